@@ -1,0 +1,4 @@
+static:
+	packaging/build-static $(ARCH)
+
+.PHONY: static
