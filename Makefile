@@ -1,4 +1,60 @@
+# docs/packaging.md describes the variables: ARCH, BINARY, DESTDIR, PREFIX and more.
+
+STATIC := target/static/frmr
+# Whichever has been built, so that "sudo make install" needs no compiler.
+BINARY ?= $(firstword $(wildcard $(STATIC) target/release/frmr) $(STATIC))
+
+all:
+	cargo build --release --locked
+
 static:
 	packaging/build-static $(ARCH)
 
-.PHONY: static
+$(STATIC) native-static:
+	packaging/build-static
+
+test:
+	cargo test --locked
+
+lint:
+	cargo fmt --check
+	[ ! -f tests/fuzz/Cargo.toml ] || cargo fmt --check --manifest-path tests/fuzz/Cargo.toml
+	cargo clippy --locked --all-targets -- -D warnings
+	.ci/shell-files | xargs shellcheck --external-sources --source-path=SCRIPTDIR
+	mandoc -Tlint man/*
+
+size: native-static
+	.ci/check-size $(STATIC)
+
+test-kernel: native-static
+	tests/kernel/suite $(STATIC)
+
+bench: native-static
+	tests/kernel/bench $(STATIC)
+
+demo: native-static
+	tests/kernel/demo $(STATIC)
+
+captures: native-static
+	tests/kernel/record $(STATIC)
+
+fuzz:
+	tests/fuzz/run
+
+test-packaging: native-static
+	tests/packaging/suite
+
+install: $(BINARY)
+	packaging/install $(BINARY)
+
+uninstall:
+	packaging/install --remove
+
+deb: static
+	packaging/build-deb $(ARCH)
+
+clean:
+	rm -rf target tests/fuzz/target
+
+.PHONY: all static native-static test lint size test-kernel bench demo captures fuzz \
+	test-packaging install uninstall deb clean
