@@ -1,0 +1,67 @@
+//! Writes a capture.
+
+use rustix::io::Errno;
+
+use super::pcap::{self, Packet};
+use super::{FORMAT_VERSION, NOTE_NUMBER, NOTE_TEXT, note_key, note_kind};
+use crate::error::Result;
+use crate::host::{Fact, Host};
+use crate::netlink::{Arrival, Builder, Transport};
+use crate::output::Output;
+
+pub fn begin(file: &mut Vec<u8>, host: &dyn Host) {
+    pcap::put_header(file);
+    put_note(file, host, (note_kind::BEGIN, FORMAT_VERSION), b"frmr capture");
+}
+
+pub fn note(file: &mut Vec<u8>, host: &dyn Host, fact: Fact, text: &[u8]) {
+    put_note(file, host, note_key(fact), text);
+}
+
+pub fn end(file: &mut Vec<u8>, host: &dyn Host) {
+    put_note(file, host, (note_kind::END, 0), b"end");
+}
+
+fn put_note(file: &mut Vec<u8>, host: &dyn Host, (kind, number): (u16, u32), text: &[u8]) {
+    let mut note = Builder::new(kind, 0);
+    note.u32(NOTE_NUMBER, number);
+    let mut string = text.to_vec();
+    string.push(0);
+    note.attribute(NOTE_TEXT, &string);
+    pcap::put_packet(file, host.time(), Packet::Note, note.finish(0));
+}
+
+/// A transport that copies what passes through it to the output.
+pub struct Recorder<'a, 'h> {
+    pub live: &'a mut dyn Transport,
+    pub host: &'h dyn Host,
+    pub output: &'a mut Output<'h>,
+}
+
+impl Recorder<'_, '_> {
+    fn copy(&mut self, packet: Packet, datagram: &[u8]) {
+        pcap::put_packet(&mut self.output.buffer, self.host.time(), packet, datagram);
+        self.output.spill();
+    }
+}
+
+impl Transport for Recorder<'_, '_> {
+    fn open(&mut self) -> Result {
+        self.live.open()
+    }
+
+    fn send(&mut self, request: &[u8]) -> Result {
+        self.output.check()?;
+        self.copy(Packet::Request, request);
+        self.live.send(request)
+    }
+
+    fn receive(&mut self, buffer: &mut Vec<u8>) -> Result<Arrival, Errno> {
+        let arrival = self.live.receive(buffer)?;
+        if arrival.from_kernel {
+            // Part of a datagram could pass for all of it, but an empty one cannot.
+            self.copy(Packet::Reply, if arrival.length == buffer.len() { buffer } else { &[] });
+        }
+        Ok(arrival)
+    }
+}

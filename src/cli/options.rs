@@ -1,0 +1,232 @@
+//! The options, which may stand anywhere on the line.
+
+use std::ffi::OsString;
+use std::os::unix::ffi::OsStringExt;
+
+use lexopt::Arg;
+
+use super::quantity;
+use super::words::Spelling;
+use crate::error::Result;
+use crate::host::Milliseconds;
+use crate::output::{Form, Style};
+use crate::text::Inert;
+
+const MAX_HEADROOM_PERCENT: u64 = 1000;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Flag {
+    Json,
+    Pretty,
+    Details,
+    OneLine,
+    Raw,
+    Batch,
+    Force,
+    Help,
+    Version,
+    Table,
+    From,
+    Output,
+    DryRun,
+    Check,
+    Prune,
+    Wait,
+    Headroom,
+    Interval,
+    Count,
+}
+
+/// Each flag's long name and its letter. `rdma`'s own come first, and may be abbreviated.
+pub const FLAGS: [(Flag, &str, Option<char>); 19] = [
+    (Flag::Json, "json", Some('j')),
+    (Flag::Pretty, "pretty", Some('p')),
+    (Flag::Details, "details", Some('d')),
+    (Flag::OneLine, "oneline", Some('o')),
+    (Flag::Raw, "raw", Some('r')),
+    (Flag::Batch, "batch", Some('b')),
+    (Flag::Force, "force", Some('f')),
+    (Flag::Help, "help", Some('h')),
+    (Flag::Version, "version", Some('V')),
+    (Flag::Table, "table", Some('t')),
+    (Flag::From, "from", None),
+    (Flag::Output, "output", None),
+    (Flag::DryRun, "dry-run", None),
+    (Flag::Check, "check", None),
+    (Flag::Prune, "prune", None),
+    (Flag::Wait, "wait", None),
+    (Flag::Headroom, "headroom", None),
+    (Flag::Interval, "interval", None),
+    (Flag::Count, "count", None),
+];
+
+#[derive(Clone, Copy, Default)]
+pub struct Flags(u32);
+
+impl Flags {
+    const EVERYWHERE: Self = Self::of(&[Flag::Output, Flag::Force]);
+    /// `rdma` takes these with any command.
+    const RDMA: Self =
+        Self::of(&[Flag::Json, Flag::Pretty, Flag::Details, Flag::OneLine, Flag::Raw]);
+    pub const SHOW: Self = Self::RDMA.with(Self::of(&[Flag::Table, Flag::From]));
+    pub const SET: Self = Self::RDMA.with(Self::of(&[Flag::DryRun, Flag::From]));
+    pub const BATCH: Self = Self::SHOW.with(Self::of(&[Flag::Batch]));
+
+    pub const fn of(mut flags: &[Flag]) -> Self {
+        let mut bits = 0;
+        while let [flag, rest @ ..] = flags {
+            bits |= 1 << *flag as u32;
+            flags = rest;
+        }
+        Self(bits)
+    }
+
+    const fn with(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
+    fn has(self, flag: Flag) -> bool {
+        self.0 >> flag as u32 & 1 != 0
+    }
+}
+
+#[derive(Default)]
+pub struct Options {
+    given: Flags,
+    /// Those that a batch passes to its lines, which need not suit each of them.
+    inherited: Flags,
+    details: u8,
+    pub batch: Option<Vec<u8>>,
+    pub from: Option<Vec<u8>>,
+    pub output: Option<Vec<u8>>,
+    pub wait: Milliseconds,
+    pub headroom_percent: u64,
+    pub interval: Option<Milliseconds>,
+    pub count: Option<u64>,
+}
+
+impl Options {
+    pub fn has(&self, flag: Flag) -> bool {
+        self.given.with(self.inherited).has(flag)
+    }
+
+    /// What each line of a batch starts with.
+    pub fn for_batch_line(&self) -> Self {
+        Self { inherited: self.given, details: self.details, ..Self::default() }
+    }
+
+    pub fn style(&self) -> Style {
+        let form = match (self.has(Flag::Json), self.has(Flag::Pretty)) {
+            (true, true) => Form::PrettyJson,
+            (true, false) => Form::Json,
+            _ if self.has(Flag::Table) => Form::Table,
+            _ if self.has(Flag::OneLine) => Form::OneLine,
+            _ => Form::Text,
+        };
+        Style { form, details: self.details, raw: self.has(Flag::Raw), as_rdma: false }
+    }
+
+    /// Takes the options out of `arguments`, and gives the other words.
+    pub fn take_from(&mut self, arguments: Vec<Vec<u8>>) -> Result<Vec<Vec<u8>>> {
+        let mut parser = lexopt::Parser::from_args(arguments.into_iter().map(OsString::from_vec));
+        let mut words = Vec::new();
+        let mut last = "";
+        loop {
+            // A negative number is a bad value, and should be refused as one.
+            let is_negative =
+                |word: &std::ffi::OsStr| matches!(word.as_encoded_bytes(), [b'-', b'0'..=b'9', ..]);
+            let argument = match parser.try_raw_args().and_then(|mut raw| raw.next_if(is_negative))
+            {
+                Some(negative) => Arg::Value(negative),
+                None => match parser.next() {
+                    Ok(Some(argument)) => argument,
+                    Ok(None) => return Ok(words),
+                    Err(_) => return Err(usage!("--{last} takes no value")),
+                },
+            };
+            let mut letter = [0; 4];
+            let (dashes, written, known) = match argument {
+                Arg::Value(word) => {
+                    words.push(word.into_vec());
+                    continue;
+                }
+                Arg::Short(short) => (
+                    "-",
+                    &*short.encode_utf8(&mut letter),
+                    FLAGS.iter().find(|flag| flag.2 == Some(short)),
+                ),
+                Arg::Long(long) => {
+                    ("--", long, FLAGS.iter().find(|&&(flag, name, _)| fits(long, flag, name)))
+                }
+            };
+            let Some(&(flag, name, _)) = known else {
+                return Err(usage!(
+                    "unknown option '{dashes}{}'; 'frmr help' lists them",
+                    Inert(written.as_bytes())
+                ));
+            };
+            last = name;
+            self.set(flag, &mut || match parser.value() {
+                Ok(value) if !value.is_empty() => Ok(value.into_vec()),
+                _ => Err(usage!("--{name} needs a value after it")),
+            })?;
+        }
+    }
+
+    fn set(&mut self, flag: Flag, value: &mut dyn FnMut() -> Result<Vec<u8>>) -> Result {
+        self.given.0 |= 1 << flag as u32;
+        if flag == Flag::Details {
+            self.details = self.details.saturating_add(1);
+        }
+        if !matches!(
+            flag,
+            Flag::Batch
+                | Flag::From
+                | Flag::Output
+                | Flag::Wait
+                | Flag::Headroom
+                | Flag::Interval
+                | Flag::Count
+        ) {
+            return Ok(());
+        }
+        let value = value()?;
+        match flag {
+            Flag::Batch => self.batch = Some(value),
+            Flag::From => self.from = Some(value),
+            Flag::Output => self.output = Some(value).filter(|path| path != b"-"),
+            Flag::Wait => self.wait = quantity::duration("--wait", &value)?,
+            Flag::Count => self.count = Some(quantity::count("--count", &value, 1, u64::MAX)?),
+            Flag::Headroom => {
+                let percent = value.strip_suffix(b"%").unwrap_or(&value);
+                self.headroom_percent =
+                    quantity::count("--headroom", percent, 0, MAX_HEADROOM_PERCENT)?;
+            }
+            _ => match quantity::duration("--interval", &value)? {
+                0 => return Err(usage!("--interval cannot be 0: the least is 0.001")),
+                interval => self.interval = Some(interval),
+            },
+        }
+        Ok(())
+    }
+
+    /// An option that does nothing is refused: `flush --dry-run` must not flush.
+    pub fn allow(&self, command: &str, allowed: Flags) -> Result {
+        let allowed = allowed.with(Flags::EVERYWHERE);
+        for &(flag, name, _) in &FLAGS {
+            if !allowed.has(flag) && (self.given.has(flag) || flag == Flag::From && self.has(flag))
+            {
+                return Err(usage!("--{name} does not go with {command}"));
+            }
+        }
+        if self.has(Flag::Table) && (self.has(Flag::Json) || self.has(Flag::Raw)) {
+            return Err(usage!("--table goes with neither --json nor --raw"));
+        }
+        Ok(())
+    }
+}
+
+fn fits(written: &str, flag: Flag, name: &str) -> bool {
+    let spelling = if (flag as u8) < Flag::Table as u8 { Spelling::RDMA } else { Spelling::WHOLE };
+    spelling.fits(written.as_bytes(), name)
+}

@@ -1,0 +1,62 @@
+//! Counts and durations.
+
+use crate::error::Result;
+use crate::host::Milliseconds;
+use crate::text::{BadNumber, Inert, cut, parse_digits};
+
+/// In milliseconds a longer period overflows 32 bits, and the kernel ages at once.
+const MAX_SECONDS: u64 = 4_294_967;
+
+pub fn count(what: &str, word: &[u8], min: u64, max: u64) -> Result<u64> {
+    match parse_digits(word, 10) {
+        Ok(count) if (min..=max).contains(&count) => Ok(count),
+        Err(BadNumber::Malformed) => Err(usage!(
+            "{what} '{}' is not a whole number: write decimal digits alone, such as 25000",
+            Inert(word)
+        )),
+        _ => Err(usage!("{what} {} is out of range: it goes from {min} to {max}", Inert(word))),
+    }
+}
+
+/// Seconds, or a number that ends in `s`, `m` or `h`; with up to three decimals.
+pub fn duration(what: &str, word: &[u8]) -> Result<Milliseconds> {
+    let (number, unit) = match word {
+        [number @ .., b's' | b'S'] => (number, 1),
+        [number @ .., b'm' | b'M'] => (number, 60),
+        [number @ .., b'h' | b'H'] => (number, 3600),
+        number => (number, 1),
+    };
+    let (whole, decimals) = cut(number, b'.');
+    let decimals = decimals.unwrap_or(b"0");
+    let mut thousandths = whole.to_vec();
+    thousandths.extend_from_slice(decimals);
+    thousandths.resize(whole.len() + 3, b'0');
+    match parse_digits(&thousandths, 10).map(|thousandths| thousandths.saturating_mul(unit)) {
+        parsed
+            if parsed == Err(BadNumber::Malformed)
+                || number.is_empty()
+                || !matches!(decimals.len(), 1..=3) =>
+        {
+            Err(usage!(
+                "{what} '{}' is not a duration: write seconds, or a number and s, m or h, such as 90 or 2m",
+                Inert(word)
+            ))
+        }
+        Ok(time) if time <= MAX_SECONDS * 1000 => Ok(time),
+        _ => Err(usage!("{what} {} is too long: the most is {MAX_SECONDS} seconds", Inert(word))),
+    }
+}
+
+pub fn aging_period(word: &[u8]) -> Result<u32> {
+    match duration("the aging period", word)? {
+        // `1.000` is a thousand to some.
+        _ if cut(word, b'.').1.is_some() => Err(usage!(
+            "the aging period '{}' has a point in it: write whole seconds, minutes or hours",
+            Inert(word)
+        )),
+        0 => Err(usage!(
+            "the aging period cannot be 0: the least is 1 second, and 'frmr flush' frees idle handles now"
+        )),
+        time => Ok((time / 1000) as u32),
+    }
+}

@@ -1,0 +1,294 @@
+//! `apply`, and `set`, which is an `apply` of one line.
+
+use super::Context;
+use super::lines::{Place, read_settings};
+use super::pin::{Outcome, Pinner};
+use crate::cli::{Flag, Options};
+use crate::error::{Cause, Error, Result, Status};
+use crate::host::Milliseconds;
+use crate::rdma::device::Device;
+use crate::rdma::selector::{self, Selector};
+use crate::text::{Inert, Text, add_to_list, parts};
+use crate::tuning::plan::Mode;
+use crate::tuning::settings::{DeviceSettings, Settings};
+
+const POLL: Milliseconds = 50;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Purpose {
+    Change,
+    /// The silent dry run before a `set`.
+    Rehearsal,
+    DryRun,
+    Check,
+}
+
+#[derive(Clone, Copy)]
+struct Job<'a> {
+    settings: &'a Settings,
+    file: &'a [u8],
+    /// The devices to keep to.
+    only: Option<&'a Selector>,
+    mode: Mode,
+    purpose: Purpose,
+    prune: bool,
+    wait: Milliseconds,
+}
+
+#[derive(Default)]
+struct Report {
+    /// Lines in the words of the settings file.
+    changes: Vec<u8>,
+    /// What the plan, the kernel or a missing device stood in the way of.
+    not_done: Vec<Error>,
+}
+
+pub fn set(context: &mut Context, settings: &Settings, mode: Mode, options: &Options) -> Result {
+    let purpose = if options.has(Flag::DryRun) { Purpose::DryRun } else { Purpose::Rehearsal };
+    let job = Job { settings, file: b"", only: None, mode, purpose, prune: false, wait: 0 };
+    // Every setting is checked before the first is sent.
+    let mut report = job.run(context)?;
+    if purpose == Purpose::DryRun {
+        context.output.buffer.append(&mut report.changes);
+    } else if report.not_done.is_empty() {
+        report = Job { purpose: Purpose::Change, ..job }.run(context)?;
+        if mode == Mode::Loose && options.has(Flag::Json) {
+            context.output.buffer.put(if options.has(Flag::Pretty) { "[ ]\n" } else { "[]\n" });
+        }
+    } else {
+        report.changes.clear();
+    }
+    if !report.not_done.is_empty() {
+        for change in parts(&report.changes, b'\n').filter(|line| !line.is_empty()) {
+            context.say(&format_args!("done: {}", Inert(change)));
+        }
+    }
+    report.not_done.into_iter().for_each(|error| context.fail(error));
+    Ok(())
+}
+
+pub fn apply(
+    context: &mut Context,
+    file: &[u8],
+    only: Option<&Selector>,
+    options: &Options,
+) -> Result {
+    let settings = &read_settings(file, &mut drop)?;
+    let purpose = match (options.has(Flag::Check), options.has(Flag::DryRun)) {
+        (true, _) => Purpose::Check,
+        (false, true) => Purpose::DryRun,
+        (false, false) => Purpose::Change,
+    };
+    // Nothing ever appears in a capture.
+    let wait = if options.has(Flag::From) { 0 } else { options.wait };
+    let job = Job {
+        settings,
+        file,
+        only,
+        mode: Mode::Apply,
+        purpose,
+        prune: options.has(Flag::Prune),
+        wait,
+    };
+    let mut report = job.run(context)?;
+    let differs = !report.changes.is_empty() || !report.not_done.is_empty();
+    context.output.buffer.append(&mut report.changes);
+
+    let was_read = context.status == Status::Success;
+    if !report.not_done.is_empty() {
+        context.say(&if purpose == Purpose::Change { "not done:" } else { "cannot be done now:" });
+    }
+    report.not_done.into_iter().for_each(|error| context.fail(error));
+    if purpose == Purpose::Check && differs && was_read {
+        context.status = Status::Differs;
+    }
+    Ok(())
+}
+
+/// What a run that waits has got through so far.
+#[derive(Default)]
+struct Progress {
+    report: Report,
+    /// Devices that have had their settings. A new name may bring new ones.
+    settled: Vec<(u32, Vec<u8>)>,
+    /// For each target, whether a device with pools has had its settings.
+    served: Vec<bool>,
+    /// What is still missing, to report if the time runs out.
+    missing: Vec<Error>,
+    is_waiting: bool,
+}
+
+impl Job<'_> {
+    fn run(&self, context: &mut Context) -> Result<Report> {
+        let deadline = context.host.uptime() + self.wait;
+        let mut progress = Progress::default();
+        progress.served.resize(self.settings.targets.len(), false);
+        loop {
+            let time_left =
+                if self.wait == 0 { 0 } else { deadline.saturating_sub(context.host.uptime()) };
+            match context.kernel.devices() {
+                Ok(devices) => match self.attempt(context, &devices, &mut progress) {
+                    // What was done before it is still told.
+                    Err(error) if !progress.report.changes.is_empty() => {
+                        progress.report.not_done.push(error);
+                        return Ok(progress.report);
+                    }
+                    attempted => attempted?,
+                },
+                // The RDMA core itself may not be loaded yet.
+                Err(_) if time_left > 0 => progress.is_waiting = true,
+                Err(error) => return Err(error),
+            }
+            if !progress.is_waiting || time_left == 0 {
+                progress.report.not_done.append(&mut progress.missing);
+                return Ok(progress.report);
+            }
+            context.host.sleep(POLL.min(time_left));
+        }
+    }
+
+    /// Gives its settings to each of `devices` that has not had them.
+    fn attempt(
+        &self,
+        context: &mut Context,
+        devices: &[Device],
+        progress: &mut Progress,
+    ) -> Result {
+        if let Some(line) = self.settings.pin_without_device.filter(|_| devices.len() > 1) {
+            let names = selector::names(devices);
+            let error = usage!(
+                "a pin spends hardware resources, so it needs 'dev DEV' or 'dev all'; the devices are {}",
+                Inert(&names)
+            );
+            return Err(self.locate(line, error));
+        }
+        let in_scope = self.only.unwrap_or(&Selector::all()).marks(devices, context.facts);
+        let marks: Vec<_> = self
+            .settings
+            .targets
+            .iter()
+            .map(|target| target.selector.marks(devices, context.facts))
+            .collect();
+        let _lock = if self.purpose == Purpose::Change { Some(context.host.lock()?) } else { None };
+
+        progress.missing.clear();
+        progress.is_waiting = false;
+        for (position, device) in devices.iter().enumerate() {
+            let targets: Vec<bool> =
+                marks.iter().map(|marks| marks.get(position) == Some(&true)).collect();
+            let is_settled = progress
+                .settled
+                .iter()
+                .any(|(index, name)| *index == device.index && *name == device.name);
+            if is_settled
+                || in_scope.get(position) != Some(&true)
+                || !self.prune && !targets.contains(&true)
+            {
+                continue;
+            }
+            if self.tune(
+                context,
+                device,
+                &self.settings.for_device(&targets),
+                &mut progress.report,
+            )? {
+                progress.settled.push((device.index, device.name.clone()));
+                progress
+                    .served
+                    .iter_mut()
+                    .zip(targets)
+                    .for_each(|(served, is_meant)| *served |= is_meant);
+            } else {
+                // The device that was asked for may be about to get its pools.
+                progress.is_waiting |= self.only.is_some() && targets.contains(&true);
+            }
+        }
+
+        if let Some(only) = self.only.filter(|_| !in_scope.contains(&true)) {
+            progress.missing.push(only.unknown(devices));
+        }
+        for ((target, marks), &served) in
+            self.settings.targets.iter().zip(&marks).zip(&progress.served)
+        {
+            let mut names = Vec::new();
+            for ((device, &is_meant), &is_in_scope) in devices.iter().zip(marks).zip(&in_scope) {
+                if is_meant && is_in_scope {
+                    add_to_list(&mut names, &device.name);
+                }
+            }
+            let is_for_others =
+                self.only.is_some() && (names.is_empty() || target.selector.is_wildcard());
+            let error = match self.purpose {
+                _ if served || is_for_others => continue,
+                Purpose::Check if !target.has_pins => continue,
+                _ if names.is_empty() => target.selector.unknown(devices),
+                Purpose::Check => failure!("{}: no pools, so no pins", Inert(&names)),
+                _ => failure!(
+                    "{}: no FRMR pools: the driver does not use them (so far only mlx5 does), or has not set them up yet",
+                    Inert(&names)
+                ),
+            };
+            progress.missing.push(self.locate(target.first_line, error));
+        }
+        progress.is_waiting |= !progress.missing.is_empty();
+        Ok(())
+    }
+
+    /// Tells whether the device is done with, or may yet get its pools.
+    fn tune(
+        &self,
+        context: &mut Context,
+        device: &Device,
+        settings: &DeviceSettings,
+        report: &mut Report,
+    ) -> Result<bool> {
+        let mut outcome = Outcome::default();
+        let tuned =
+            Pinner::new(context, device, self.mode, self.purpose != Purpose::Change, &mut outcome)
+                .and_then(|mut pinner| self.carry_out(&mut pinner, settings));
+        let has_work = !outcome.changes.is_empty() || !outcome.failures.is_empty();
+        // A check cannot tell a cold device from one without pools.
+        if outcome.lacks_pools || self.purpose == Purpose::Check && !outcome.has_pools && has_work {
+            return Ok(false);
+        }
+        report.changes.append(&mut outcome.changes);
+        if self.purpose != Purpose::Rehearsal {
+            outcome
+                .notices
+                .iter()
+                .for_each(|notice| context.say(&format_args!("{device}: {notice}")));
+        }
+        for (line, error) in outcome.failures {
+            report.not_done.push(self.locate(line, error.at(device)));
+        }
+        match tuned {
+            Err(error) if error.cause() == Cause::Removed && self.wait > 0 => return Ok(false),
+            Err(error) if error.ends_command() => return Err(error),
+            Err(error) if self.purpose == Purpose::Check => context.fail(error.at(device)),
+            // This must not hold up the other devices, and the real run will meet it again.
+            Err(_) if self.purpose == Purpose::Rehearsal => {}
+            Err(error) => report.not_done.push(error.at(device)),
+            Ok(()) => {}
+        }
+        Ok(true)
+    }
+
+    fn carry_out(&self, pinner: &mut Pinner, settings: &DeviceSettings) -> Result {
+        if let Some(aging) = settings.aging.filter(|_| self.purpose != Purpose::Check) {
+            pinner.set_aging(aging)?;
+        }
+        // Before the pins, whose new pools may put an old one out of reach, and again
+        // after them, when it is known which pools they were for.
+        if self.prune && self.purpose == Purpose::Change {
+            pinner.prune(&settings.wishes, false)?;
+        }
+        // Loose keys may all land on one pool, so each is read back before the next.
+        let batch = if self.mode == Mode::Loose { 1 } else { usize::MAX };
+        settings.wishes.chunks(batch).try_for_each(|wishes| pinner.pin(wishes))?;
+        if self.prune { pinner.prune(&settings.wishes, true) } else { Ok(()) }
+    }
+
+    fn locate(&self, line: u32, error: Error) -> Error {
+        if line == 0 { error } else { error.at(&Place { file: self.file, line }) }
+    }
+}

@@ -1,0 +1,104 @@
+//! The real surroundings.
+
+use std::cell::OnceCell;
+use std::os::fd::BorrowedFd;
+
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::io::Errno;
+use rustix::time::{ClockId, clock_gettime};
+
+use super::{Fact, Facts, Host, Lock, Milliseconds, Stream, file, lock};
+use crate::error::Result;
+use crate::netlink::{Socket, Transport};
+use crate::text::{Text, parse_digits, parts, put};
+
+#[derive(Default)]
+pub struct Linux {
+    proc_is_ours: OnceCell<bool>,
+}
+
+impl Linux {
+    fn read_proc(&self, thread: u32, name: &str) -> Option<Vec<u8>> {
+        // Another pid namespace's /proc gives our pids to strangers.
+        let is_ours = self.proc_is_ours.get_or_init(|| {
+            let pid = file::read_link(b"/proc/self").and_then(|pid| parse_digits(&pid, 10).ok());
+            pid == Some(rustix::process::getpid().as_raw_pid() as u64)
+        });
+        let mut path = Vec::new();
+        put!(&mut path, "/proc/{thread}/{name}");
+        is_ours.then(|| file::read_start(&path))?
+    }
+}
+
+impl Facts for Linux {
+    fn look_up(&self, fact: Fact) -> Option<Vec<u8>> {
+        match fact {
+            Fact::Comm(thread) => {
+                let mut comm = self.read_proc(thread, "comm")?;
+                comm.pop()?; // The kernel's newline.
+                Some(comm)
+            }
+            Fact::Process(thread) => {
+                let status = self.read_proc(thread, "status")?;
+                let process = parts(&status, b'\n').find_map(|line| line.strip_prefix(b"Tgid:\t"));
+                process.map(<[u8]>::to_vec)
+            }
+            Fact::PciAddress { name, .. } => {
+                let mut path = b"/sys/class/infiniband/".to_vec();
+                path.extend_from_slice(name);
+                path.put("/device");
+                parts(&file::read_link(&path)?, b'/').last().map(<[u8]>::to_vec)
+            }
+        }
+    }
+}
+
+impl Host for Linux {
+    fn transport(&self) -> Box<dyn Transport> {
+        Box::new(Socket::default())
+    }
+
+    fn write(&self, stream: Stream, bytes: &[u8]) -> Result<(), Errno> {
+        file::write_all(descriptor(stream), bytes)
+    }
+
+    fn is_terminal(&self, stream: Stream) -> bool {
+        rustix::termios::isatty(descriptor(stream))
+    }
+
+    fn reader_left(&self) -> bool {
+        let mut stdout = [PollFd::from_borrowed_fd(descriptor(Stream::Stdout), PollFlags::empty())];
+        poll(&mut stdout, Some(&Timespec::default())) == Ok(1)
+    }
+
+    fn uptime(&self) -> Milliseconds {
+        read_clock(ClockId::Monotonic)
+    }
+
+    fn time(&self) -> Milliseconds {
+        read_clock(ClockId::Realtime)
+    }
+
+    fn sleep(&self, time: Milliseconds) {
+        let time =
+            Timespec { tv_sec: (time / 1000) as i64, tv_nsec: (time % 1000 * 1_000_000) as _ };
+        // With no signal handler installed, the kernel resumes an interrupted sleep.
+        let _ = rustix::thread::nanosleep(&time);
+    }
+
+    fn lock(&self) -> Result<Lock> {
+        lock::acquire(self)
+    }
+}
+
+fn descriptor(stream: Stream) -> BorrowedFd<'static> {
+    match stream {
+        Stream::Stdout => rustix::stdio::stdout(),
+        Stream::Stderr => rustix::stdio::stderr(),
+    }
+}
+
+fn read_clock(clock: ClockId) -> Milliseconds {
+    let now = clock_gettime(clock);
+    now.tv_sec.max(0) as u64 * 1000 + now.tv_nsec as u64 / 1_000_000
+}

@@ -1,0 +1,57 @@
+//! The process's surroundings, behind a trait so that tests can stand in for them.
+
+pub mod file;
+mod linux;
+mod lock;
+
+use std::os::fd::OwnedFd;
+
+use rustix::io::Errno;
+
+pub use linux::Linux;
+
+use crate::error::Result;
+use crate::netlink::Transport;
+
+pub type Milliseconds = u64;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Stream {
+    Stdout,
+    Stderr,
+}
+
+/// Something that netlink does not tell.
+#[derive(Clone, Copy)]
+pub enum Fact<'a> {
+    /// The name of this thread.
+    Comm(u32),
+    /// The id of this thread's process, in decimal.
+    Process(u32),
+    PciAddress {
+        index: u32,
+        name: &'a [u8],
+    },
+}
+
+/// `/proc` and `/sys`, or what a capture kept of them.
+pub trait Facts {
+    fn look_up(&self, fact: Fact) -> Option<Vec<u8>>;
+}
+
+/// Keeps other runs from changing pools until it is dropped.
+pub type Lock = [Option<OwnedFd>; 2];
+
+pub trait Host: Facts {
+    fn transport(&self) -> Box<dyn Transport>;
+    fn write(&self, stream: Stream, bytes: &[u8]) -> Result<(), Errno>;
+    fn is_terminal(&self, stream: Stream) -> bool;
+    /// Whether stdout is a pipe that has lost its reader.
+    fn reader_left(&self) -> bool;
+    /// Since some fixed moment; never goes back.
+    fn uptime(&self) -> Milliseconds;
+    /// Since 1970.
+    fn time(&self) -> Milliseconds;
+    fn sleep(&self, time: Milliseconds);
+    fn lock(&self) -> Result<Lock>;
+}

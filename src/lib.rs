@@ -1,0 +1,36 @@
+//! Shows and tunes the Linux RDMA core's FRMR pools, and lists RDMA resources.
+//!
+//! The interface is the command line, described in `frmr(8)`.
+
+// A panic in the static build is a bare trap.
+#![deny(
+    clippy::expect_used,
+    clippy::indexing_slicing,
+    clippy::panic,
+    clippy::string_slice,
+    clippy::unreachable,
+    clippy::unwrap_used
+)]
+
+#[macro_use]
+mod error;
+
+mod capture;
+mod cli;
+mod commands;
+mod filter;
+mod host;
+mod netlink;
+mod output;
+mod rdma;
+mod text;
+mod tuning;
+
+use std::os::unix::ffi::OsStringExt;
+use std::process::ExitCode;
+
+/// Runs the command line of this process.
+pub fn main() -> ExitCode {
+    let arguments = std::env::args_os().skip(1).map(OsStringExt::into_vec);
+    ExitCode::from(commands::run(arguments.collect(), &host::Linux::default()) as u8)
+}

@@ -1,0 +1,162 @@
+//! Walks attributes in place. Bytes that do not add up are an error, never the end of a loop.
+
+use crate::error::{Error, Result};
+
+pub const HEADER_SIZE: usize = 4;
+pub const NESTED: u16 = 0x8000;
+const TYPE_MASK: u16 = 0x3fff;
+const PADDING: u16 = 0;
+
+#[cold]
+pub fn malformed() -> Error {
+    failure!("malformed netlink reply")
+}
+
+/// Netlink uses the host's byte order, and a capture may come from another host.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ByteOrder {
+    Native,
+    Swapped,
+}
+
+impl ByteOrder {
+    #[inline(always)]
+    pub fn u16(self, bytes: [u8; 2]) -> u16 {
+        let number = u16::from_ne_bytes(bytes);
+        if self == Self::Native { number } else { number.swap_bytes() }
+    }
+
+    #[inline(always)]
+    pub fn u32(self, bytes: [u8; 4]) -> u32 {
+        let number = u32::from_ne_bytes(bytes);
+        if self == Self::Native { number } else { number.swap_bytes() }
+    }
+
+    #[inline(always)]
+    fn u64(self, bytes: [u8; 8]) -> u64 {
+        let number = u64::from_ne_bytes(bytes);
+        if self == Self::Native { number } else { number.swap_bytes() }
+    }
+
+    /// The 32-bit number at `offset`, if `bytes` reach that far.
+    pub fn u32_at(self, bytes: &[u8], offset: usize) -> Option<u32> {
+        Some(self.u32(*bytes.get(offset..)?.first_chunk()?))
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Attribute<'a> {
+    pub kind: u16,
+    pub payload: &'a [u8],
+    order: ByteOrder,
+}
+
+impl<'a> Attribute<'a> {
+    /// An unsigned number of exactly `size` bytes.
+    #[inline(always)]
+    pub fn number(&self, size: u8) -> Result<u64> {
+        match (size, self.payload) {
+            (1, &[a]) => Ok(a.into()),
+            (4, &[a, b, c, d]) => Ok(self.order.u32([a, b, c, d]).into()),
+            (8, &[a, b, c, d, e, f, g, h]) => Ok(self.order.u64([a, b, c, d, e, f, g, h])),
+            _ => Err(malformed()),
+        }
+    }
+
+    #[inline(never)]
+    pub fn u8(&self) -> Result<u8> {
+        Ok(self.number(1)? as u8)
+    }
+
+    #[inline(never)]
+    pub fn u32(&self) -> Result<u32> {
+        Ok(self.number(4)? as u32)
+    }
+
+    #[inline(never)]
+    pub fn u64(&self) -> Result<u64> {
+        self.number(8)
+    }
+
+    /// A C string, without its terminator.
+    pub fn string(&self) -> Result<&'a [u8]> {
+        match self.payload {
+            [text @ .., 0] if text.iter().all(|&byte| byte != 0) => Ok(text),
+            _ => Err(malformed()),
+        }
+    }
+
+    pub fn nested(&self) -> Attributes<'a> {
+        Attributes::new(self.payload, self.order)
+    }
+
+    pub fn order(&self) -> ByteOrder {
+        self.order
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Attributes<'a> {
+    rest: &'a [u8],
+    order: ByteOrder,
+}
+
+impl<'a> Attributes<'a> {
+    pub fn new(rest: &'a [u8], order: ByteOrder) -> Self {
+        Self { rest, order }
+    }
+
+    /// The next attribute that is not padding.
+    #[inline(never)]
+    pub fn next(&mut self) -> Result<Option<Attribute<'a>>> {
+        self.next_inline()
+    }
+
+    /// [`Self::next`], for the loop that runs for every field of every row.
+    #[inline(always)]
+    pub fn next_inline(&mut self) -> Result<Option<Attribute<'a>>> {
+        let order = self.order;
+        while let &[a, b, c, d, ..] = self.rest {
+            let length = usize::from(order.u16([a, b]));
+            // The kernel sets NLA_F_NESTED on some nests only, so it tells nothing.
+            let kind = order.u16([c, d]) & TYPE_MASK;
+            let payload = self.rest.get(HEADER_SIZE..length).ok_or_else(malformed)?;
+            self.rest = self.rest.get(length.next_multiple_of(4)..).unwrap_or_default();
+            if kind != PADDING {
+                return Ok(Some(Attribute { kind, payload, order }));
+            }
+            // Padding is empty; a message swallowed by its neighbour would look like this.
+            if !payload.is_empty() {
+                return Err(malformed());
+            }
+        }
+        if self.rest.is_empty() { Ok(None) } else { Err(malformed()) }
+    }
+
+    /// The attribute of this kind. All the others must be well formed too.
+    pub fn find(mut self, kind: u16) -> Result<Option<Attribute<'a>>> {
+        let mut found = None;
+        while let Some(attribute) = self.next()? {
+            if attribute.kind == kind {
+                found = Some(attribute);
+            }
+        }
+        Ok(found)
+    }
+
+    pub fn require(self, kind: u16) -> Result<Attribute<'a>> {
+        self.find(kind)?.ok_or_else(malformed)
+    }
+
+    /// The number of `size` bytes in the attribute of this kind, which must be there.
+    #[inline(never)]
+    pub fn number(self, kind: u16, size: u8) -> Result<u64> {
+        self.require(kind)?.number(size)
+    }
+
+    /// Like [`Self::number`], for an attribute that may be left out.
+    #[inline(never)]
+    pub fn optional_number(self, kind: u16, size: u8) -> Result<Option<u64>> {
+        self.find(kind)?.map(|attribute| attribute.number(size)).transpose()
+    }
+}

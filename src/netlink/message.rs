@@ -1,0 +1,98 @@
+//! Message headers: reading them from a datagram, and building a message.
+
+use super::attribute::{self, Attributes, ByteOrder, malformed};
+use crate::error::Result;
+
+const HEADER_SIZE: usize = 16;
+const SEQUENCE_OFFSET: usize = 8;
+
+pub mod flag {
+    pub const REQUEST: u16 = 0x1;
+    pub const ACK: u16 = 0x4;
+    pub const DUMP: u16 = 0x300;
+}
+
+pub struct Message<'a> {
+    pub kind: u16,
+    pub flags: u16,
+    pub sequence: u32,
+    pub payload: &'a [u8],
+    order: ByteOrder,
+}
+
+impl<'a> Message<'a> {
+    /// Takes the first message off `datagram`.
+    pub fn take(datagram: &mut &'a [u8], order: ByteOrder) -> Result<Self> {
+        let &[l0, l1, l2, l3, k0, k1, f0, f1, s0, s1, s2, s3, ..] = *datagram else {
+            return Err(malformed());
+        };
+        let length = order.u32([l0, l1, l2, l3]) as usize;
+        let payload = datagram.get(HEADER_SIZE..length).ok_or_else(malformed)?;
+        *datagram = datagram.get(length.next_multiple_of(4)..).unwrap_or_default();
+        Ok(Self {
+            kind: order.u16([k0, k1]),
+            flags: order.u16([f0, f1]),
+            sequence: order.u32([s0, s1, s2, s3]),
+            payload,
+            order,
+        })
+    }
+
+    pub fn attributes(&self) -> Attributes<'a> {
+        Attributes::new(self.payload, self.order)
+    }
+}
+
+/// A message in the making, in this host's byte order.
+pub struct Builder {
+    bytes: Vec<u8>,
+    kind: u16,
+}
+
+impl Builder {
+    pub fn new(kind: u16, flags: u16) -> Self {
+        let mut bytes = Vec::with_capacity(128);
+        bytes.resize(HEADER_SIZE, 0);
+        let mut builder = Self { bytes, kind };
+        builder.overwrite(4, &kind.to_ne_bytes());
+        builder.overwrite(6, &flags.to_ne_bytes());
+        builder
+    }
+
+    pub fn kind(&self) -> u16 {
+        self.kind
+    }
+
+    #[inline(never)]
+    pub fn attribute(&mut self, kind: u16, payload: &[u8]) {
+        let length = (attribute::HEADER_SIZE + payload.len()) as u16;
+        for part in [&length.to_ne_bytes(), &kind.to_ne_bytes(), payload] {
+            self.bytes.extend_from_slice(part);
+        }
+        self.bytes.resize(self.bytes.len().next_multiple_of(4), 0);
+    }
+
+    pub fn u32(&mut self, kind: u16, number: u32) {
+        self.attribute(kind, &number.to_ne_bytes());
+    }
+
+    pub fn nest(&mut self, kind: u16, fill: impl FnOnce(&mut Self)) {
+        let start = self.bytes.len();
+        self.attribute(kind | attribute::NESTED, &[]);
+        fill(self);
+        self.overwrite(start, &((self.bytes.len() - start) as u16).to_ne_bytes());
+    }
+
+    pub fn finish(&mut self, sequence: u32) -> &[u8] {
+        self.overwrite(0, &(self.bytes.len() as u32).to_ne_bytes());
+        self.overwrite(SEQUENCE_OFFSET, &sequence.to_ne_bytes());
+        &self.bytes
+    }
+
+    #[inline(never)]
+    fn overwrite(&mut self, offset: usize, bytes: &[u8]) {
+        for (old, new) in self.bytes.iter_mut().skip(offset).zip(bytes) {
+            *old = *new;
+        }
+    }
+}

@@ -1,0 +1,77 @@
+//! The Prometheus text format.
+
+use crate::rdma::device::Device;
+use crate::rdma::pool::Pool;
+use crate::rdma::summary::{Count, Summary};
+use crate::text::{Quoting, Text, put};
+
+/// What could be read of one device.
+pub struct Reading {
+    pub device: Device,
+    pub pools: Vec<Pool>,
+    pub summary: Summary,
+    pub complete: bool,
+}
+
+enum Source {
+    Pools(fn(&Pool) -> u64),
+    Summary(fn(&Count) -> Option<u64>),
+    Device,
+}
+
+const GAUGES: [(&str, &str, Source); 7] = [
+    ("pool_idle_handles", "Idle handles in the pool.", Source::Pools(|pool| pool.queue.into())),
+    ("pool_in_use_handles", "Handles that regions hold.", Source::Pools(|pool| pool.in_use)),
+    (
+        "pool_max_in_use_handles",
+        "The most handles ever in use at once.",
+        Source::Pools(|pool| pool.max_in_use),
+    ),
+    (
+        "pool_pinned_handles",
+        "Handles that aging leaves alone.",
+        Source::Pools(|pool| pool.pinned.into()),
+    ),
+    ("resources", "RDMA objects of this type.", Source::Summary(|count| Some(count.current))),
+    (
+        "resources_limit",
+        "The device's limit on objects of this type.",
+        Source::Summary(|count| count.limit),
+    ),
+    ("device_up", "1 if the device's pools and summary could be read.", Source::Device),
+];
+
+/// All the series of a gauge must stand together, so each goes over every device.
+pub fn put_metrics(text: &mut Vec<u8>, readings: &[Reading]) {
+    for (name, help, source) in &GAUGES {
+        put!(text, "# HELP frmr_{name} {help}\n# TYPE frmr_{name} gauge\n");
+        for reading in readings {
+            let mut put_series = |label: &str, label_value: &[u8], value: u64| {
+                put!(text, "frmr_{name}{{device=\"");
+                text.put_name(&reading.device.name, Quoting::Label);
+                if !label.is_empty() {
+                    put!(text, "\",{label}=\"");
+                    text.put_name(label_value, Quoting::Label);
+                }
+                put!(text, "\"}} {value}\n");
+            };
+            match source {
+                Source::Pools(value) => {
+                    for pool in &reading.pools {
+                        let mut key = Vec::new();
+                        pool.key.put(&mut key);
+                        put_series("key", &key, value(pool));
+                    }
+                }
+                Source::Summary(value) => {
+                    for count in &reading.summary.0 {
+                        if let Some(value) = value(count) {
+                            put_series("type", &count.name, value);
+                        }
+                    }
+                }
+                Source::Device => put_series("", b"", reading.complete.into()),
+            }
+        }
+    }
+}

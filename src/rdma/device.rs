@@ -1,0 +1,91 @@
+//! A device, and the names that it keeps from boot to boot.
+
+use std::fmt;
+
+use super::uapi::attr;
+use crate::error::Result;
+use crate::host::{Fact, Facts};
+use crate::netlink::Attributes;
+use crate::text::{Inert, cut, parse_digits, parse_number};
+
+#[derive(Clone, Debug)]
+pub struct Device {
+    pub index: u32,
+    pub name: Vec<u8>,
+    pub ports: u32,
+    pub guid: Guid,
+}
+
+impl Device {
+    pub fn decode(message: Attributes) -> Result<Self> {
+        Ok(Self {
+            index: message.number(attr::DEV_INDEX, 4)? as u32,
+            ports: message.number(attr::PORT_INDEX, 4)? as u32,
+            guid: Guid(message.number(attr::NODE_GUID, 8)?),
+            name: message.require(attr::DEV_NAME)?.string()?.to_vec(),
+        })
+    }
+
+    pub fn pci_fact(&self) -> Fact<'_> {
+        Fact::PciAddress { index: self.index, name: &self.name }
+    }
+
+    pub fn pci_address(&self, facts: &dyn Facts) -> Option<PciAddress> {
+        PciAddress::parse(&facts.look_up(self.pci_fact())?)
+    }
+}
+
+impl fmt::Display for Device {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        Inert(&self.name).fmt(f)
+    }
+}
+
+/// A node GUID. Virtual functions that were given none have 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Guid(pub u64);
+
+impl Guid {
+    /// Sixteen hexadecimal digits, as sysfs, `ibstat` or `ip` print them.
+    pub fn parse(word: &[u8]) -> Option<Self> {
+        let mut digits = word.to_vec();
+        digits.retain(|&byte| byte != b':');
+        let number = parse_number(&digits, 16).ok()?;
+        let prefix = if matches!(*digits, [_, b'x' | b'X', ..]) { 2 } else { 0 };
+        (digits.len() == prefix + 16).then_some(Self(number))
+    }
+}
+
+impl fmt::Display for Guid {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let [a, b, c, d] = [48, 32, 16, 0].map(|shift| self.0 >> shift & 0xffff);
+        write!(f, "{a:04x}:{b:04x}:{c:04x}:{d:04x}")
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct PciAddress([u64; 4]);
+
+impl PciAddress {
+    /// `0000:08:00.1`, or without the domain, as `lspci` prints it.
+    pub fn parse(word: &[u8]) -> Option<Self> {
+        let (rest, function) = cut(word, b'.');
+        let (first, rest) = cut(rest, b':');
+        let parts = match cut(rest?, b':') {
+            (bus, Some(slot)) => [first, bus, slot, function?],
+            (slot, None) => [b"0", first, slot, function?],
+        };
+        let mut numbers = [0; 4];
+        for (number, part) in numbers.iter_mut().zip(parts) {
+            *number = parse_digits(part, 16).ok()?;
+        }
+        Some(Self(numbers))
+    }
+}
+
+impl fmt::Display for PciAddress {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let [domain, bus, slot, function] = &self.0;
+        write!(f, "{domain:04x}:{bus:02x}:{slot:02x}.{function:x}")
+    }
+}

@@ -1,0 +1,226 @@
+//! Every request that frmr makes, and what the kernel's bare error numbers mean for each.
+
+use rustix::io::Errno;
+
+use super::device::Device;
+use super::field::Object;
+use super::key::PoolKey;
+use super::objects::POOLS;
+use super::pool::Pool;
+use super::summary::Summary;
+use super::uapi::{attr, command};
+use crate::error::{Cause, Error, Result};
+use crate::netlink::{Attributes, Builder, Link, Transport, flag, malformed};
+
+/// A table may come empty once or twice while datagrams grow. An entry too
+/// large for any datagram makes it come empty for ever.
+const MAX_EMPTY_TABLES: u32 = 8;
+
+const MAX_DEVICES: usize = 4096;
+
+type Visitor<'v> = &'v mut dyn FnMut(Attributes) -> Result;
+
+/// Which entries of one kind to ask a device for.
+#[derive(Clone, Copy)]
+pub struct Query {
+    pub object: &'static Object,
+    pub device: u32,
+    /// 0 for every port.
+    pub port: u32,
+    /// Also the entries that belong to the driver itself.
+    pub details: bool,
+    pub raw: bool,
+}
+
+impl Query {
+    pub fn new(object: &'static Object, device: &Device, details: bool) -> Self {
+        Self { object, device: device.index, port: 0, details, raw: false }
+    }
+
+    fn request(&self, flags: u16) -> Builder {
+        let object = self.object;
+        let command = object.raw_command.filter(|_| self.raw).unwrap_or(object.command);
+        let mut request = device_request(command, flags, self.device, self.details);
+        if self.port != 0 {
+            request.u32(attr::PORT_INDEX, self.port);
+        }
+        request
+    }
+
+    fn explain(&self, error: Error) -> Error {
+        let name = self.object.name;
+        match error.cause() {
+            Cause::Refused(Errno::PERM) => no_privilege("a raw dump"),
+            Cause::Refused(Errno::INVAL) if self.object.is(&POOLS) => Error::new(
+                Cause::Unsupported,
+                format_args!("this kernel has no FRMR pools: they need Linux 7.1 or later"),
+            ),
+            Cause::Refused(Errno::INVAL) => Error::new(
+                Cause::Unsupported,
+                format_args!("this kernel is too old to list {name}"),
+            ),
+            Cause::Aborted(Errno::INVAL) if self.raw => {
+                failure!("the driver has no raw dump of {name}; leave out -r")
+            }
+            Cause::Aborted(Errno::INVAL) => removed(),
+            _ => error,
+        }
+    }
+}
+
+pub struct Kernel<'a>(Link<'a>);
+
+impl<'a> Kernel<'a> {
+    pub fn new(transport: &'a mut dyn Transport) -> Self {
+        Self(Link::new(transport))
+    }
+
+    pub fn transport(&mut self) -> &mut dyn Transport {
+        self.0.transport()
+    }
+
+    pub fn devices(&mut self) -> Result<Vec<Device>> {
+        let mut devices = Vec::<Device>::new();
+        let request = Builder::new(command::GET, flag::REQUEST | flag::DUMP);
+        let listed = self.0.exchange(request, &mut |message| {
+            let device = Device::decode(message)?;
+            if devices.len() == MAX_DEVICES {
+                return Err(failure!("there are more than {MAX_DEVICES}"));
+            }
+            // A dump resumes by position, so it may repeat an entry.
+            if devices.iter().all(|known| known.index != device.index) {
+                devices.push(device);
+            }
+            Ok(())
+        });
+        match listed {
+            Err(error) if error.ends_command() => Err(error),
+            Err(error) => Err(fatal!("cannot list the RDMA devices: {error}")),
+            Ok(()) => Ok(devices),
+        }
+    }
+
+    pub fn summary(&mut self, device: &Device, details: bool) -> Result<Summary> {
+        let mut summary = None;
+        let request = device_request(command::RES_GET, flag::ACK, device.index, details);
+        let asked = self.0.exchange(request, &mut |message| {
+            summary = Some(Summary::decode(message)?);
+            Ok(())
+        });
+        match asked {
+            Err(error) if error.cause() == Cause::Refused(Errno::INVAL) => Err(removed()),
+            asked => asked.and_then(|()| summary.ok_or_else(malformed)),
+        }
+    }
+
+    /// Visits each entry as it arrives.
+    pub fn dump(&mut self, query: Query, visit: Visitor) -> Result {
+        let object = query.object;
+        let mut empty_tables = 0;
+        let dumped = self.0.exchange(query.request(flag::DUMP), &mut |message| {
+            empty_tables += 1;
+            each_entry(message, object.table, object.entry, &mut |entry| {
+                empty_tables = 0;
+                visit(entry)
+            })?;
+            if empty_tables == MAX_EMPTY_TABLES {
+                return Err(failure!(
+                    "the next {} is too large for a netlink message, so the kernel \
+                     lists neither it nor those after it",
+                    object.name
+                ));
+            }
+            Ok(())
+        });
+        dumped.map_err(|error| query.explain(error))
+    }
+
+    /// Asks for one object. The kernel fails this for some that a dump does list.
+    pub fn single(&mut self, query: Query, id: u32, visit: Visitor) -> Result {
+        let mut request = query.request(flag::ACK);
+        request.u32(query.object.id, id);
+        let mut answered = false;
+        let asked = self.0.exchange(request, &mut |message| {
+            answered = true;
+            visit(message)
+        });
+        match asked {
+            Err(error) if error.cause() == Cause::Refused(Errno::INVAL) => {
+                Err(query.explain(Error::new(Cause::Aborted(Errno::INVAL), format_args!(""))))
+            }
+            Err(error) => Err(query.explain(error)),
+            Ok(()) => answered.then_some(()).ok_or_else(malformed),
+        }
+    }
+
+    /// The device's pools in the order of their keys, each once.
+    pub fn pools(&mut self, device: &Device, kernel_only_too: bool) -> Result<Vec<Pool>> {
+        let mut pools = Vec::new();
+        self.dump(Query::new(&POOLS, device, kernel_only_too), &mut |entry| {
+            pools.try_reserve(1).map_err(|_| failure!("out of memory"))?;
+            pools.push(Pool::decode(entry)?);
+            Ok(())
+        })?;
+        pools.sort_unstable_by_key(|a| a.key);
+        pools.dedup_by_key(|pool| pool.key);
+        Ok(pools)
+    }
+
+    pub fn set_aging(&mut self, device: &Device, seconds: u32) -> Result {
+        self.set(device, &|request| request.u32(attr::AGING_PERIOD, seconds))
+    }
+
+    /// Returns when the handles exist, and cannot be interrupted until then.
+    pub fn set_pinned(&mut self, device: &Device, key: PoolKey, count: u32) -> Result {
+        self.set(device, &|request| {
+            request.u32(attr::PINNED_HANDLES, count);
+            key.encode(request);
+        })
+    }
+
+    /// One setting to a message: given both, the kernel drops the pin and succeeds.
+    fn set(&mut self, device: &Device, setting: &dyn Fn(&mut Builder)) -> Result {
+        let mut request = device_request(command::FRMR_POOLS_SET, flag::ACK, device.index, false);
+        setting(&mut request);
+        match self.0.exchange(request, &mut |_| Err(malformed())) {
+            Err(error) if error.cause() == Cause::Refused(Errno::PERM) => {
+                Err(no_privilege("changing pools"))
+            }
+            result => result,
+        }
+    }
+}
+
+fn device_request(command: u16, flags: u16, device: u32, details: bool) -> Builder {
+    let mut request = Builder::new(command, flag::REQUEST | flags);
+    if details {
+        request.attribute(attr::DRIVER_DETAILS, &[1]);
+    }
+    request.u32(attr::DEV_INDEX, device);
+    request
+}
+
+/// Visits the entries of a message's table. One that a wrong length has moved
+/// out of its place is an error, where skipping it would shorten the listing.
+pub fn each_entry(message: Attributes, table: u16, entry: u16, visit: Visitor) -> Result {
+    if message.find(entry)?.is_some() {
+        return Err(malformed());
+    }
+    let mut entries = message.require(table)?.nested();
+    while let Some(attribute) = entries.next()? {
+        if attribute.kind == entry {
+            visit(attribute.nested())?;
+        } else if attribute.kind < attr::FIRST_UNKNOWN {
+            return Err(malformed());
+        }
+    }
+    Ok(())
+}
+
+fn no_privilege(deed: &str) -> Error {
+    fatal!("{deed} needs CAP_NET_ADMIN: run as root")
+}
+
+fn removed() -> Error {
+    Error::new(Cause::Removed, format_args!("the device has been removed"))
+}

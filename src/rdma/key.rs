@@ -1,0 +1,134 @@
+//! The properties that set one pool's handles apart from another's.
+
+use std::cmp::Ordering;
+use std::fmt;
+
+use super::uapi::{access, attr};
+use crate::error::Result;
+use crate::netlink::{Attributes, Builder};
+use crate::text::{BadNumber, Inert, Text, parse_number, parts};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct PoolKey {
+    pub vendor_key: u64,
+    pub blocks: u64,
+    pub access_flags: u32,
+    pub ats: u8,
+    /// Not 0 for a pool that only the kernel can use, and nobody can pin.
+    pub kernel_vendor_key: u64,
+}
+
+impl PoolKey {
+    /// `vendor_key:num_dma_blocks:access_flags:ats` in hexadecimal. Further parts must be 0.
+    pub fn parse(word: &[u8]) -> Result<Self> {
+        let shown = Inert(word);
+        let mut parts = parts(word, b':');
+        let mut part = |name: &str, max: u64| {
+            let Some(part) = parts.next() else {
+                return Err(usage!(
+                    "key '{shown}' lacks {name}: write vendor_key:num_dma_blocks:access_flags:ats \
+                     in hexadecimal, such as 0:1000:0:0"
+                ));
+            };
+            match parse_number(part, 16) {
+                Ok(number) if number <= max => Ok(number),
+                Err(BadNumber::Malformed) => Err(usage!(
+                    "key '{shown}': {name} '{}' is not a hexadecimal number",
+                    Inert(part)
+                )),
+                _ => Err(usage!("key '{shown}': {name} is out of range; the most is {max:x}")),
+            }
+        };
+        let key = Self {
+            vendor_key: part("vendor_key", u64::MAX)?,
+            blocks: part("num_dma_blocks", u64::MAX)?,
+            access_flags: part("access_flags", u32::MAX.into())? as u32,
+            ats: part("ats", 1)? as u8,
+            kernel_vendor_key: 0,
+        };
+        if parts.any(|part| parse_number(part, 16) != Ok(0)) {
+            return Err(usage!(
+                "key '{shown}' has more than four parts; any further ones must be 0"
+            ));
+        }
+        Ok(key)
+    }
+
+    pub fn decode(nest: Attributes) -> Result<Self> {
+        Ok(Self {
+            vendor_key: nest.number(attr::KEY_VENDOR_KEY, 8)?,
+            blocks: nest.number(attr::KEY_NUM_DMA_BLOCKS, 8)?,
+            access_flags: nest.number(attr::KEY_ACCESS_FLAGS, 4)? as u32,
+            ats: nest.number(attr::KEY_ATS, 1)? as u8,
+            kernel_vendor_key: nest.optional_number(attr::KEY_KERNEL_VENDOR_KEY, 8)?.unwrap_or(0),
+        })
+    }
+
+    pub fn encode(&self, request: &mut Builder) {
+        request.nest(attr::POOL_KEY, |nest| {
+            nest.attribute(attr::KEY_ATS, &[self.ats]);
+            nest.u32(attr::KEY_ACCESS_FLAGS, self.flags_to_send());
+            nest.attribute(attr::KEY_VENDOR_KEY, &self.vendor_key.to_ne_bytes());
+            nest.attribute(attr::KEY_NUM_DMA_BLOCKS, &self.blocks.to_ne_bytes());
+        });
+    }
+
+    /// The core wants local write beside these two flags, though it shows keys without it.
+    pub fn flags_to_send(&self) -> u32 {
+        if self.access_flags & (access::REMOTE_WRITE | access::REMOTE_ATOMIC) != 0 {
+            self.access_flags | access::LOCAL_WRITE
+        } else {
+            self.access_flags
+        }
+    }
+
+    /// A kernel vendor key is the fifth part: without it two pools could read the same.
+    pub fn put(&self, text: &mut Vec<u8>) {
+        for part in [self.vendor_key, self.blocks, self.access_flags.into()] {
+            text.put_hex(part);
+            text.push(b':');
+        }
+        text.put_hex(self.ats.into());
+        if self.is_kernel_only() {
+            text.push(b':');
+            text.put_hex(self.kernel_vendor_key);
+        }
+    }
+
+    pub fn is_kernel_only(&self) -> bool {
+        self.kernel_vendor_key != 0
+    }
+
+    /// The four parts that `rdma` shows, and that a user can name.
+    pub fn public(self) -> Self {
+        Self { kernel_vendor_key: 0, ..self }
+    }
+
+    /// The parts that neither the driver nor the kernel's loose matching alters.
+    pub fn family(&self) -> (u64, u64, u8) {
+        (self.kernel_vendor_key, self.vendor_key, self.ats)
+    }
+}
+
+/// By family and then by size, so that the pools which may serve a key lie side by side.
+impl Ord for PoolKey {
+    #[inline(never)]
+    fn cmp(&self, other: &Self) -> Ordering {
+        let rank = |key: &Self| (key.family(), key.blocks, key.access_flags);
+        rank(self).cmp(&rank(other))
+    }
+}
+
+impl PartialOrd for PoolKey {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl fmt::Display for PoolKey {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let mut text = Vec::new();
+        self.put(&mut text);
+        Inert(&text).fmt(f)
+    }
+}

@@ -1,0 +1,254 @@
+//! The fields of every object that frmr lists.
+
+use super::field::Kind::{self, *};
+use super::field::{Field, Names, Object, Shown};
+use super::uapi::{attr, command};
+
+/// What the kernel dumps, in the order in which `rdma` gives a prefix to the first that fits.
+pub static DUMPED: [&Object; 8] = [&QP, &CM_ID, &CQ, &MR, &PD, &CTX, &SRQ, &POOLS];
+
+/// What an owner's row counts, in the order of its fields.
+pub static OWNED: [&Object; 7] = [&PD, &CQ, &QP, &CM_ID, &MR, &CTX, &SRQ];
+
+const fn field(name: &'static str, attribute: u16, kind: Kind, help: &'static str) -> Field {
+    Field { name, help, attribute, kind, shown: Shown::Always }
+}
+
+const fn count(name: &'static str, help: &'static str) -> Field {
+    field(name, 0, Decimal(8), help)
+}
+
+const fn only(shown: Shown, field: Field) -> Field {
+    Field { shown, ..field }
+}
+
+/// An object that frmr puts together itself.
+const fn derived(
+    name: &'static str,
+    help: &'static str,
+    fields: &'static [&'static Field],
+) -> Object {
+    Object {
+        name,
+        help,
+        fields,
+        command: 0,
+        raw_command: None,
+        table: 0,
+        entry: 0,
+        id: 0,
+        on_port: false,
+    }
+}
+
+static PID: Field = field("pid", attr::PID, Decimal(4), "the thread that made it");
+static COMM: Field = field("comm", attr::KERN_NAME, Owner, "its name, or a kernel [module]");
+static PDN: Field = field("pdn", attr::PDN, Decimal(4), "protection domain number");
+static CQN: Field = field("cqn", attr::CQN, Decimal(4), "completion queue number");
+static CTXN: Field = field("ctxn", attr::CTXN, Decimal(4), "user context number");
+static LQPN: Field = field("lqpn", attr::LQPN, Decimal(4), "local queue pair number");
+static USERS: Field = field("users", attr::USECNT, Decimal(8), "references to it");
+
+/// [`super::pool::Pool::row`] fills these.
+pub static POOLS: Object = Object {
+    name: "pools",
+    help: "FRMR pools: caches of memory registration handles",
+    fields: &[
+        &field("key", 0, Key, "vendor_key:num_dma_blocks:access_flags:ats, in hexadecimal"),
+        &only(Shown::WithDetails, count("ats", "1 with PCIe address translation")),
+        &only(Shown::WithDetails, count("access_flags", "the access flags that the driver keeps")),
+        &only(Shown::WithDetails, count("vendor_key", "the driver's own properties")),
+        &only(Shown::WithDetails, count("num_dma_blocks", "the most blocks that a handle maps")),
+        &only(
+            Shown::WithDetails,
+            count("kernel_vendor_key", "set on kernel-only pools, which need -dd"),
+        ),
+        &count("queue", "idle handles"),
+        &count("in_use", "handles that regions hold"),
+        &count("max_in_use", "the highest in_use so far"),
+        &count("pinned", "the handles that aging leaves alone"),
+    ],
+    command: command::FRMR_POOLS_GET,
+    raw_command: None,
+    table: attr::POOLS,
+    entry: attr::POOL_ENTRY,
+    id: 0,
+    on_port: false,
+};
+
+pub static QP: Object = Object {
+    name: "qp",
+    help: "queue pairs",
+    fields: &[
+        &LQPN,
+        &field("rqpn", attr::RQPN, Decimal(4), "remote queue pair number"),
+        &field("type", attr::TYPE, Named(Names::QpType), "RC, UC, UD, GSI, ..."),
+        &field("subtype", attr::SUBTYPE, Text, "what a DRIVER queue pair is for"),
+        &field(
+            "state",
+            attr::STATE,
+            Named(Names::QpState),
+            "RESET, INIT, RTR, RTS, SQD, SQE or ERR",
+        ),
+        &field("rq-psn", attr::RQ_PSN, Decimal(4), "receive sequence number"),
+        &field("sq-psn", attr::SQ_PSN, Decimal(4), "send sequence number"),
+        &field(
+            "path-mig-state",
+            attr::PATH_MIG_STATE,
+            Named(Names::MigrationState),
+            "MIGRATED, REARM or ARMED",
+        ),
+        &PDN,
+        &PID,
+        &COMM,
+    ],
+    command: command::RES_QP_GET,
+    raw_command: Some(command::RES_QP_GET_RAW),
+    table: attr::QP,
+    entry: attr::QP_ENTRY,
+    id: attr::LQPN,
+    on_port: true,
+};
+
+pub static CM_ID: Object = Object {
+    name: "cm_id",
+    help: "connection manager ids",
+    fields: &[
+        &field("cm-idn", attr::CM_IDN, Decimal(4), "its number"),
+        &LQPN,
+        &field("qp-type", attr::TYPE, Named(Names::QpType), "RC, UC, UD, GSI, ..."),
+        &field("state", attr::STATE, Named(Names::CmState), "LISTEN, CONNECT, ..."),
+        &field("ps", attr::PS, Named(Names::PortSpace), "port space: TCP, UDP or IPoIB"),
+        &PID,
+        &COMM,
+        &field("src-addr", attr::SRC_ADDR, Address, "local address"),
+        &only(Shown::Never, field("src-port", attr::SRC_ADDR, AddressPort, "its port")),
+        &field("dst-addr", attr::DST_ADDR, Address, "remote address"),
+        &only(Shown::Never, field("dst-port", attr::DST_ADDR, AddressPort, "its port")),
+    ],
+    command: command::RES_CM_ID_GET,
+    raw_command: None,
+    table: attr::CM_ID,
+    entry: attr::CM_ID_ENTRY,
+    id: attr::CM_IDN,
+    on_port: true,
+};
+
+pub static CQ: Object = Object {
+    name: "cq",
+    help: "completion queues",
+    fields: &[
+        &CQN,
+        &field("cqe", attr::CQE, Decimal(4), "the entries that it has room for"),
+        &USERS,
+        &field("poll-ctx", attr::POLL_CTX, Named(Names::PollContext), "where the kernel polls it"),
+        &field("adaptive-moderation", attr::DEV_DIM, Switch, "on or off"),
+        &CTXN,
+        &PID,
+        &COMM,
+    ],
+    command: command::RES_CQ_GET,
+    raw_command: Some(command::RES_CQ_GET_RAW),
+    table: attr::CQ,
+    entry: attr::CQ_ENTRY,
+    id: attr::CQN,
+    on_port: false,
+};
+
+pub static MR: Object = Object {
+    name: "mr",
+    help: "memory regions",
+    fields: &[
+        &field("mrn", attr::MRN, Decimal(4), "its number"),
+        &field("rkey", attr::RKEY, Hex(4), "remote key, shown to root"),
+        &field("lkey", attr::LKEY, Hex(4), "local key, shown to root"),
+        &field("iova", attr::IOVA, Hex(8), "start address, from old kernels"),
+        &field("mrlen", attr::MRLEN, Decimal(8), "length in bytes"),
+        &PDN,
+        &PID,
+        &only(
+            Shown::OwnSpelling,
+            field("odp", attr::DRIVER, DriverText, "on-demand paging: explicit or implicit"),
+        ),
+        &COMM,
+    ],
+    command: command::RES_MR_GET,
+    raw_command: Some(command::RES_MR_GET_RAW),
+    table: attr::MR,
+    entry: attr::MR_ENTRY,
+    id: attr::MRN,
+    on_port: false,
+};
+
+pub static PD: Object = Object {
+    name: "pd",
+    help: "protection domains",
+    fields: &[
+        &PDN,
+        &field("local_dma_lkey", attr::LOCAL_DMA_LKEY, Hex(4), "local key, shown to root"),
+        &USERS,
+        &field("unsafe_global_rkey", attr::UNSAFE_GLOBAL_RKEY, Hex(4), "remote key, shown to root"),
+        &CTXN,
+        &PID,
+        &COMM,
+    ],
+    command: command::RES_PD_GET,
+    raw_command: None,
+    table: attr::PD,
+    entry: attr::PD_ENTRY,
+    id: attr::PDN,
+    on_port: false,
+};
+
+pub static CTX: Object = Object {
+    name: "ctx",
+    help: "user contexts",
+    fields: &[&CTXN, &PID, &COMM],
+    command: command::RES_CTX_GET,
+    raw_command: None,
+    table: attr::CTX,
+    entry: attr::CTX_ENTRY,
+    id: attr::CTXN,
+    on_port: false,
+};
+
+pub static SRQ: Object = Object {
+    name: "srq",
+    help: "shared receive queues",
+    fields: &[
+        &field("srqn", attr::SRQN, Decimal(4), "its number"),
+        &field("type", attr::TYPE, Named(Names::SrqType), "BASIC, XRC or TM"),
+        &field("lqpn", attr::QP, Ranges, "its queue pairs; a filter narrows the list"),
+        &PDN,
+        &CQN,
+        &PID,
+        &COMM,
+    ],
+    command: command::RES_SRQ_GET,
+    raw_command: Some(command::RES_SRQ_GET_RAW),
+    table: attr::SRQ,
+    entry: attr::SRQ_ENTRY,
+    id: attr::SRQN,
+    on_port: false,
+};
+
+/// [`super::owner::Totals::row`] fills these.
+pub static OWNER: Object = derived(
+    "owner",
+    "totals for each process or kernel module",
+    &[
+        &field("pid", attr::PID, Decimal(4), "the process"),
+        &COMM,
+        &count("pd", "protection domains"),
+        &count("cq", "completion queues"),
+        &count("qp", "queue pairs"),
+        &count("cm_id", "connection manager ids"),
+        &count("mr", "memory regions"),
+        &count("ctx", "user contexts"),
+        &count("srq", "shared receive queues"),
+        &count("bytes", "bytes registered, without implicit ODP regions"),
+    ],
+);
+
+/// Its words come from the kernel.
+pub static SUMMARY: Object = derived("summary", "each device's counts and limits", &[]);

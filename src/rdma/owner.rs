@@ -1,0 +1,140 @@
+//! Who holds the objects.
+
+use super::objects::{MR, OWNED, OWNER};
+use super::row::{Cell, Row};
+use super::uapi::attr;
+use crate::host::{Fact, Facts};
+use crate::text::parse_digits;
+
+/// Bounds the memory of a listing. Threads that share a slot are read again in turn.
+const CACHE_SLOTS: usize = 256;
+
+/// A thread's name or a process id. Names have at most 15 bytes, so it fits in a row.
+#[derive(Clone, Copy, Default)]
+pub struct Short {
+    bytes: [u8; 31],
+    length: u8,
+}
+
+impl Short {
+    fn new(text: &[u8]) -> Self {
+        let mut short = Self::default();
+        for (place, byte) in short.bytes.iter_mut().zip(text) {
+            *place = *byte;
+            short.length += 1;
+        }
+        short
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        self.bytes.get(..self.length.into()).unwrap_or_default()
+    }
+}
+
+/// One fact about each thread, read once.
+pub struct ThreadCache<'a> {
+    facts: &'a dyn Facts,
+    fact: fn(u32) -> Fact<'static>,
+    slots: Vec<Option<(u32, Option<Short>)>>,
+}
+
+impl<'a> ThreadCache<'a> {
+    pub fn new(facts: &'a dyn Facts, fact: fn(u32) -> Fact<'static>) -> Self {
+        Self { facts, fact, slots: Vec::new() }
+    }
+
+    pub fn get(&mut self, thread: u32) -> Option<&Short> {
+        if self.slots.is_empty() {
+            self.slots.resize_with(CACHE_SLOTS, || None);
+        }
+        let slot = self.slots.get_mut(thread as usize % CACHE_SLOTS)?;
+        if slot.as_ref().is_none_or(|(cached, _)| *cached != thread) {
+            *slot = Some((
+                thread,
+                self.facts.look_up((self.fact)(thread)).map(|text| Short::new(&text)),
+            ));
+        }
+        slot.as_ref()?.1.as_ref()
+    }
+}
+
+/// The id in a [`Fact::Process`].
+pub fn process_id(fact: Option<&[u8]>) -> Option<u32> {
+    parse_digits(fact?, 10).ok()?.try_into().ok()
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub enum Owner {
+    Process(u32),
+    Module(Vec<u8>),
+    /// Its process has died, or is in another pid namespace.
+    Nobody,
+}
+
+pub struct Totals {
+    pub owner: Owner,
+    /// One for each of [`OWNED`].
+    counts: [u64; OWNED.len()],
+    bytes: u64,
+}
+
+impl Totals {
+    /// The `comm` of a process is left for the caller to fill in.
+    pub fn row(&self) -> Row<'_> {
+        let (pid, comm) = match &self.owner {
+            Owner::Process(pid) => (Some(*pid), Cell::Absent),
+            Owner::Module(name) => (None, Cell::Module(name)),
+            Owner::Nobody => (None, Cell::Absent),
+        };
+        let mut row = Row::from_cells(
+            &OWNER,
+            &[pid.map_or(Cell::Absent, |pid| Cell::Number(pid.into())), comm],
+        );
+        for (cell, &number) in
+            row.cells.iter_mut().skip(2).zip(self.counts.iter().chain([&self.bytes]))
+        {
+            *cell = Cell::Number(number);
+        }
+        row.pid = pid;
+        row
+    }
+}
+
+/// The totals of one device, in the order of their owners.
+pub struct Tally<'a> {
+    pub totals: Vec<Totals>,
+    processes: ThreadCache<'a>,
+}
+
+impl<'a> Tally<'a> {
+    pub fn new(facts: &'a dyn Facts) -> Self {
+        Self { totals: Vec::new(), processes: ThreadCache::new(facts, Fact::Process) }
+    }
+
+    pub fn add(&mut self, row: &Row) {
+        let owner = match (row.pid, row.cell(attr::KERN_NAME)) {
+            // The kernel names the thread that made the object.
+            (Some(thread), _) => Owner::Process(
+                process_id(self.processes.get(thread).map(Short::bytes)).unwrap_or(thread),
+            ),
+            (None, Cell::Module(name)) => Owner::Module(name.to_vec()),
+            (None, _) => Owner::Nobody,
+        };
+        let position = self.totals.partition_point(|totals| totals.owner < owner);
+        if self.totals.get(position).is_none_or(|totals| totals.owner != owner) {
+            self.totals.insert(position, Totals { owner, counts: [0; _], bytes: 0 });
+        }
+        let Some(totals) = self.totals.get_mut(position) else { return };
+        for (count, object) in totals.counts.iter_mut().zip(OWNED) {
+            *count += u64::from(object.is(row.object));
+        }
+        // An implicit ODP region spans the address space and registers none of it.
+        if row.object.is(&MR)
+            && let &Cell::Number(length) = row.cell(attr::MRLEN)
+            && length != u64::MAX
+            && !matches!(row.cell(attr::DRIVER), Cell::Text(b"implicit"))
+        {
+            totals.bytes = totals.bytes.saturating_add(length);
+        }
+    }
+}

@@ -1,0 +1,90 @@
+//! One pool's counters.
+
+use super::key::PoolKey;
+use super::objects::POOLS;
+use super::row::{Cell, Row};
+use super::uapi::attr;
+use crate::error::Result;
+use crate::netlink::{Attributes, malformed};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Pool {
+    pub key: PoolKey,
+    /// Idle handles.
+    pub queue: u32,
+    pub in_use: u64,
+    pub max_in_use: u64,
+    /// What was asked for. The kernel stores it before it makes the handles, and even if it fails to.
+    pub pinned: u32,
+}
+
+impl Pool {
+    /// The pool as the kernel would first create it.
+    pub fn empty(key: PoolKey) -> Self {
+        Self { key, ..Self::default() }
+    }
+
+    pub fn decode(entry: Attributes) -> Result<Self> {
+        if entry.find(attr::POOL_ENTRY)?.is_some() {
+            return Err(malformed());
+        }
+        Ok(Self {
+            key: PoolKey::decode(entry.require(attr::POOL_KEY)?.nested())?,
+            queue: entry.number(attr::QUEUE_HANDLES, 4)? as u32,
+            in_use: entry.number(attr::IN_USE, 8)?,
+            max_in_use: entry.number(attr::MAX_IN_USE, 8)?,
+            pinned: entry.number(attr::PINNED_HANDLES, 4)? as u32,
+        })
+    }
+
+    /// The handles that exist.
+    pub fn held(&self) -> u64 {
+        self.in_use.saturating_add(self.queue.into())
+    }
+
+    pub fn is_short(&self) -> bool {
+        self.held() < self.pinned.into()
+    }
+
+    /// Whether it has this pin, and the handles for it.
+    pub fn holds(&self, count: u32) -> bool {
+        self.pinned == count && !self.is_short()
+    }
+
+    /// The idle handles that aging would free.
+    pub fn spare(&self) -> u64 {
+        self.held().saturating_sub(self.pinned.into()).min(self.queue.into())
+    }
+
+    pub fn row(&self) -> Row<'static> {
+        let key = self.key;
+        let kernel_vendor_key = key.is_kernel_only().then_some(key.kernel_vendor_key);
+        Row::from_cells(
+            &POOLS,
+            &[
+                Cell::Key(key.public()),
+                Cell::Number(key.ats.into()),
+                Cell::Number(key.access_flags.into()),
+                Cell::Number(key.vendor_key),
+                Cell::Number(key.blocks),
+                kernel_vendor_key.map_or(Cell::Absent, Cell::Number),
+                Cell::Number(self.queue.into()),
+                Cell::Number(self.in_use),
+                Cell::Number(self.max_in_use),
+                Cell::Number(self.pinned.into()),
+            ],
+        )
+    }
+}
+
+/// The pools from `key` on, out of pools in the order of their keys.
+#[inline(never)]
+pub fn from_key<'a>(pools: &'a [Pool], key: &PoolKey) -> &'a [Pool] {
+    pools.get(pools.partition_point(|pool| pool.key < *key)..).unwrap_or_default()
+}
+
+/// The pool with exactly this key, out of pools in the order of their keys.
+#[inline(never)]
+pub fn find<'a>(pools: &'a [Pool], key: &PoolKey) -> Option<&'a Pool> {
+    from_key(pools, key).first().filter(|pool| pool.key == *key)
+}

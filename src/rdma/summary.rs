@@ -1,0 +1,46 @@
+//! How many objects of each kind a device has, and may have.
+
+use super::kernel::each_entry;
+use super::uapi::attr;
+use crate::error::Result;
+use crate::netlink::{Attributes, malformed};
+
+pub struct Count {
+    /// The kernel's word for the kind; newer kernels add more.
+    pub name: Vec<u8>,
+    pub current: u64,
+    /// Since Linux 7.3, and for some kinds only.
+    pub limit: Option<u64>,
+}
+
+pub struct Summary(pub Vec<Count>);
+
+impl Summary {
+    pub fn decode(message: Attributes) -> Result<Self> {
+        let mut counts = Vec::<Count>::new();
+        each_entry(message, attr::SUMMARY, attr::SUMMARY_ENTRY, &mut |entry| {
+            let name = entry.require(attr::SUMMARY_NAME)?.string()?;
+            if entry.find(attr::SUMMARY_ENTRY)?.is_some()
+                || counts.iter().any(|count| count.name == name)
+            {
+                return Err(malformed());
+            }
+            counts.push(Count {
+                current: entry.number(attr::SUMMARY_CURR, 8)?,
+                limit: entry.optional_number(attr::SUMMARY_MAX, 8)?,
+                name: name.to_vec(),
+            });
+            Ok(())
+        })?;
+        Ok(Self(counts))
+    }
+
+    /// Idle handles use up the same limit, but are not in this count.
+    pub fn regions(&self) -> Option<&Count> {
+        self.0.iter().find(|count| count.name == b"mr")
+    }
+
+    pub fn region_limit(&self) -> Option<u64> {
+        self.regions()?.limit
+    }
+}

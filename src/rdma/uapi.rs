@@ -1,0 +1,122 @@
+//! Numbers from `include/uapi/rdma/rdma_netlink.h` and `ib_user_ioctl_verbs.h`.
+
+/// Message types: the device client's number, and a command.
+pub mod command {
+    const NLDEV: u16 = 5 << 10;
+
+    pub const GET: u16 = NLDEV | 1;
+    pub const RES_GET: u16 = NLDEV | 9;
+    pub const RES_QP_GET: u16 = NLDEV | 10;
+    pub const RES_CM_ID_GET: u16 = NLDEV | 11;
+    pub const RES_CQ_GET: u16 = NLDEV | 12;
+    pub const RES_MR_GET: u16 = NLDEV | 13;
+    pub const RES_PD_GET: u16 = NLDEV | 14;
+    pub const RES_QP_GET_RAW: u16 = NLDEV | 19;
+    pub const RES_CQ_GET_RAW: u16 = NLDEV | 20;
+    pub const RES_MR_GET_RAW: u16 = NLDEV | 21;
+    pub const RES_CTX_GET: u16 = NLDEV | 22;
+    pub const RES_SRQ_GET: u16 = NLDEV | 23;
+    pub const RES_SRQ_GET_RAW: u16 = NLDEV | 25;
+    pub const FRMR_POOLS_GET: u16 = NLDEV | 29;
+    pub const FRMR_POOLS_SET: u16 = NLDEV | 30;
+}
+
+pub mod attr {
+    pub const DEV_INDEX: u16 = 1;
+    pub const DEV_NAME: u16 = 2;
+    pub const PORT_INDEX: u16 = 3;
+    pub const NODE_GUID: u16 = 6;
+    pub const SUMMARY: u16 = 15;
+    pub const SUMMARY_ENTRY: u16 = 16;
+    pub const SUMMARY_NAME: u16 = 17;
+    pub const SUMMARY_CURR: u16 = 18;
+    pub const QP: u16 = 19;
+    pub const QP_ENTRY: u16 = 20;
+    pub const LQPN: u16 = 21;
+    pub const RQPN: u16 = 22;
+    pub const RQ_PSN: u16 = 23;
+    pub const SQ_PSN: u16 = 24;
+    pub const PATH_MIG_STATE: u16 = 25;
+    pub const TYPE: u16 = 26;
+    pub const STATE: u16 = 27;
+    pub const PID: u16 = 28;
+    pub const KERN_NAME: u16 = 29;
+    pub const CM_ID: u16 = 30;
+    pub const CM_ID_ENTRY: u16 = 31;
+    pub const PS: u16 = 32;
+    pub const SRC_ADDR: u16 = 33;
+    pub const DST_ADDR: u16 = 34;
+    pub const CQ: u16 = 35;
+    pub const CQ_ENTRY: u16 = 36;
+    pub const CQE: u16 = 37;
+    pub const USECNT: u16 = 38;
+    pub const POLL_CTX: u16 = 39;
+    pub const MR: u16 = 40;
+    pub const MR_ENTRY: u16 = 41;
+    pub const RKEY: u16 = 42;
+    pub const LKEY: u16 = 43;
+    pub const IOVA: u16 = 44;
+    pub const MRLEN: u16 = 45;
+    pub const PD: u16 = 46;
+    pub const PD_ENTRY: u16 = 47;
+    pub const LOCAL_DMA_LKEY: u16 = 48;
+    pub const UNSAFE_GLOBAL_RKEY: u16 = 49;
+    pub const DRIVER: u16 = 52;
+    pub const DRIVER_STRING: u16 = 54;
+    pub const DRIVER_PRINT_TYPE: u16 = 55;
+    pub const DRIVER_S32: u16 = 56;
+    pub const DRIVER_U32: u16 = 57;
+    pub const DRIVER_S64: u16 = 58;
+    pub const DRIVER_U64: u16 = 59;
+    pub const PDN: u16 = 60;
+    pub const CQN: u16 = 61;
+    pub const MRN: u16 = 62;
+    pub const CM_IDN: u16 = 63;
+    pub const CTXN: u16 = 64;
+    pub const DEV_DIM: u16 = 84;
+    pub const RAW: u16 = 85;
+    pub const CTX: u16 = 86;
+    pub const CTX_ENTRY: u16 = 87;
+    pub const SRQ: u16 = 88;
+    pub const SRQ_ENTRY: u16 = 89;
+    pub const SRQN: u16 = 90;
+    pub const MIN_RANGE: u16 = 91;
+    pub const MAX_RANGE: u16 = 92;
+    pub const DRIVER_DETAILS: u16 = 97;
+    pub const SUBTYPE: u16 = 98;
+    pub const POOLS: u16 = 105;
+    pub const POOL_ENTRY: u16 = 106;
+    pub const POOL_KEY: u16 = 107;
+    pub const KEY_ATS: u16 = 108;
+    pub const KEY_ACCESS_FLAGS: u16 = 109;
+    pub const KEY_VENDOR_KEY: u16 = 110;
+    pub const KEY_NUM_DMA_BLOCKS: u16 = 111;
+    pub const QUEUE_HANDLES: u16 = 112;
+    pub const MAX_IN_USE: u16 = 113;
+    pub const IN_USE: u16 = 114;
+    pub const AGING_PERIOD: u16 = 115;
+    pub const PINNED_HANDLES: u16 = 116;
+    pub const KEY_KERNEL_VENDOR_KEY: u16 = 117;
+    pub const SUMMARY_MAX: u16 = 118;
+
+    /// Attributes from here on are newer than this program.
+    pub const FIRST_UNKNOWN: u16 = 119;
+}
+
+pub mod access {
+    pub const LOCAL_WRITE: u32 = 1 << 0;
+    pub const REMOTE_WRITE: u32 = 1 << 1;
+    pub const REMOTE_ATOMIC: u32 = 1 << 3;
+    pub const RELAXED_ORDERING: u32 = 1 << 20;
+
+    /// The bits that Linux 7.3 accepts: 0 to 9, and 20 to 29.
+    pub const SUPPORTED: u32 = 0x3ff0_03ff;
+
+    /// Short names, from bit 0 up.
+    pub const NAMES: &str = "lwrite rwrite rread atomic bind zero odp huge gflush pflush";
+}
+
+/// The value of `DRIVER_PRINT_TYPE` that asks for hexadecimal.
+pub const PRINT_HEX: u8 = 1;
+
+pub const QP_TYPE_DRIVER: u64 = 0xff;

@@ -1,0 +1,166 @@
+//! Numbers and untrusted names, to and from bytes.
+
+use std::fmt;
+
+/// A growing line or page of output.
+pub trait Text {
+    fn put(&mut self, text: &str);
+    fn put_format(&mut self, text: fmt::Arguments);
+    fn put_decimal(&mut self, number: u64);
+    /// Lower case, without `0x`.
+    fn put_hex(&mut self, number: u64);
+    fn put_name(&mut self, name: &[u8], quoting: Quoting);
+}
+
+/// Where a name is going. In every place, bytes that are not UTF-8 become `\xNN`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Quoting {
+    /// Control characters become `\xNN` too.
+    Plain,
+    /// Inside a JSON string: control characters keep their value, as `\uNNNN`.
+    Json,
+    /// Inside a Prometheus label value: the plain form, with `\` and `"` escaped.
+    Label,
+}
+
+/// Appends formatted text to a `Vec<u8>`.
+macro_rules! put {
+    ($text:expr, $($format:tt)*) => {
+        $crate::text::Text::put_format($text, format_args!($($format)*))
+    };
+}
+pub(crate) use put;
+
+impl Text for Vec<u8> {
+    fn put(&mut self, text: &str) {
+        self.extend_from_slice(text.as_bytes());
+    }
+
+    #[inline(never)]
+    fn put_format(&mut self, text: fmt::Arguments) {
+        self.put(&fmt::format(text));
+    }
+
+    fn put_decimal(&mut self, number: u64) {
+        put_digits::<10>(self, number);
+    }
+
+    fn put_hex(&mut self, number: u64) {
+        put_digits::<16>(self, number);
+    }
+
+    fn put_name(&mut self, name: &[u8], quoting: Quoting) {
+        let is_plain = |byte: &u8| matches!(byte, b' '..=b'~') && !matches!(byte, b'"' | b'\\');
+        if name.iter().all(is_plain) {
+            self.extend_from_slice(name);
+        } else {
+            put_escaped(self, name, quoting);
+        }
+    }
+}
+
+fn put_digits<const BASE: u64>(text: &mut Vec<u8>, mut number: u64) {
+    let mut digits = [0; 20];
+    let mut start = digits.len();
+    for place in digits.iter_mut().rev() {
+        let digit = (number % BASE) as u8;
+        *place = digit + if digit < 10 { b'0' } else { b'a' - 10 };
+        start -= 1;
+        number /= BASE;
+        if number == 0 {
+            break;
+        }
+    }
+    text.extend_from_slice(digits.get(start..).unwrap_or_default());
+}
+
+#[cold]
+fn put_escaped(text: &mut Vec<u8>, name: &[u8], quoting: Quoting) {
+    let backslash = if quoting == Quoting::Plain { "\\" } else { "\\\\" };
+    let put_bytes = |text: &mut Vec<u8>, bytes: &[u8]| {
+        for &byte in bytes {
+            put!(text, "{backslash}x{:02x}", u64::from(byte));
+        }
+    };
+    for chunk in name.utf8_chunks() {
+        for character in chunk.valid().chars() {
+            let mut encoded = [0; 4];
+            let encoded = character.encode_utf8(&mut encoded);
+            match character {
+                '"' | '\\' if quoting != Quoting::Plain => put!(text, "\\{encoded}"),
+                _ if !steers_display(character) => text.put(encoded),
+                _ if quoting == Quoting::Json => put!(text, "\\u{:04x}", u64::from(character)),
+                _ => put_bytes(text, encoded.as_bytes()),
+            }
+        }
+        put_bytes(text, chunk.invalid());
+    }
+}
+
+/// Controls, and the Unicode characters that break a line or reverse its direction.
+fn steers_display(character: char) -> bool {
+    matches!(character,
+        '\0'..='\x1f' | '\x7f'..='\u{9f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// A name from the user or the kernel, made safe to put in a message.
+pub struct Inert<'a>(pub &'a [u8]);
+
+impl fmt::Display for Inert<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let mut text = Vec::new();
+        text.put_name(self.0, Quoting::Plain);
+        text.utf8_chunks().try_for_each(|chunk| f.write_str(chunk.valid()))
+    }
+}
+
+/// Adds an item to a list that commas separate.
+pub fn add_to_list(list: &mut Vec<u8>, item: &[u8]) {
+    if !list.is_empty() {
+        list.put(", ");
+    }
+    list.extend_from_slice(item);
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BadNumber {
+    Malformed,
+    TooLarge,
+}
+
+/// Digits and nothing else: no sign, space or separator.
+pub fn parse_digits(digits: &[u8], base: u32) -> Result<u64, BadNumber> {
+    let mut number = Some(0u64);
+    for &digit in digits {
+        let digit = char::from(digit).to_digit(base).ok_or(BadNumber::Malformed)?;
+        number = number.and_then(|n| n.checked_mul(base.into())?.checked_add(digit.into()));
+    }
+    if digits.is_empty() {
+        return Err(BadNumber::Malformed);
+    }
+    number.ok_or(BadNumber::TooLarge)
+}
+
+/// Hexadecimal after `0x`, and otherwise in `base`.
+pub fn parse_number(word: &[u8], base: u32) -> Result<u64, BadNumber> {
+    match word {
+        [b'0', b'x' | b'X', digits @ ..] => parse_digits(digits, 16),
+        digits => parse_digits(digits, base),
+    }
+}
+
+/// What stands before the first `separator`, and after it if there is one.
+pub fn cut(word: &[u8], separator: u8) -> (&[u8], Option<&[u8]>) {
+    let mut parts = word.splitn(2, |&byte| byte == separator);
+    (parts.next().unwrap_or_default(), parts.next())
+}
+
+/// The parts of `word` between its separators.
+pub fn parts(word: &[u8], separator: u8) -> impl Iterator<Item = &[u8]> {
+    let mut rest = Some(word);
+    std::iter::from_fn(move || {
+        let part;
+        (part, rest) = cut(rest?, separator);
+        Some(part)
+    })
+}

@@ -1,0 +1,185 @@
+//! What to send for each wish, so that no pool gets handles that are too small for it.
+//!
+//! The plan is made from the pools as they were before the first step. Wishes come in
+//! ascending size, and a key never reaches a smaller pool, so no step upsets a later one.
+
+use super::reach::{CARD_FLAGS, Reach, Route};
+use super::settings::Wish;
+use crate::rdma::key::PoolKey;
+use crate::rdma::pool::Pool;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    /// Sends every pin that is safe, and presumes nothing of the driver.
+    Set,
+    /// Sends what differs, and presumes that the driver drops the flags that no card keeps.
+    Apply,
+    /// Sends every key as it is, as `rdma` does.
+    Loose,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Step {
+    pub wish: Wish,
+    /// The pool that the wish is for; an empty one if it does not exist yet.
+    pub pool: Pool,
+    /// `pool` has fewer flags than the wish, and is its pool only if the driver drops them.
+    pub is_guess: bool,
+    pub action: Action,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Action {
+    Keep,
+    Send(PoolKey),
+    /// Safe to send, but only the next listing tells where it lands.
+    Probe(PoolKey),
+    Refuse(Obstacle),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Obstacle {
+    /// The key of the step's pool may reach this larger pool.
+    Shadowed(PoolKey),
+    /// The wish has no pool of its own, and this larger one may or may not serve it.
+    Unsure(PoolKey),
+    /// The pool has flags that the driver drops from every key sent.
+    Rewritten,
+    /// This wish asks another count of the same pool.
+    Conflict(Wish),
+    /// The device's limit on regions.
+    OverLimit(u64),
+}
+
+impl Step {
+    /// The pool that no other wish may pin differently.
+    pub fn claim(&self) -> PoolKey {
+        if self.is_guess { self.wish.key } else { self.pool.key }
+    }
+
+    /// Whether the device is not yet as the wish asks, judged without sending anything.
+    pub fn differs(&self) -> bool {
+        match self.action {
+            Action::Keep => false,
+            Action::Send(_) | Action::Probe(_) => !self.pool.holds(self.wish.count),
+            Action::Refuse(_) => true,
+        }
+    }
+}
+
+/// One step for each wish, in their order.
+pub fn plan(reach: &Reach, wishes: &[Wish], mode: Mode, limit: Option<u64>) -> Vec<Step> {
+    let mut steps = Vec::with_capacity(wishes.len());
+    for &wish in wishes {
+        let mut step = plan_step(reach, wish, mode);
+        if let Some(limit) = limit.filter(|&limit| u64::from(wish.count) > limit) {
+            step.action = Action::Refuse(Obstacle::OverLimit(limit));
+        }
+        steps.push(step);
+    }
+    settle_claims(&mut steps);
+    steps
+}
+
+fn plan_step(reach: &Reach, wish: Wish, mode: Mode) -> Step {
+    let Wish { key, count, .. } = wish;
+    let step = |pool: &Pool, action| Step { wish, pool: *pool, is_guess: false, action };
+    let send =
+        |key| if reach.open_flags(&key) == 0 { Action::Send(key) } else { Action::Probe(key) };
+    let pin = |pool: &Pool| match reach.route(pool, count) {
+        _ if mode == Mode::Apply && pool.holds(count) => Action::Keep,
+        Route::Direct => send(pool.key),
+        Route::Alias(alias) => Action::Send(alias),
+        Route::Shadowed(_) if pool.holds(count) => Action::Keep,
+        Route::Shadowed(larger) => Action::Refuse(Obstacle::Shadowed(larger)),
+    };
+    let doubtful_flags =
+        reach.open_flags(&key) & if mode == Mode::Apply { CARD_FLAGS } else { u32::MAX };
+    let is_guess = |pool: &Pool| key.access_flags & !pool.key.access_flags & doubtful_flags != 0;
+    let unborn = Pool::empty(reach.rewritten(&key));
+
+    if mode == Mode::Loose {
+        let pool = reach.find(&key).or_else(|| reach.reachable(&key).next());
+        return step(pool.unwrap_or(&unborn), Action::Probe(key));
+    }
+    if let Some(own) = reach.find(&key) {
+        let is_rewritten = key.access_flags & !unborn.key.access_flags != 0;
+        return step(
+            own,
+            if is_rewritten { Action::Refuse(Obstacle::Rewritten) } else { pin(own) },
+        );
+    }
+
+    let same_size = reach.reachable(&key).take_while(|pool| pool.key.blocks == key.blocks).last();
+    match (same_size, reach.shadow(&key)) {
+        (None, None) if mode == Mode::Apply && count == 0 => step(&unborn, Action::Keep),
+        (None, None) => step(&unborn, send(key)),
+        (Some(pool), None) if is_guess(pool) => {
+            Step { is_guess: true, ..step(pool, Action::Probe(key)) }
+        }
+        (Some(pool), None) if pin(pool) != Action::Keep => step(pool, send(key)),
+        (Some(pool), _) if !is_guess(pool) => step(pool, pin(pool)),
+        (None, Some(larger)) if !is_guess(larger) && reach.reachable(&key).nth(1).is_none() => {
+            step(larger, pin(larger))
+        }
+        (_, larger) => {
+            // An earlier run may have found just one pool here, and pinned it.
+            let done = reach
+                .reachable(&key)
+                .find(|pool| mode == Mode::Apply && !is_guess(pool) && pool.holds(count));
+            let unsure = Action::Refuse(Obstacle::Unsure(larger.unwrap_or(&unborn).key));
+            done.map_or(step(&unborn, unsure), |pool| step(pool, Action::Keep))
+        }
+    }
+}
+
+/// Of the wishes for one pool, the first does the work if all agree, and none if they do not.
+fn settle_claims(steps: &mut [Step]) {
+    let claims = sorted_claims(steps.iter().map(Step::claim));
+    for rivals in claims.chunk_by(|a, b| a.0 == b.0) {
+        let wish_at = |&(_, position): &(PoolKey, usize)| steps.get(position).map(|step| step.wish);
+        let Some(first) = rivals.first().and_then(wish_at) else { continue };
+        let dissenter = rivals.iter().filter_map(wish_at).find(|wish| wish.count != first.count);
+        let mut is_sent = false;
+        for &(_, position) in rivals {
+            let Some(step) = steps.get_mut(position) else { continue };
+            match (dissenter, step.action) {
+                (Some(other), _) => {
+                    let other = if step.wish.count == first.count { other } else { first };
+                    step.action = Action::Refuse(Obstacle::Conflict(other));
+                }
+                (None, Action::Send(_)) if is_sent => step.action = Action::Keep,
+                (None, Action::Send(_)) => is_sent = true,
+                (None, _) => {}
+            }
+        }
+    }
+    // A pool that another wish names outright is no sign that a guess has been met.
+    for step in steps.iter_mut().filter(|step| step.is_guess && is_claimed(&claims, &step.pool.key))
+    {
+        step.pool = Pool::empty(step.wish.key);
+    }
+}
+
+/// The wishes that unpin every pool which none of `steps` is for.
+pub fn prunings(reach: &Reach, steps: &[Step]) -> Vec<Wish> {
+    let claims = sorted_claims(steps.iter().map(|step| step.pool.key));
+    let mut wishes = Vec::new();
+    for pool in reach.pools() {
+        if pool.pinned > 0 && !is_claimed(&claims, &pool.key) {
+            wishes.push(Wish { key: pool.key, count: 0, line: 0 });
+        }
+    }
+    wishes
+}
+
+/// Each key with its position.
+fn sorted_claims(keys: impl Iterator<Item = PoolKey>) -> Vec<(PoolKey, usize)> {
+    let mut claims: Vec<_> = keys.zip(0..).collect();
+    claims.sort_unstable();
+    claims
+}
+
+fn is_claimed(claims: &[(PoolKey, usize)], key: &PoolKey) -> bool {
+    claims.get(claims.partition_point(|claim| claim.0 < *key)).is_some_and(|claim| claim.0 == *key)
+}
