@@ -1,0 +1,92 @@
+# shellcheck shell=dash
+# The benchmarks themselves, as the lab's guest runs them.
+set -eu
+
+# microseconds RUNS COMMAND: the median time of COMMAND, with its output thrown away.
+microseconds() {
+    hyperfine -N --style none --runs "$1" --export-json times.json "$2" 2>/dev/null
+    jq '.results[0].summary.time_wall_clock.median * 1e6 | round' times.json
+}
+
+ratio() { awk "BEGIN { printf \"%.2f\", $1 / $2 }"; }
+
+system_calls() {
+    strace -o calls "$@" >/dev/null
+    grep -cv '^+++' calls
+}
+
+# same_rows OBJECT: a listing that is quick because it is short must not count.
+same_rows() {
+    rdma resource show "$1" >expected
+    frmr resource show "$1" | cmp - expected
+}
+
+pools() {
+    local order ours theirs
+    add_device bench0
+    for order in $(seq 0 12); do hold bench0 "0:$(printf %x $((1 << order))):0:0" 10; done
+    same_rows frmr_pools
+    ours=$(microseconds 50 'frmr show')
+    theirs=$(microseconds 50 'rdma resource show frmr_pools')
+    echo "13 pools: frmr $ours us, rdma $theirs us: $(ratio "$theirs" "$ours") times as fast"
+    echo "13 pools: frmr $(system_calls frmr show) system calls," \
+        "rdma $(system_calls rdma resource show frmr_pools)"
+}
+
+# compare_regions COUNT RUNS
+compare_regions() {
+    local floor option ours theirs
+    floor=$(microseconds "$2" 'dump_floor 13 0')
+    for option in "" -j; do
+        ours=$(microseconds "$2" "frmr $option show mr")
+        theirs=$(microseconds "$2" "rdma $option resource show mr")
+        echo "$1 regions${option:+ in JSON}: frmr $ours us, rdma $theirs us, floor $floor us:" \
+            "$(ratio "$theirs" "$ours") times as fast, $(ratio "$ours" "$floor") times the floor"
+    done
+}
+
+regions() {
+    add_device bench0
+    workload bench0 mr=16000,4096 >/dev/null
+    same_rows mr
+    compare_regions 16000 3
+}
+
+large() {
+    add_device bench0
+    workload bench0 mr=160000,4096 >/dev/null
+    # shellcheck disable=SC3045
+    [ "$(ulimit -v 2048 && frmr show mr | grep -c '')" = 160000 ]
+    echo "160000 regions: listed whole under ulimit -v 2048"
+    compare_regions 160000 1
+}
+
+# grow DEVICES POOLS REGIONS NAME: adds to the machine until it has as many, and captures it.
+grow() {
+    local number
+    for number in $(seq "$((devices + 1))" "$1"); do add_device "bench$number"; done
+    for number in $(seq "$((pools + 1))" "$2"); do
+        echo "dev bench1 pinned 0:$(printf %x "$((number + 1))"):0:0 1"
+    done >more.conf
+    frmr apply more.conf >/dev/null
+    cat more.conf >>all.conf
+    cp all.conf "$4.conf"
+    # Spread out, because the kernel's time for a dump grows with the square of its rows.
+    for number in 2 3 4 5; do workload "bench$number" "mr=$((($3 - regions) / 4)),4096" >/dev/null; done
+    frmr capture --output "$4.pcap"
+    devices=$1 pools=$2 regions=$3
+}
+
+# Replaying captures leaves the kernel's time out.
+scale() {
+    local devices=0 pools=0 regions=0 command small large
+    grow 6 1000 16000 small
+    grow 64 10000 160000 large
+    echo "frmr's own time for 6 devices, 1000 pools, 16000 regions; and for 64, 10000, 160000:"
+    for command in show '-t show' 'show mr' '-j show mr' '-t show mr' 'show owner' 'show summary' \
+        metrics suggest save 'apply --check --prune SIZE.conf'; do
+        small=$(microseconds 1 "frmr --from small.pcap ${command/SIZE/small}")
+        large=$(microseconds 1 "frmr --from large.pcap ${command/SIZE/large}")
+        echo "  $command: $small us, $large us: $(ratio "$large" "$small") times as long"
+    done
+}
