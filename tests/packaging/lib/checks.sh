@@ -1,0 +1,35 @@
+# shellcheck shell=bash
+passed=0 failed=0
+
+# check NAME COMMAND...: passes if no step of COMMAND fails, and shows its output otherwise.
+check() {
+    local log=${scratch:?}/check.log status
+    # Under && or ||, bash ignores set -e, and only the last step would count.
+    (set -e; false; true)
+    status=$?
+    ((status != 0)) || die "check '$1' is called inside a condition"
+    (set -e && "${@:2}") >"$log" 2>&1 </dev/null
+    status=$?
+    if ((status == 0)); then
+        echo "ok    $1"
+        passed=$((passed + 1))
+    else
+        echo "FAIL  $1"
+        tail -n 60 "$log" | sed 's/^/      /'
+        failed=$((failed + 1))
+    fi
+}
+
+# same EXPECTED ACTUAL
+same() { diff -u --label expected --label actual <(echo "$1") <(echo "$2"); }
+
+# has PATTERN TEXT, lacks PATTERN TEXT: whether a line matches that extended expression.
+has() { grep -qE -- "$1" <<<"$2" || { printf '%s\nnothing matches %s\n' "$2" "$1" && false; }; }
+lacks() { ! grep -E -- "$1" <<<"$2"; }
+
+# silent COMMAND...: succeeds, and has nothing to warn of.
+silent() {
+    local output
+    output=$("$@" 2>&1) || { echo "$output" && return 1; }
+    same "" "$output"
+}

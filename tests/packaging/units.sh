@@ -1,0 +1,27 @@
+# shellcheck shell=bash
+# systemd's and udev's own verdicts on the units and the rule.
+
+new_root_with_deb
+
+for unit in frmr-apply@card.service frmr-metrics.service frmr-metrics.timer; do
+    check "systemd-analyze verifies $unit" silent in_root systemd-analyze verify --man=no "$unit"
+done
+check "udevadm verifies the rule" \
+    silent in_root udevadm verify --no-summary /usr/lib/udev/rules.d/59-frmr.rules
+
+# The lab's devices have no PCI parent, so this sysfs is built, not recorded.
+# wants GUID UNIT
+wants() {
+    local pci=/sys/devices/pci0000:00/0000:08:00.2
+    local device=$pci/infiniband/mlx5_2
+    mkdir -p "${root:?}"{$device,/sys/bus/pci,/sys/class/infiniband}
+    touch "$root"{$pci,$device}/uevent
+    ln -sfn ../../../bus/pci "$root$pci/subsystem"
+    ln -sfn ../../../../../class/infiniband "$root$device/subsystem"
+    echo "$1" >"$root$device/node_guid"
+    same "$2" "$(in_root SYSTEMD_DEVICE_VERIFY_SYSFS=0 udevadm test --action=add $device 2>&1 |
+        grep SYSTEMD_WANTS= | grep -o 'frmr-apply@[0-9a-f][^ ]*' | sort -u)"
+}
+
+check "the rule names a card by its GUID" wants 0002:c903:0000:0001 frmr-apply@0002:c903:0000:0001.service
+check "and one without a GUID by its PCI address" wants 0000:0000:0000:0000 frmr-apply@0000:08:00.2.service
