@@ -1,0 +1,55 @@
+# shellcheck shell=bash
+# shellcheck disable=SC2016
+# bash completion, on the installed file and the demo capture.
+
+new_root_with_deb
+completion=/usr/share/bash-completion/completions/frmr
+
+# offers LINE [PRELUDE]: what completion offers at the end of LINE.
+offers() {
+    in_root bash -c '. "$0"; eval "$2"; COMP_LINE=$1 COMP_POINT=${#1} COMP_WORDBREAKS=" :="
+        _frmr; echo "${COMPREPLY[*]}"' "$completion" "$1" "${2:-}" 2>&1
+}
+
+# completes REST EXPECTED
+completes() {
+    check "frmr $1<Tab>" same "$2" "$(offers "frmr --from /demo.pcap $1")"
+}
+
+completes "s" "save set show suggest"
+completes "-t sh" "show"
+completes "help c" "capture cm_id cq ctx"
+completes "show p" "pd pinned pools"
+completes "show dev " "all plain1 rocep8s0f0"
+completes "show dev plain1 in" "in_use"
+completes "show in_use " ""
+completes "show qp l" "link lqpn"
+completes "show qp link r" "rocep8s0f0"
+completes "show key 0:4" "4c5:0:0"
+completes "show dev plain1 key " ""
+completes "watch --count 3 max" "max_in_use"
+completes "set " "aging dev pinned"
+completes "set dev rocep8s0f0 pinned 0:10" "1000:0:0 10:0:0"
+completes "set pinned 0:10:0:0 " ""
+completes "set pinned 0:10:0:0 5 a" "aging"
+completes "flush " "dev key"
+completes "apply --pr" "--prune"
+completes "apply frmr.conf dev p" "plain1"
+completes "resource show f" "frmr_pools"
+completes "resource show frmr_pools q" "queue"
+completes "resource set frmr_pools p" "pinned"
+
+# The listing is built: no capture has such a device.
+quotes_device_names() {
+    local frmr='frmr() { echo "0: \$(touch\${IFS}ran): pd 1"; echo "1: *: pd 1"; }'
+    same '\$\(touch\$\{IFS\}ran\) \* all' "$(offers "frmr show dev " "$frmr")"
+    test ! -e "${root:?}/ran"
+}
+
+works_at_a_terminal() {
+    has ' key 0:4c5:0:0 queue ' "$(printf '. %s\nfrmr --from /demo.p\tsho\tke\t0:4\t\nexit\n' "$completion" |
+        script -qc "chroot $root bash --norc -i" /dev/null)"
+}
+
+check "device names are quoted, never run" quotes_device_names
+check "Tab completes a file, a command, a field and a key" works_at_a_terminal
