@@ -101,10 +101,10 @@ _frmr() {
     if [[ $current == *:* && $COMP_WORDBREAKS == *:* ]]; then kept=${current%:*}:; fi
     # A device may be called $(anything), which compgen -W would run.
     while IFS= read -r word; do
-        [[ $word == "$current"* ]] || continue
+        [[ -n $word && $word == "$current"* ]] || continue
         printf -v word %q "${word#"$kept"}"
         COMPREPLY+=("$word")
-    done < <(_frmr_candidates | sort -u)
+    done <<<"$(_frmr_candidates | sort -u)"
 }
 
 complete -F _frmr frmr

@@ -25,7 +25,7 @@ installs_from_crate() {
     cargo_installs crate --path "$scratch/unpacked"
 }
 
-files_in() { (cd "$1" && find . ! -type d | sort); }
+files_in() { (cd "$1" && find . -path ./run -prune -o ! -type d -print | sort); }
 
 make_installs() {
     new_root
