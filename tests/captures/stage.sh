@@ -1,0 +1,44 @@
+# shellcheck shell=sh
+# Runs in the guest before each scene.
+set -e
+OUT=/host/out/$SCENE
+AS=
+
+# still_device NAME: a device whose pools do not age while the scene is recorded.
+still_device() {
+    add_device "$1"
+    rdma resource set frmr_pools dev "$1" aging 3600
+}
+
+# start DEV ITEM...: a workload that stays.
+start() { workload "$@" >/dev/null; }
+
+# pin DEV KEY COUNT: returns after the aging pass that a pin sets off.
+pin() {
+    rdma resource set frmr_pools dev "$1" pinned "$2" "$3"
+    sleep 0.1
+}
+
+capture() { $AS frmr capture >"$OUT.pcap"; }
+
+# ask ARGUMENT...: adds a command line and rdma's answer to the transcript.
+ask() {
+    echo "\$ $*"
+    $AS rdma "$@"
+} >>"$OUT.txt"
+
+# ask_all OPTIONS...: every listing, under each of the OPTIONS.
+# shellcheck disable=SC2086
+ask_all() {
+    for options; do
+        for object in "" ${OBJECTS:-qp cm_id cq mr pd ctx srq frmr_pools}; do
+            ask $options resource show $object
+        done
+    done
+}
+
+# regions_and_queues DEV: a little of everything.
+regions_and_queues() {
+    start "$1" name=first mr=2,65536 mr=1,4096,odp mr=1,0,implicit mr=1,8192,atomic qp=1 srq=3
+    start "$1" name=second srq=2,gaps srq=0 cq=1 pd=1 listen=192.0.2.1,4420
+}
