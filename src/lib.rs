@@ -34,3 +34,10 @@ pub fn main() -> ExitCode {
     let arguments = std::env::args_os().skip(1).map(OsStringExt::into_vec);
     ExitCode::from(commands::run(arguments.collect(), &host::Linux::default()) as u8)
 }
+
+#[cfg(fuzzing)]
+#[path = "../tests/fuzz/harness.rs"]
+pub mod fuzzing;
+#[cfg(test)]
+#[path = "../tests/inside/mod.rs"]
+mod tests;

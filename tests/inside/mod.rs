@@ -1,0 +1,19 @@
+//! Runs whole command lines in this process, on recorded captures and on a simulated machine.
+
+// In a test, a panic is the report.
+#![allow(
+    clippy::expect_used,
+    clippy::indexing_slicing,
+    clippy::panic,
+    clippy::string_slice,
+    clippy::unreachable,
+    clippy::unwrap_used
+)]
+
+mod scratch;
+mod sim;
+mod support;
+
+mod model;
+mod replay;
+mod requests;

@@ -1,0 +1,58 @@
+//! A device and what it holds.
+
+use super::numbers::{KINDS, Kind};
+use super::pools::{Pool, Pools, key};
+use super::wire::Bytes;
+
+pub const REGION_LIMIT: u64 = 524_287;
+
+pub struct Device {
+    pub index: u32,
+    pub name: Bytes,
+    pub ports: u32,
+    pub guid: u64,
+    pub pci_address: Option<String>,
+    /// `None` if the driver does not use them.
+    pub pools: Option<Pools>,
+    /// Each object's kind and attributes.
+    pub objects: Vec<(Kind, Bytes)>,
+    pub region_limit: Option<u64>,
+}
+
+impl Device {
+    /// Named `mlx5_INDEX`, at `0000:08:00.INDEX`, with no pool yet.
+    pub fn cold(index: u32) -> Self {
+        Self {
+            index,
+            name: format!("mlx5_{index}").into(),
+            ports: 1,
+            guid: 0x0002_c903_00a1_0000 + u64::from(index),
+            pci_address: Some(format!("0000:08:00.{index:x}")),
+            pools: Some(Pools::new(index.into())),
+            objects: Vec::new(),
+            region_limit: Some(REGION_LIMIT),
+        }
+    }
+
+    /// Named `rxeINDEX`, with a driver that has no pools.
+    pub fn plain(index: u32) -> Self {
+        Self { pools: None, pci_address: None, ..Self::cold(index) }.named(format!("rxe{index}"))
+    }
+
+    pub fn named(self, name: impl Into<Bytes>) -> Self {
+        Self { name: name.into(), ..self }
+    }
+
+    pub fn with_pool(mut self, text: &str, [idle, in_use, peak, pinned]: [u32; 4]) -> Self {
+        let (in_use, max_in_use) = (in_use.into(), peak.into());
+        let pool = Pool { fresh: idle, stale: 0, in_use, max_in_use, pinned };
+        self.pools.as_mut().unwrap().all.insert(key(text), pool);
+        self
+    }
+
+    pub fn with(mut self, kind: &str, attributes: &[Bytes]) -> Self {
+        let kind = KINDS.into_iter().find(|known| known.name == kind).unwrap();
+        self.objects.push((kind, attributes.concat()));
+        self
+    }
+}

@@ -1,0 +1,169 @@
+//! Answers requests as the RDMA core does, bare error numbers and all.
+
+use rustix::io::Errno;
+
+use super::device::Device;
+use super::numbers::*;
+use super::pools::{Key, Pool};
+use super::wire::{self, ACK, Bytes, NESTED, Request, byte, long, nest, string, word};
+
+pub struct Kernel {
+    pub devices: Vec<Device>,
+    pub is_privileged: bool,
+    /// The room for entries in a datagram.
+    pub table_size: usize,
+}
+
+impl Kernel {
+    pub fn new(devices: Vec<Device>) -> Self {
+        Self { devices, is_privileged: true, table_size: 32_000 }
+    }
+
+    /// The datagrams that answer `request`.
+    pub fn answer(&mut self, request: &Request) -> Vec<Bytes> {
+        let mut datagrams = Vec::new();
+        let result = self.serve(request, &mut datagrams);
+        if request.is_dump() {
+            datagrams.push(request.done(result));
+        } else if result.is_err() || request.flags & ACK != 0 {
+            datagrams.push(request.ack(result));
+        }
+        datagrams
+    }
+
+    pub fn run_background_work(&mut self) {
+        for pools in self.devices.iter_mut().filter_map(|device| device.pools.as_mut()) {
+            pools.run_due_passes();
+        }
+    }
+
+    fn serve(&mut self, request: &Request, datagrams: &mut Vec<Bytes>) -> Result<(), Errno> {
+        if request.command == command::GET {
+            datagrams.extend(self.devices.iter().map(|device| {
+                let properties = [word(PORT_INDEX, device.ports), long(NODE_GUID, device.guid)];
+                request.reply(&[handle(device), properties.concat()])
+            }));
+            return Ok(());
+        }
+        if request.command == command::POOLS_SET && !self.is_privileged {
+            return Err(Errno::PERM);
+        }
+        let index = request.device();
+        let device = self.devices.iter_mut().find(|device| Some(device.index) == index);
+        let device = device.ok_or(Errno::INVAL)?;
+        let (table, entries) = match request.command {
+            command::POOLS_SET => return set(device, request),
+            command::POOLS_GET => (POOLS, pool_entries(device, request)),
+            command::RES_GET => {
+                datagrams.push(request.reply(&[handle(device), summary(device)]));
+                return Ok(());
+            }
+            other => {
+                // Like most drivers, this one has no raw dumps.
+                let kind = KINDS.into_iter().find(|kind| kind.command == other);
+                let kind = kind.ok_or(Errno::INVAL)?;
+                let entries = object_entries(device, kind, request);
+                if !request.is_dump() {
+                    let entry = single(entries, kind, request)?;
+                    datagrams.push(request.reply(&[handle(device), entry]));
+                    return Ok(());
+                }
+                (kind.table, entries)
+            }
+        };
+        let entries: Vec<Bytes> = entries.into_iter().map(|it| nest(table + 1, &[it])).collect();
+        let largest = entries.iter().map(Vec::len).max().unwrap_or(1);
+        for chunk in entries.chunks((self.table_size / largest).max(1)) {
+            datagrams.push(request.reply(&[handle(device), nest(table, chunk)]));
+        }
+        Ok(())
+    }
+}
+
+fn handle(device: &Device) -> Bytes {
+    [word(DEV_INDEX, device.index), string(DEV_NAME, &device.name)].concat()
+}
+
+fn summary(device: &Device) -> Bytes {
+    let entries = KINDS.map(|kind| {
+        let count = device.objects.iter().filter(|object| object.0 == kind).count();
+        let limit = device.region_limit.filter(|_| kind.table == MR);
+        let limit = limit.map(|limit| long(SUMMARY_MAX, limit)).unwrap_or_default();
+        let (name, count) = (string(SUMMARY_NAME, kind.name), long(SUMMARY_CURR, count as u64));
+        nest(SUMMARY_ENTRY, &[name, count, limit])
+    });
+    nest(SUMMARY, &entries)
+}
+
+fn object_entries(device: &Device, kind: Kind, request: &Request) -> Vec<Bytes> {
+    let port = request.word(PORT_INDEX).map(u64::from);
+    let entries = device.objects.iter().filter(|object| object.0 == kind).map(|object| &object.1);
+    entries
+        .filter(|it| port.is_none() || wire::number(it, PORT_INDEX, 4) == port)
+        .cloned()
+        .collect()
+}
+
+fn single(entries: Vec<Bytes>, kind: Kind, request: &Request) -> Result<Bytes, Errno> {
+    if matches!(kind.table, QP | CM_ID) != request.word(PORT_INDEX).is_some() {
+        return Err(Errno::INVAL);
+    }
+    let id = request.word(kind.id).ok_or(Errno::INVAL)?.into();
+    entries.into_iter().find(|it| wire::number(it, kind.id, 4) == Some(id)).ok_or(Errno::NOENT)
+}
+
+fn pool_entries(device: &Device, request: &Request) -> Vec<Bytes> {
+    let has_details = wire::number(&request.body, DRIVER_DETAILS, 1).unwrap_or(0) != 0;
+    let pools = device.pools.iter().flat_map(|pools| pools.all.iter().rev());
+    pools.filter(|(key, _)| has_details || key.kernel_vendor == 0).map(pool_entry).collect()
+}
+
+fn pool_entry((key, pool): (&Key, &Pool)) -> Bytes {
+    let mut parts = vec![
+        byte(KEY_ATS, key.ats),
+        word(KEY_ACCESS_FLAGS, key.flags),
+        long(KEY_VENDOR_KEY, key.vendor),
+        long(KEY_BLOCKS, key.blocks),
+    ];
+    if key.kernel_vendor != 0 {
+        parts.push(long(KEY_KERNEL_VENDOR_KEY, key.kernel_vendor));
+    }
+    [
+        nest(KEY | NESTED, &parts),
+        word(QUEUE, pool.idle()),
+        long(MAX_IN_USE, pool.max_in_use),
+        long(IN_USE, pool.in_use),
+        word(PINNED, pool.pinned),
+    ]
+    .concat()
+}
+
+/// The key and count of a request to pin.
+pub fn pin_of(request: &Request) -> Option<(Key, u32)> {
+    let parts = wire::payload(&request.body, KEY | NESTED)?;
+    let part = |kind, size| wire::number(parts, kind, size).unwrap_or(0);
+    let key = Key {
+        ats: part(KEY_ATS, 1) as u8,
+        flags: part(KEY_ACCESS_FLAGS, 4) as u32,
+        vendor: part(KEY_VENDOR_KEY, 8),
+        kernel_vendor: 0,
+        blocks: part(KEY_BLOCKS, 8),
+    };
+    Some((key, request.word(PINNED)?))
+}
+
+fn set(device: &mut Device, request: &Request) -> Result<(), Errno> {
+    let pools = device.pools.as_mut().ok_or(Errno::INVAL)?;
+    if pools.random.one_in(2) {
+        pools.run_due_passes();
+    }
+    match request.word(AGING_PERIOD) {
+        Some(0) => Err(Errno::INVAL),
+        // A pin in the same message is dropped.
+        Some(seconds) => {
+            pools.aging_period = seconds;
+            Ok(())
+        }
+        None => pin_of(request).ok_or(Errno::INVAL).and_then(|(key, count)| pools.pin(key, count)),
+    }
+}

@@ -1,0 +1,116 @@
+//! Numbers from the kernel's `rdma_netlink.h`, kept apart from frmr's own so that a slip shows.
+
+pub mod command {
+    pub const GET: u16 = 5 << 10 | 1;
+    pub const RES_GET: u16 = 5 << 10 | 9;
+    pub const QP_GET: u16 = 5 << 10 | 10;
+    pub const CM_ID_GET: u16 = 5 << 10 | 11;
+    pub const CQ_GET: u16 = 5 << 10 | 12;
+    pub const MR_GET: u16 = 5 << 10 | 13;
+    pub const PD_GET: u16 = 5 << 10 | 14;
+    pub const CTX_GET: u16 = 5 << 10 | 22;
+    pub const SRQ_GET: u16 = 5 << 10 | 23;
+    pub const POOLS_GET: u16 = 5 << 10 | 29;
+    pub const POOLS_SET: u16 = 5 << 10 | 30;
+}
+
+pub const DEV_INDEX: u16 = 1;
+pub const DEV_NAME: u16 = 2;
+pub const PORT_INDEX: u16 = 3;
+pub const FW_VERSION: u16 = 5;
+pub const NODE_GUID: u16 = 6;
+pub const SUMMARY: u16 = 15;
+pub const SUMMARY_ENTRY: u16 = 16;
+pub const SUMMARY_NAME: u16 = 17;
+pub const SUMMARY_CURR: u16 = 18;
+pub const QP: u16 = 19;
+pub const QP_ENTRY: u16 = 20;
+pub const LQPN: u16 = 21;
+pub const RQPN: u16 = 22;
+pub const RQ_PSN: u16 = 23;
+pub const SQ_PSN: u16 = 24;
+pub const PATH_MIG_STATE: u16 = 25;
+pub const TYPE: u16 = 26;
+pub const STATE: u16 = 27;
+pub const PID: u16 = 28;
+pub const KERN_NAME: u16 = 29;
+pub const CM_ID: u16 = 30;
+pub const PS: u16 = 32;
+pub const SRC_ADDR: u16 = 33;
+pub const DST_ADDR: u16 = 34;
+pub const CQ: u16 = 35;
+pub const CQE: u16 = 37;
+pub const USECNT: u16 = 38;
+pub const POLL_CTX: u16 = 39;
+pub const MR: u16 = 40;
+pub const RKEY: u16 = 42;
+pub const LKEY: u16 = 43;
+pub const IOVA: u16 = 44;
+pub const MRLEN: u16 = 45;
+pub const PD: u16 = 46;
+pub const DRIVER: u16 = 52;
+pub const DRIVER_STRING: u16 = 54;
+pub const DRIVER_PRINT_TYPE: u16 = 55;
+pub const DRIVER_S32: u16 = 56;
+pub const DRIVER_U32: u16 = 57;
+pub const DRIVER_S64: u16 = 58;
+pub const DRIVER_U64: u16 = 59;
+pub const PDN: u16 = 60;
+pub const CQN: u16 = 61;
+pub const MRN: u16 = 62;
+pub const CM_IDN: u16 = 63;
+pub const CTXN: u16 = 64;
+pub const DEV_PROTOCOL: u16 = 67;
+pub const RAW: u16 = 85;
+pub const CTX: u16 = 86;
+pub const SRQ: u16 = 88;
+pub const SRQN: u16 = 90;
+pub const MIN_RANGE: u16 = 91;
+pub const MAX_RANGE: u16 = 92;
+pub const DRIVER_DETAILS: u16 = 97;
+pub const SUBTYPE: u16 = 98;
+pub const POOLS: u16 = 105;
+pub const KEY: u16 = 107;
+pub const KEY_ATS: u16 = 108;
+pub const KEY_ACCESS_FLAGS: u16 = 109;
+pub const KEY_VENDOR_KEY: u16 = 110;
+pub const KEY_BLOCKS: u16 = 111;
+pub const QUEUE: u16 = 112;
+pub const MAX_IN_USE: u16 = 113;
+pub const IN_USE: u16 = 114;
+pub const AGING_PERIOD: u16 = 115;
+pub const PINNED: u16 = 116;
+pub const KEY_KERNEL_VENDOR_KEY: u16 = 117;
+pub const SUMMARY_MAX: u16 = 118;
+
+/// A kind of object. The number of its entries is that of its table, plus one.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Kind {
+    pub name: &'static str,
+    pub command: u16,
+    pub table: u16,
+    pub id: u16,
+}
+
+/// In the order of the kernel's summary.
+pub const KINDS: [Kind; 7] = [
+    Kind { name: "pd", command: command::PD_GET, table: PD, id: PDN },
+    Kind { name: "cq", command: command::CQ_GET, table: CQ, id: CQN },
+    Kind { name: "qp", command: command::QP_GET, table: QP, id: LQPN },
+    Kind { name: "cm_id", command: command::CM_ID_GET, table: CM_ID, id: CM_IDN },
+    Kind { name: "mr", command: command::MR_GET, table: MR, id: MRN },
+    Kind { name: "ctx", command: command::CTX_GET, table: CTX, id: CTXN },
+    Kind { name: "srq", command: command::SRQ_GET, table: SRQ, id: SRQN },
+];
+
+pub fn is_nest(attribute: u16) -> bool {
+    let mut tables = KINDS.iter().map(|kind| kind.table).chain([SUMMARY, POOLS]);
+    matches!(attribute, DRIVER | KEY)
+        || tables.any(|table| (table..=table + 1).contains(&attribute))
+}
+
+/// Whether it is a string or other bytes that have no byte order.
+pub fn is_bytes(attribute: u16) -> bool {
+    [DEV_NAME, FW_VERSION, SUMMARY_NAME, KERN_NAME, DRIVER_STRING, DEV_PROTOCOL, RAW, SUBTYPE]
+        .contains(&attribute)
+}
