@@ -2,6 +2,8 @@
 //!
 //! The interface is the command line, described in `frmr(8)`.
 
+// The static binary is optimised for size, except for the few functions that run for every row.
+#![cfg_attr(for_size, feature(optimize_attribute))]
 // A panic in the static build is a bare trap.
 #![deny(
     clippy::expect_used,

@@ -38,20 +38,27 @@ impl Text for Vec<u8> {
 
     #[inline(never)]
     fn put_format(&mut self, text: fmt::Arguments) {
-        self.put(&fmt::format(text));
+        struct Appender<'a>(&'a mut Vec<u8>);
+        impl fmt::Write for Appender<'_> {
+            fn write_str(&mut self, text: &str) -> fmt::Result {
+                self.0.put(text);
+                Ok(())
+            }
+        }
+        // Nothing that we format can fail.
+        let _ = fmt::write(&mut Appender(self), text);
     }
 
     fn put_decimal(&mut self, number: u64) {
-        put_digits::<10>(self, number);
+        put_digits(self, number, 10);
     }
 
     fn put_hex(&mut self, number: u64) {
-        put_digits::<16>(self, number);
+        put_digits(self, number, 16);
     }
 
     fn put_name(&mut self, name: &[u8], quoting: Quoting) {
-        let is_plain = |byte: &u8| matches!(byte, b' '..=b'~') && !matches!(byte, b'"' | b'\\');
-        if name.iter().all(is_plain) {
+        if is_plain(name) {
             self.extend_from_slice(name);
         } else {
             put_escaped(self, name, quoting);
@@ -59,19 +66,60 @@ impl Text for Vec<u8> {
     }
 }
 
-fn put_digits<const BASE: u64>(text: &mut Vec<u8>, mut number: u64) {
-    let mut digits = [0; 20];
-    let mut start = digits.len();
-    for place in digits.iter_mut().rev() {
-        let digit = (number % BASE) as u8;
-        *place = digit + if digit < 10 { b'0' } else { b'a' - 10 };
-        start -= 1;
-        number /= BASE;
-        if number == 0 {
-            break;
-        }
+fn put_digits(text: &mut Vec<u8>, number: u64, base: u64) {
+    if number >= base {
+        put_digits(text, number / base, base);
     }
-    text.extend_from_slice(digits.get(start..).unwrap_or_default());
+    let digit = (number % base) as u8;
+    text.push(digit + if digit < 10 { b'0' } else { b'a' - 10 });
+}
+
+/// Whether the name reads the same under every [`Quoting`].
+pub fn is_plain(name: &[u8]) -> bool {
+    name.iter().all(|byte| matches!(byte, b' '..=b'~') && !matches!(byte, b'"' | b'\\'))
+}
+
+/// A few bytes that need no allocation, and copy in a few instructions.
+#[derive(Clone, Copy)]
+pub struct Short {
+    bytes: [u8; Self::CAPACITY],
+    length: u8,
+    is_plain: bool,
+}
+
+impl Short {
+    pub const CAPACITY: usize = 32;
+    pub const EMPTY: Self = Self { bytes: [0; _], length: 0, is_plain: true };
+
+    pub fn new(text: &[u8]) -> Option<Self> {
+        let mut bytes = [0; _];
+        bytes.get_mut(..text.len())?.copy_from_slice(text);
+        (text.len() < Self::CAPACITY).then_some(Self {
+            bytes,
+            length: text.len() as u8,
+            is_plain: is_plain(text),
+        })
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        self.bytes.get(..self.len()).unwrap_or_default()
+    }
+
+    #[inline(always)]
+    pub fn padded(&self) -> &[u8; Self::CAPACITY] {
+        &self.bytes
+    }
+
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        // Tells the compiler the bound, which spares its callers theirs.
+        usize::from(self.length) % Self::CAPACITY
+    }
+
+    #[inline(always)]
+    pub fn is_plain(&self) -> bool {
+        self.is_plain
+    }
 }
 
 #[cold]

@@ -201,6 +201,7 @@ impl Lister<'_> {
     }
 
     #[inline(never)]
+    #[cfg_attr(for_size, optimize(speed))]
     fn print(&mut self, output: &mut Output, device: &Device, row: &mut Row) -> Result {
         let filter = &self.listing.filter;
         let is_filtered = !filter.is_empty() && !self.style.raw;

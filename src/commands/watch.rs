@@ -147,15 +147,14 @@ impl Tick<'_> {
             return;
         }
         let (row, old_row) = (new.row(), old.copied().unwrap_or(Pool::empty(new.key)).row());
-        if !self.listing.filter.matches(&row)
-            && !(old.is_some() && self.listing.filter.matches(&old_row))
-        {
+        let filter = &self.listing.filter;
+        if !(filter.matches(&row) || old.is_some() && filter.matches(&old_row)) {
             return;
         }
         let mut text = std::mem::take(&mut self.pools);
         self.begin(&mut text, device);
         for (column, ((field, cell), old_cell)) in row.fields().zip(&old_row.cells).enumerate() {
-            self.printer.put_field(&mut text, field, cell, column);
+            self.printer.put_field(&mut text, &row, column);
             if let (&Cell::Number(new), &Cell::Number(old), false) = (cell, old_cell, self.is_first)
                 && new != old
             {

@@ -2,10 +2,10 @@
 
 use std::cell::OnceCell;
 use std::os::fd::BorrowedFd;
+use std::time::{Duration, Instant, UNIX_EPOCH};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::Errno;
-use rustix::time::{ClockId, clock_gettime};
 
 use super::{Fact, Facts, Host, Lock, Milliseconds, Stream, file, lock};
 use crate::error::Result;
@@ -15,6 +15,7 @@ use crate::text::{Text, parse_digits, parts, put};
 #[derive(Default)]
 pub struct Linux {
     proc_is_ours: OnceCell<bool>,
+    start: OnceCell<Instant>,
 }
 
 impl Linux {
@@ -72,11 +73,11 @@ impl Host for Linux {
     }
 
     fn uptime(&self) -> Milliseconds {
-        read_clock(ClockId::Monotonic)
+        milliseconds(self.start.get_or_init(Instant::now).elapsed())
     }
 
     fn time(&self) -> Milliseconds {
-        read_clock(ClockId::Realtime)
+        UNIX_EPOCH.elapsed().map_or(0, milliseconds)
     }
 
     fn sleep(&self, time: Milliseconds) {
@@ -98,7 +99,6 @@ fn descriptor(stream: Stream) -> BorrowedFd<'static> {
     }
 }
 
-fn read_clock(clock: ClockId) -> Milliseconds {
-    let now = clock_gettime(clock);
-    now.tv_sec.max(0) as u64 * 1000 + now.tv_nsec as u64 / 1_000_000
+fn milliseconds(time: Duration) -> Milliseconds {
+    time.as_secs() * 1000 + u64::from(time.subsec_millis())
 }

@@ -86,6 +86,7 @@ impl<'a> Attribute<'a> {
         }
     }
 
+    #[inline(always)]
     pub fn nested(&self) -> Attributes<'a> {
         Attributes::new(self.payload, self.order)
     }
@@ -106,34 +107,42 @@ impl<'a> Attributes<'a> {
         Self { rest, order }
     }
 
-    /// The next attribute that is not padding.
-    #[inline(never)]
-    pub fn next(&mut self) -> Result<Option<Attribute<'a>>> {
-        self.next_inline()
+    #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        self.rest.is_empty()
     }
 
-    /// [`Self::next`], for the loop that runs for every field of every row.
-    #[inline(always)]
-    pub fn next_inline(&mut self) -> Result<Option<Attribute<'a>>> {
-        let order = self.order;
-        while let &[a, b, c, d, ..] = self.rest {
-            let length = usize::from(order.u16([a, b]));
-            // The kernel sets NLA_F_NESTED on some nests only, so it tells nothing.
-            let kind = order.u16([c, d]) & TYPE_MASK;
-            let payload = self.rest.get(HEADER_SIZE..length).ok_or_else(malformed)?;
-            self.rest = self.rest.get(length.next_multiple_of(4)..).unwrap_or_default();
-            if kind != PADDING {
-                return Ok(Some(Attribute { kind, payload, order }));
+    /// The next attribute that is not padding.
+    #[cfg_attr(for_size, optimize(speed))]
+    #[inline(never)]
+    pub fn next(&mut self) -> Result<Option<Attribute<'a>>> {
+        while let Some((attribute, rest)) = split(self.rest, self.order) {
+            self.rest = rest;
+            if attribute.kind != PADDING {
+                return Ok(Some(attribute));
             }
             // Padding is empty; a message swallowed by its neighbour would look like this.
-            if !payload.is_empty() {
+            if !attribute.payload.is_empty() {
                 return Err(malformed());
             }
         }
-        if self.rest.is_empty() { Ok(None) } else { Err(malformed()) }
+        if self.is_empty() { Ok(None) } else { Err(malformed()) }
+    }
+
+    /// For the loop that runs for every field of every row. It stops at whatever is unusual,
+    /// and [`Self::next`] must go on from there.
+    #[inline(always)]
+    pub fn next_native(&mut self) -> Option<Attribute<'a>> {
+        let (attribute, rest) = split(self.rest, ByteOrder::Native)?;
+        if self.order != ByteOrder::Native || attribute.kind == PADDING {
+            return None;
+        }
+        self.rest = rest;
+        Some(attribute)
     }
 
     /// The attribute of this kind. All the others must be well formed too.
+    #[inline(never)]
     pub fn find(mut self, kind: u16) -> Result<Option<Attribute<'a>>> {
         let mut found = None;
         while let Some(attribute) = self.next()? {
@@ -159,4 +168,15 @@ impl<'a> Attributes<'a> {
     pub fn optional_number(self, kind: u16, size: u8) -> Result<Option<u64>> {
         self.find(kind)?.map(|attribute| attribute.number(size)).transpose()
     }
+}
+
+/// The first attribute and what follows it, if its length fits.
+#[inline(always)]
+fn split(bytes: &[u8], order: ByteOrder) -> Option<(Attribute<'_>, &[u8])> {
+    let &[a, b, c, d] = bytes.first_chunk()?;
+    let length = usize::from(order.u16([a, b]));
+    let (padded, rest) = bytes.split_at_checked((length + 3) & !3)?;
+    // The kernel sets NLA_F_NESTED on some nests only, so it tells nothing.
+    let kind = order.u16([c, d]) & TYPE_MASK;
+    Some((Attribute { kind, payload: padded.get(HEADER_SIZE..length)?, order }, rest))
 }

@@ -54,8 +54,7 @@ pub struct Link<'a> {
 
 impl<'a> Link<'a> {
     pub fn new(transport: &'a mut dyn Transport) -> Self {
-        let buffer = Vec::with_capacity(DATAGRAM_SIZE);
-        Self { transport, buffer, sequence: 0, ready: false }
+        Self { transport, buffer: Vec::new(), sequence: 0, ready: false }
     }
 
     /// Lends the transport out. It is opened again for the next request.
@@ -106,6 +105,7 @@ impl<'a> Link<'a> {
 /// The kernel's next datagram, or nothing if something else came first.
 fn receive<'b>(transport: &mut dyn Transport, buffer: &'b mut Vec<u8>) -> Result<&'b [u8]> {
     buffer.clear();
+    buffer.reserve_exact(DATAGRAM_SIZE);
     match transport.receive(buffer) {
         Ok(Arrival { from_kernel: false, .. }) | Err(Errno::INTR) => Ok(&[]),
         Ok(Arrival { length, .. }) if length == buffer.len() && length > 0 => Ok(buffer),

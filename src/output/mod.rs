@@ -1,5 +1,6 @@
 //! The forms that results take, all over one buffer.
 
+mod line;
 pub mod metrics;
 pub mod pool_table;
 mod printer;
@@ -30,8 +31,13 @@ pub struct Output<'a> {
 
 impl<'a> Output<'a> {
     pub fn new(host: &'a dyn Host) -> Self {
-        let buffer = Vec::with_capacity(SPILL_SIZE + 4096);
-        Self { buffer, host, name: b"stdout", file: None, written: Ok(()) }
+        Self {
+            buffer: Vec::with_capacity(1024),
+            host,
+            name: b"stdout",
+            file: None,
+            written: Ok(()),
+        }
     }
 
     pub fn redirect(&mut self, path: &'a [u8], private: bool) -> Result {
@@ -48,7 +54,7 @@ impl<'a> Output<'a> {
     }
 
     /// Writes the buffer out if it has filled.
-    #[inline]
+    #[inline(always)]
     pub fn spill(&mut self) {
         if self.buffer.len() >= SPILL_SIZE {
             self.flush();
@@ -67,11 +73,18 @@ impl<'a> Output<'a> {
     }
 
     /// Whether all has been written so far.
+    #[inline(always)]
     pub fn check(&self) -> Result {
         match self.written {
             Ok(()) => Ok(()),
-            Err(Errno::PIPE) => Err(closed_pipe()),
-            Err(errno) => Err(fatal!("cannot write {}: {}", Inert(self.name), Reason(errno))),
+            Err(errno) => Err(self.unwritable(errno)),
+        }
+    }
+
+    fn unwritable(&self, errno: Errno) -> Error {
+        match errno {
+            Errno::PIPE => closed_pipe(),
+            _ => fatal!("cannot write {}: {}", Inert(self.name), Reason(errno)),
         }
     }
 

@@ -1,5 +1,8 @@
 //! Rows in `rdma`'s text and JSON, byte for byte, or as a table.
 
+use std::cell::RefCell;
+
+use super::line::{Line, Slot, Value};
 use super::table::{Align, Table};
 use super::value::Syntax;
 use crate::filter::Filter;
@@ -9,7 +12,7 @@ use crate::rdma::driver;
 use crate::rdma::field::{Field, Kind, Object, Shown};
 use crate::rdma::row::{Cell, Row};
 use crate::rdma::summary::Summary;
-use crate::text::{Inert, Text, put};
+use crate::text::{Inert, Short, Text, put};
 
 /// `rdma` starts a new line of driver details after this many characters of numeric ones.
 const DRIVER_LINE_LENGTH: usize = 80;
@@ -36,11 +39,11 @@ pub struct Style {
 }
 
 impl Style {
+    #[inline(always)]
     pub fn driver_details(&self) -> bool {
         self.details >= 2
     }
 
-    #[inline]
     fn shows(&self, field: &Field) -> bool {
         match field.shown {
             Shown::Always => true,
@@ -56,8 +59,11 @@ pub struct Printer<'a> {
     syntax: Syntax,
     filter: &'a Filter,
     table: Table,
-    /// How the last row began, and the device and port that it was for.
-    head: (Vec<u8>, Option<(u32, u32)>),
+    line: RefCell<Line>,
+    /// How a row ends.
+    tail: Short,
+    /// The device and port that the line's head is for.
+    head: Option<(u32, u32)>,
     /// Rows go nowhere, and only widen the table's columns.
     pub measuring: bool,
     pub rows: u64,
@@ -72,36 +78,92 @@ impl<'a> Printer<'a> {
         };
         let table =
             if style.form == Form::Table { table_for(object, style) } else { Table::default() };
-        Self { style, syntax, filter, table, head: (Vec::new(), None), measuring: false, rows: 0 }
+        let tail = match syntax {
+            Syntax::Text => "\n",
+            Syntax::Json => "}\n",
+            Syntax::PrettyJson => "\n    }\n",
+        };
+        let (line, tail) =
+            (RefCell::default(), Short::new(tail.as_bytes()).unwrap_or(Short::EMPTY));
+        let mut printer = Self {
+            style,
+            syntax,
+            filter,
+            table,
+            line,
+            tail,
+            head: None,
+            measuring: false,
+            rows: 0,
+        };
+        let mut label = Vec::with_capacity(64);
+        printer.line.get_mut().slots =
+            object.fields.iter().map(|field| printer.slot(field, &mut label)).collect();
+        printer
     }
 
+    fn slot(&self, field: &Field, label: &mut Vec<u8>) -> Slot {
+        let value = match field.kind {
+            _ if !self.style.shows(field) => Value::Other,
+            Kind::Decimal(_) => Value::Decimal,
+            Kind::Hex(_) => Value::Hex,
+            Kind::Owner => Value::Comm,
+            _ => Value::Other,
+        };
+        let end =
+            if self.is_json() { (value != Value::Decimal).then_some(b'"') } else { Some(b' ') };
+        label.clear();
+        self.put_key(label, field.name);
+        match value {
+            Value::Hex => self.syntax.begin_hex(label),
+            Value::Comm => self.syntax.quote(label),
+            _ => {}
+        }
+        Slot::new(label, value, end)
+    }
+
+    #[inline(always)]
     pub fn is_json(&self) -> bool {
         self.syntax != Syntax::Text
     }
 
+    #[inline(always)]
     pub fn row(&mut self, text: &mut Vec<u8>, device: &Device, row: &Row) {
         if self.style.form == Form::Table {
             return self.table_row(text, device, row);
         }
-        self.begin_row(text);
-        // The same for row after row, so it is put together once.
-        if self.head.1 != Some((device.index, row.port)) {
-            let mut head = Vec::new();
-            self.put_head(&mut head, device, row.object.on_port.then_some(row.port));
-            self.head = (head, Some((device.index, row.port)));
+        if self.head != Some((device.index, row.port)) {
+            self.set_head(device, row);
         }
-        text.extend_from_slice(&self.head.0);
-        if self.style.raw {
-            self.put_raw(text, row.raw.unwrap_or_default());
-        } else {
-            for (column, (field, cell)) in row.fields().enumerate() {
-                self.put_field(text, field, cell, column);
-            }
-            if let Some(table) = row.driver.filter(|_| self.style.driver_details()) {
-                self.put_driver_details(text, table);
-            }
+        self.rows += 1;
+
+        let has_more = self.style.raw || self.style.driver_details() && row.driver.is_some();
+        let tail = if has_more { &Short::EMPTY } else { &self.tail };
+        self.line
+            .borrow_mut()
+            .put(text, row, tail, &|text, column| self.put_field(text, row, column));
+        if has_more {
+            self.put_more(text, row);
         }
-        self.end_row(text);
+    }
+
+    #[inline(never)]
+    fn put_more(&self, text: &mut Vec<u8>, row: &Row) {
+        match row.driver {
+            Some(table) if !self.style.raw => self.put_driver_details(text, table),
+            _ => self.put_raw(text, row.raw.unwrap_or_default()),
+        }
+        text.extend_from_slice(self.tail.bytes());
+    }
+
+    #[inline(never)]
+    fn set_head(&mut self, device: &Device, row: &Row) {
+        let mut head = Vec::with_capacity(64);
+        self.begin_row(&mut head);
+        self.put_head(&mut head, device, row.object.on_port.then_some(row.port));
+        self.line.get_mut().set_head(&head);
+        // The first row of JSON begins like no other.
+        self.head = (self.rows > 0 || !self.is_json()).then_some((device.index, row.port));
     }
 
     pub fn summary(&mut self, text: &mut Vec<u8>, device: &Device, summary: &Summary) {
@@ -117,6 +179,7 @@ impl<'a> Printer<'a> {
             return;
         }
         self.begin_row(text);
+        self.rows += 1;
         if self.is_json() {
             self.put_head(text, device, None);
         } else {
@@ -135,7 +198,7 @@ impl<'a> Printer<'a> {
             }
             self.end_field(text);
         }
-        self.end_row(text);
+        text.extend_from_slice(self.tail.bytes());
     }
 
     pub fn finish(&self, text: &mut Vec<u8>) {
@@ -148,22 +211,10 @@ impl<'a> Printer<'a> {
         });
     }
 
-    #[inline]
-    fn begin_row(&mut self, text: &mut Vec<u8>) {
+    fn begin_row(&self, text: &mut Vec<u8>) {
         if self.is_json() {
             text.put(if self.rows == 0 { self.syntax.brackets().0 } else { "," });
         }
-        self.rows += 1;
-    }
-
-    #[inline]
-    fn end_row(&self, text: &mut Vec<u8>) {
-        match self.syntax {
-            Syntax::Text => {}
-            Syntax::Json => text.push(b'}'),
-            Syntax::PrettyJson => text.put("\n    }"),
-        }
-        text.push(b'\n');
     }
 
     /// The device, and in JSON the brace before it. `port` is there for what belongs to ports.
@@ -187,9 +238,12 @@ impl<'a> Printer<'a> {
         }
     }
 
-    #[inline(always)]
-    pub fn put_field(&self, text: &mut Vec<u8>, field: &Field, cell: &Cell, column: usize) {
-        if !matches!(cell, Cell::Absent) && self.style.shows(field) {
+    #[inline(never)]
+    pub fn put_field(&self, text: &mut Vec<u8>, row: &Row, column: usize) {
+        if let (Some(field), Some(cell)) = (row.object.fields.get(column), row.cells.get(column))
+            && !matches!(cell, Cell::Absent)
+            && self.style.shows(field)
+        {
             self.put_key(text, field.name);
             self.syntax.put_cell(text, field.kind, cell, self.filter, column);
             self.end_field(text);
@@ -203,13 +257,7 @@ impl<'a> Printer<'a> {
                 text.put(name);
                 text.push(b' ');
             }
-            Syntax::Json => {
-                text.push(b',');
-                text.push(b'"');
-                text.put(name);
-                text.push(b'"');
-                text.push(b':');
-            }
+            Syntax::Json => put!(text, ",\"{name}\":"),
             Syntax::PrettyJson => put!(text, ",\n        \"{name}\": "),
         }
     }
@@ -222,7 +270,6 @@ impl<'a> Printer<'a> {
         self.put_key(text, key.utf8_chunks().next().map_or("", |chunk| chunk.valid()));
     }
 
-    #[inline]
     fn end_field(&self, text: &mut Vec<u8>) {
         if !self.is_json() {
             text.push(b' ');
@@ -271,8 +318,7 @@ impl<'a> Printer<'a> {
 
     #[inline(never)]
     fn table_row(&mut self, text: &mut Vec<u8>, device: &Device, row: &Row) {
-        let mut line = std::mem::take(&mut self.head.0);
-        line.clear();
+        let mut line = Vec::with_capacity(128);
         put_link(&mut line, device, row.object.on_port.then_some(row.port));
         for (column, (field, cell)) in row.fields().enumerate() {
             if self.style.shows(field) {
@@ -285,7 +331,6 @@ impl<'a> Printer<'a> {
             self.put_driver_details(&mut line, table);
         }
         self.table_line(text, &line);
-        self.head.0 = line;
     }
 
     fn table_line(&mut self, text: &mut Vec<u8>, line: &[u8]) {

@@ -19,11 +19,14 @@ impl Syntax {
     }
 
     /// Opens or closes a string.
-    #[inline]
     pub fn quote(self, text: &mut Vec<u8>) {
         if self != Self::Text {
             text.push(b'"');
         }
+    }
+
+    pub fn begin_hex(self, text: &mut Vec<u8>) {
+        text.put(if self == Self::Text { "0x" } else { "\"" });
     }
 
     pub fn put_string(self, text: &mut Vec<u8>, name: &[u8]) {
@@ -42,33 +45,7 @@ impl Syntax {
     }
 
     /// The `filter` on this `column` narrows a list of ranges.
-    #[inline(always)]
     pub fn put_cell(
-        self,
-        text: &mut Vec<u8>,
-        kind: Kind,
-        cell: &Cell,
-        filter: &Filter,
-        column: usize,
-    ) {
-        match (kind, cell) {
-            (Kind::Decimal(_), &Cell::Number(number)) => text.put_decimal(number),
-            (Kind::Hex(_), &Cell::Number(number)) => {
-                if self == Self::Text {
-                    text.push(b'0');
-                    text.push(b'x');
-                }
-                self.quote(text);
-                text.put_hex(number);
-                self.quote(text);
-            }
-            (_, Cell::Comm(name)) => self.put_string(text, name.bytes()),
-            _ => self.put_rare_cell(text, kind, cell, filter, column),
-        }
-    }
-
-    #[inline(never)]
-    fn put_rare_cell(
         self,
         text: &mut Vec<u8>,
         kind: Kind,
@@ -81,6 +58,11 @@ impl Syntax {
             (Kind::Named(names), &Cell::Number(value)) => self.put_string(text, names.name(value)),
             (Kind::Switch, Cell::Number(0)) => text.put(if is_text { "off" } else { "false" }),
             (Kind::Switch, Cell::Number(_)) => text.put(if is_text { "on" } else { "true" }),
+            (Kind::Hex(_), &Cell::Number(number)) => {
+                self.begin_hex(text);
+                text.put_hex(number);
+                self.quote(text);
+            }
             (_, &Cell::Number(number)) => text.put_decimal(number),
             (_, Cell::Module(name)) if is_text => put!(text, "[{}]", crate::text::Inert(name)),
             (_, Cell::Module(name) | Cell::Text(name)) => self.put_string(text, name),

@@ -19,6 +19,7 @@ pub struct Object {
 }
 
 impl Object {
+    #[inline(always)]
     pub fn is(&self, other: &Self) -> bool {
         std::ptr::eq(self, other)
     }

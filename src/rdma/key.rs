@@ -5,7 +5,7 @@ use std::fmt;
 
 use super::uapi::{access, attr};
 use crate::error::Result;
-use crate::netlink::{Attributes, Builder};
+use crate::netlink::{Attributes, Builder, malformed};
 use crate::text::{BadNumber, Inert, Text, parse_number, parts};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -54,14 +54,24 @@ impl PoolKey {
         Ok(key)
     }
 
-    pub fn decode(nest: Attributes) -> Result<Self> {
-        Ok(Self {
-            vendor_key: nest.number(attr::KEY_VENDOR_KEY, 8)?,
-            blocks: nest.number(attr::KEY_NUM_DMA_BLOCKS, 8)?,
-            access_flags: nest.number(attr::KEY_ACCESS_FLAGS, 4)? as u32,
-            ats: nest.number(attr::KEY_ATS, 1)? as u8,
-            kernel_vendor_key: nest.optional_number(attr::KEY_KERNEL_VENDOR_KEY, 8)?.unwrap_or(0),
-        })
+    pub fn decode(mut nest: Attributes) -> Result<Self> {
+        let mut key = Self::default();
+        let mut parts = 0;
+        while let Some(attribute) = nest.next()? {
+            match attribute.kind {
+                attr::KEY_ATS => key.ats = attribute.u8()?,
+                attr::KEY_ACCESS_FLAGS => key.access_flags = attribute.u32()?,
+                attr::KEY_VENDOR_KEY => key.vendor_key = attribute.u64()?,
+                attr::KEY_NUM_DMA_BLOCKS => key.blocks = attribute.u64()?,
+                attr::KEY_KERNEL_VENDOR_KEY => {
+                    key.kernel_vendor_key = attribute.u64()?;
+                    continue;
+                }
+                _ => continue,
+            }
+            parts += 1;
+        }
+        if parts == 4 { Ok(key) } else { Err(malformed()) }
     }
 
     pub fn encode(&self, request: &mut Builder) {

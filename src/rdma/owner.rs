@@ -4,34 +4,12 @@ use super::objects::{MR, OWNED, OWNER};
 use super::row::{Cell, Row};
 use super::uapi::attr;
 use crate::host::{Fact, Facts};
-use crate::text::parse_digits;
+use crate::text::{Short, parse_digits};
 
 /// Bounds the memory of a listing. Threads that share a slot are read again in turn.
 const CACHE_SLOTS: usize = 256;
 
-/// A thread's name or a process id. Names have at most 15 bytes, so it fits in a row.
-#[derive(Clone, Copy, Default)]
-pub struct Short {
-    bytes: [u8; 31],
-    length: u8,
-}
-
-impl Short {
-    fn new(text: &[u8]) -> Self {
-        let mut short = Self::default();
-        for (place, byte) in short.bytes.iter_mut().zip(text) {
-            *place = *byte;
-            short.length += 1;
-        }
-        short
-    }
-
-    pub fn bytes(&self) -> &[u8] {
-        self.bytes.get(..self.length.into()).unwrap_or_default()
-    }
-}
-
-/// One fact about each thread, read once.
+/// One fact about each thread, read once. A thread's name has at most 15 bytes.
 pub struct ThreadCache<'a> {
     facts: &'a dyn Facts,
     fact: fn(u32) -> Fact<'static>,
@@ -43,18 +21,24 @@ impl<'a> ThreadCache<'a> {
         Self { facts, fact, slots: Vec::new() }
     }
 
+    #[inline(always)]
     pub fn get(&mut self, thread: u32) -> Option<&Short> {
-        if self.slots.is_empty() {
-            self.slots.resize_with(CACHE_SLOTS, || None);
+        let slot = thread as usize % CACHE_SLOTS;
+        if !matches!(self.slots.get(slot), Some(Some((cached, _))) if *cached == thread) {
+            self.read(thread, slot);
         }
-        let slot = self.slots.get_mut(thread as usize % CACHE_SLOTS)?;
-        if slot.as_ref().is_none_or(|(cached, _)| *cached != thread) {
+        self.slots.get(slot)?.as_ref()?.1.as_ref()
+    }
+
+    #[cold]
+    fn read(&mut self, thread: u32, slot: usize) {
+        self.slots.resize(CACHE_SLOTS, None);
+        if let Some(slot) = self.slots.get_mut(slot) {
             *slot = Some((
                 thread,
-                self.facts.look_up((self.fact)(thread)).map(|text| Short::new(&text)),
+                self.facts.look_up((self.fact)(thread)).and_then(|text| Short::new(&text)),
             ));
         }
-        slot.as_ref()?.1.as_ref()
     }
 }
 

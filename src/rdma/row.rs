@@ -5,14 +5,16 @@ use super::driver;
 use super::field::{Field, Kind, MAX_FIELDS, Object};
 use super::key::PoolKey;
 use super::objects::{POOLS, QP};
-use super::owner::Short;
 use super::pool::Pool;
 use super::ranges::Ranges;
 use super::uapi::{QP_TYPE_DRIVER, attr};
 use crate::error::Result;
 use crate::netlink::{Attribute, Attributes, malformed};
+use crate::text::Short;
 
+/// The tag comes first, so that telling the common cells apart takes one instruction.
 #[derive(Clone, Copy)]
+#[repr(u8)]
 pub enum Cell<'a> {
     /// Not the same as 0: it neither prints nor matches.
     Absent,
@@ -40,9 +42,11 @@ pub struct Row<'a> {
 impl<'a> Row<'a> {
     #[inline(always)]
     fn empty(object: &'static Object) -> Self {
+        // Spelt out, since `[Absent; N]` is built elsewhere and copied, whole, for every row.
+        let no = || Cell::Absent;
         Self {
             object,
-            cells: [Cell::Absent; MAX_FIELDS],
+            cells: [no(), no(), no(), no(), no(), no(), no(), no(), no(), no(), no(), no()],
             port: 0,
             pid: None,
             driver: None,
@@ -51,6 +55,7 @@ impl<'a> Row<'a> {
     }
 
     #[inline(never)]
+    #[cfg_attr(for_size, optimize(speed))]
     pub fn from_cells(object: &'static Object, cells: &[Cell<'a>]) -> Self {
         let mut row = Self::empty(object);
         for (place, cell) in row.cells.iter_mut().zip(cells) {
@@ -79,66 +84,75 @@ impl<'a> Row<'a> {
 pub struct Decoder {
     object: &'static Object,
     raw: bool,
-    /// For each attribute, the position of its first field.
-    columns: [u8; attr::FIRST_UNKNOWN as usize],
+    /// For each attribute that is a plain number: the position of its field, and its size.
+    numbers: [(u8, u8); attr::FIRST_UNKNOWN as usize],
+    id_column: usize,
+    pid_column: usize,
 }
 
 impl Decoder {
     pub fn new(object: &'static Object, raw: bool) -> Self {
-        let mut columns = [u8::MAX; _];
-        for (column, field) in object.fields.iter().enumerate().rev() {
-            if let Some(place) = columns.get_mut(usize::from(field.attribute)) {
-                *place = column as u8;
+        let mut numbers = [(u8::MAX, 0); _];
+        for (column, field) in object.fields.iter().enumerate() {
+            if let (Kind::Decimal(size) | Kind::Hex(size), Some(place)) =
+                (field.kind, numbers.get_mut(usize::from(field.attribute)))
+            {
+                *place = (column as u8, size);
             }
         }
-        Self { object, raw, columns }
-    }
-
-    fn column(&self, attribute: u16) -> usize {
-        self.columns.get(usize::from(attribute)).map_or(usize::MAX, |&column| column.into())
+        let column = |attribute| object.column(attribute).unwrap_or(usize::MAX);
+        Self { object, raw, numbers, id_column: column(object.id), pid_column: column(attr::PID) }
     }
 
     /// Checks the whole entry, so that printing the row cannot fail half-way.
     /// The row is lent and not returned, because it is too large to move for every entry.
+    #[cfg_attr(for_size, optimize(speed))]
+    #[inline(never)]
     pub fn decode<'a>(
         &self,
-        mut entry: Attributes<'a>,
+        entry: Attributes<'a>,
         visit: &mut dyn FnMut(&mut Row<'a>) -> Result,
     ) -> Result {
-        let object = self.object;
-        if object.is(&POOLS) {
+        if self.object.is(&POOLS) {
             return visit(&mut Pool::decode(entry)?.row());
         }
-        let mut row = Row::empty(object);
-        let mut identified = false;
-        while let Some(attribute) = entry.next_inline()? {
-            let column = self.column(attribute.kind);
-            if let (Some(field), Some(cell)) =
-                (object.fields.get(column), row.cells.get_mut(column))
+        let mut row = Row::empty(self.object);
+        let mut entry = entry;
+        // Nearly every attribute is a plain number in this host's byte order.
+        while let Some(attribute) = entry.next_native() {
+            if let Some(&(column, size)) = self.numbers.get(usize::from(attribute.kind))
+                && let Some(cell) = row.cells.get_mut(usize::from(column))
             {
-                identified |= attribute.kind == object.id;
-                if let Kind::Decimal(size) | Kind::Hex(size) = field.kind {
-                    let number = attribute.number(size)?;
-                    *cell = Cell::Number(number);
-                    if attribute.kind == attr::PID {
-                        row.pid = Some(number as u32);
-                    }
-                    continue;
-                }
+                *cell = Cell::Number(attribute.number(size)?);
+            } else {
+                decode_any(&mut row, attribute)?;
             }
-            decode_other(&mut row, attribute)?;
         }
-        if if self.raw { row.raw.is_some() } else { identified } {
-            visit(&mut row)
+        if !entry.is_empty() {
+            decode_rest(&mut row, entry)?;
+        }
+        if let Some(&Cell::Number(pid)) = row.cells.get(self.pid_column) {
+            row.pid = Some(pid as u32);
+        }
+        let is_whole = if self.raw {
+            row.raw.is_some()
         } else {
-            Err(malformed())
-        }
+            matches!(row.cells.get(self.id_column), Some(Cell::Number(_)))
+        };
+        if is_whole { visit(&mut row) } else { Err(malformed()) }
     }
 }
 
-/// Everything but the plain numbers that make up most of a row.
 #[inline(never)]
-fn decode_other<'a>(row: &mut Row<'a>, attribute: Attribute<'a>) -> Result {
+fn decode_rest<'a>(row: &mut Row<'a>, mut rest: Attributes<'a>) -> Result {
+    while let Some(attribute) = rest.next()? {
+        decode_any(row, attribute)?;
+    }
+    Ok(())
+}
+
+#[inline(never)]
+fn decode_any<'a>(row: &mut Row<'a>, attribute: Attribute<'a>) -> Result {
     match attribute.kind {
         attr::PORT_INDEX => row.port = attribute.u32()?,
         attr::RAW => row.raw = Some(attribute.payload),
