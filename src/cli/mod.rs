@@ -2,7 +2,7 @@
 
 pub mod help;
 mod listing;
-mod options;
+pub mod options;
 mod quantity;
 pub mod script;
 mod setting;

@@ -150,7 +150,7 @@ pub fn settings(input: &[u8]) {
     check(&run);
     let may_change = run.status != 2 && input.len() % 4 < 2;
     assert!(may_change || run.changes().is_empty(), "a change that nobody asked for");
-    assert_eq!(machine.pools(0).undersized + machine.pools(1).undersized, 0);
+    assert_eq!([0, 1].map(|position| machine.pools(position).undersized), [0, 0]);
 }
 
 /// Arguments end in a zero byte or a space.

@@ -48,6 +48,11 @@ fn no_devices() {
 }
 
 #[test]
+fn a_kernel_before_the_pools() {
+    assert_replays("linux-6.12");
+}
+
+#[test]
 fn the_first_version_of_the_format() {
     assert_replays("version-1");
 }

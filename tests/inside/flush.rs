@@ -1,0 +1,56 @@
+//! `flush`, against the simulated pools.
+
+use super::support::*;
+
+fn idle(machine: &Machine, pool: &str) -> u32 {
+    machine.pools(0).pool(key(pool)).idle()
+}
+
+fn machine() -> Machine {
+    Machine::new([Device::cold(0)
+        .with_pool("0:10:0:0", [100, 5, 105, 25])
+        .with_pool("0:40:8:0", [7, 0, 7, 0])
+        .with_pool("0:100:0:0", [3, 0, 0, 3])])
+}
+
+#[test]
+fn it_frees_what_is_above_each_pin_and_says_so() {
+    let machine = machine();
+    let freed = "dev mlx5_0 key 0:10:0:0 freed 80\ndev mlx5_0 key 0:40:8:0 freed 7\n";
+    assert_eq!(machine.run("flush").ok(), freed);
+    assert_eq!(["0:10:0:0", "0:40:8:0", "0:100:0:0"].map(|pool| idle(&machine, pool)), [20, 0, 3]);
+    assert_eq!(machine.pins(0), "0:10:0:0=25 0:100:0:0=3");
+    assert_eq!(machine.pools(0).aging_period, 60);
+    assert_eq!(machine.run("flush").changes_nothing().ok(), "");
+}
+
+#[test]
+fn it_keeps_to_a_key() {
+    let machine = machine();
+    assert_eq!(machine.run("flush key 0:40:8:0").ok(), "dev mlx5_0 key 0:40:8:0 freed 7\n");
+    assert_eq!(idle(&machine, "0:10:0:0"), 100);
+    machine.run("flush key 0:9:0:0").says(1, &["no pool 0:9:0:0"]).changes_nothing();
+}
+
+#[test]
+fn it_says_what_it_could_not_free() {
+    let machine = Machine::new([Device::cold(0)
+        .with_pool("0:8:0:0:7", [4, 0, 4, 0])
+        .with_pool("0:700:0:0", [1, 0, 1, 0])
+        .with_pool("0:800:0:0", [5, 0, 5, 0])
+        .with_pool("0:900:0:0", [2, 0, 2, 0])]);
+    let run = machine.run("flush");
+    run.says(1, &["4 idle handles of 0:8:0:0:7", "5 idle handles of 0:800:0:0"]);
+    assert_eq!(column(run.out(), "key"), ["0:700:0:0", "0:900:0:0"]);
+}
+
+#[test]
+fn it_gives_up_on_handles_that_do_not_go() {
+    let machine = machine();
+    machine.intercept(|kernel, request| match request.command {
+        command::POOLS_SET => deliver(vec![request.ack(Ok(()))]),
+        _ => deliver(kernel.answer(request)),
+    });
+    assert_eq!(machine.run("flush").says(1, &["could not free 80"]).out(), "");
+    assert!(machine.uptime.get() < 10_000);
+}

@@ -1,0 +1,106 @@
+//! Hostile names stay inert text in every output form.
+
+use super::support::*;
+
+/// The processes' names in the scene, in the order of their contexts.
+const NAMES: [&[u8]; 10] = [
+    b"say \"hi\"",
+    b"back\\slash",
+    b"\x1b[31mred",
+    b"two\nlines",
+    b"tab\there",
+    b"bad\xff\xfe",
+    "grün".as_bytes(),
+    "\u{9b}c1".as_bytes(),
+    b"[ib_core]",
+    b"",
+];
+
+#[track_caller]
+fn assert_inert(run: &Run) {
+    let steers = |it: char| it.is_control() && it != '\n' || it == '\u{202e}';
+    assert!(!run.out().contains(steers) && !run.err().contains(steers), "{run}");
+}
+
+fn unescaped(text: &str) -> Bytes {
+    let mut pieces = text.split("\\x");
+    let mut bytes = Bytes::from(pieces.next().unwrap());
+    for piece in pieces {
+        bytes.push(u8::from_str_radix(&piece[..2], 16).unwrap());
+        bytes.extend_from_slice(&piece.as_bytes()[2..]);
+    }
+    bytes
+}
+
+#[test]
+fn text_is_rdmas_with_escapes() {
+    for (line, theirs) in transcript("names") {
+        let run = replay("names", &line);
+        assert_inert(&run);
+        // rdma cuts a name at its newline.
+        let ours = unescaped(&run.ok().replace("two\\x0alines", "two"));
+        assert_eq!(ours.escape_ascii().to_string(), theirs.escape_ascii().to_string());
+    }
+}
+
+#[test]
+fn json_keeps_each_value() {
+    for options in ["-j", "-jp"] {
+        let run = replay("names", &format!("{options} show ctx"));
+        assert_inert(&run);
+        let rows = json(run.ok());
+        let names: Vec<_> =
+            rows.members().map(|row| unescaped(row["comm"].as_str().unwrap())).collect();
+        assert_eq!(names, NAMES);
+        assert_eq!(rows[0]["ifname"], "a\"b\\c\x1b[1m");
+    }
+}
+
+#[test]
+fn each_name_filters() {
+    for (number, name) in NAMES.into_iter().enumerate() {
+        let path = capture_path("names").into_os_string().into_encoded_bytes();
+        let words = [&b"--from"[..], &path, b"show", b"ctx", b"comm", name];
+        let run = Machine::new([]).run_words(words.map(Bytes::from).into());
+        assert_eq!(column(run.ok(), "ctxn"), [number.to_string()], "{run}");
+    }
+}
+
+#[test]
+fn no_name_adds_a_line_or_a_control_to_any_output() {
+    let machine = |name: &[u8]| {
+        let details = nest(DRIVER, &[string(DRIVER_STRING, name), string(DRIVER_STRING, name)]);
+        let device = Device::cold(0)
+            .named(name)
+            .with_pool("0:10:0:0", [3, 1, 2, 1])
+            .with("mr", &[region(1, 1), word(PID, 7), details])
+            .with("qp", &[word(LQPN, 1), string(SUBTYPE, name), string(KERN_NAME, name)]);
+        Machine::new([device]).with_process(7, name)
+    };
+    let mut lines = Vec::from(
+        ["metrics", "suggest", "save", "flush", "watch --count 1", "-j watch --count 1"]
+            .map(String::from),
+    );
+    lines.extend(["show dev none", "set pinned 0:9:0:0 1 --dry-run"].map(String::from));
+    for options in ["-dd", "-ddo", "-ddt", "-ddj", "-ddjp"] {
+        let objects = ["pools", "mr", "qp", "summary", "owner"];
+        lines.extend(objects.map(|object| format!("{options} show {object}")));
+    }
+    for line in &lines {
+        let run = machine(b"\"\\\n\t\x1b\xff\xe2\x80\xae").run(line);
+        let tame = machine(b"tame").run(line);
+        assert_inert(&run);
+        assert_eq!(run.status, tame.status, "{run}");
+        assert_eq!(run.out().lines().count(), tame.out().lines().count(), "{run}");
+        assert_eq!(run.err().lines().count(), tame.err().lines().count(), "{run}");
+        if line.split(' ').next().unwrap().contains('j') {
+            json(run.out());
+        }
+    }
+}
+
+#[test]
+fn a_label_escapes_as_prometheus_asks() {
+    let run = replay("names", "metrics");
+    assert!(run.ok().contains("frmr_device_up{device=\"a\\\"b\\\\c\\\\x1b[1m\"} 1\n"), "{run}");
+}
