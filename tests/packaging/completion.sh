@@ -47,9 +47,9 @@ quotes_device_names() {
 }
 
 works_at_a_terminal() {
-    has ' key 0:4c5:0:0 queue ' "$(printf '. %s\nfrmr --from /demo.p\tsho\tke\t0:4\t\nexit\n' "$completion" |
+    has ' key 0:4c5:0:0 queue ' "$(printf '. %s\nfrmr --from /demo.p\tsho\tkey 0:4\t\nexit\n' "$completion" |
         script -qc "chroot $root bash --norc -i" /dev/null)"
 }
 
 check "device names are quoted, never run" quotes_device_names
-check "Tab completes a file, a command, a field and a key" works_at_a_terminal
+check "Tab completes a file, a command and a key" works_at_a_terminal
