@@ -31,6 +31,18 @@ fn it_changes_only_what_differs() {
 }
 
 #[test]
+fn a_count_of_0_means_the_same_in_the_second_run() {
+    for file in ["pinned 0:6:0:0 0\npinned 0:a:0:0 700", "pinned 0:6:0:0 0\npinned 0:a:8:0 700"] {
+        let machine = cold();
+        machine.pools(0).kept_flags = 0;
+        for _ in 0..2 {
+            machine.apply(file).says(0, &[]);
+            assert_eq!(machine.pins(0), "0:a:0:0=700");
+        }
+    }
+}
+
+#[test]
 fn the_later_line_wins() {
     let machine = Machine::new([Device::cold(0), Device::cold(1)]);
     let file = "dev mlx5_0 aging 1 pinned 0:10:0:0 1\ndev all aging 2 pinned 0:10:0:0 2\n\
@@ -136,6 +148,17 @@ fn pruning_unpins_what_the_file_does_not_name() {
     machine.apply(file).changes_nothing();
     machine.run_with("apply FILE --prune", file).ok();
     assert_eq!([machine.pins(0), machine.pins(1)], ["0:40:0:0=2", ""]);
+}
+
+#[test]
+fn pruning_spares_a_pool_that_a_line_may_turn_out_to_name() {
+    let device =
+        Device::cold(0).with_pool("0:1:0:0", [1, 0, 0, 1]).with_pool("0:5:0:0", [700, 0, 0, 700]);
+    let machine = Machine::new([device]);
+    machine.pools(0).kept_flags = 0;
+    let run = machine.run_with("apply FILE --prune", "pinned 0:1:8:0 1\npinned 0:3:8:0 700");
+    assert_eq!(run.says(0, &[]).out(), "");
+    assert_eq!(machine.pins(0), "0:1:0:0=1 0:5:0:0=700");
 }
 
 #[test]

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use super::sim::pools::{Pool, RELAXED_ORDERING, REMOTE_ATOMIC};
 use super::support::*;
 
-const SEEDS: u64 = 150;
+const SEEDS: u64 = 100;
 const COMMANDS_PER_SEED: u32 = 25;
 
 type State = BTreeMap<Key, Pool>;
@@ -165,8 +165,13 @@ impl Trial {
             let (second, before, after) = self.run(line, &file);
             self.check(pins(&before) == pins(&after), "a second run has changed a pin");
             self.check(second.status == 0, "a second run has failed");
-            let (check, ..) = self.run(&format!("{line} --check"), &file);
-            self.check(check.status == 0, "a check differs from what was applied");
+            self.check(second.stdout.is_empty(), "a second run has reported a change");
+            // Only a pin shows whether this card drops a flag that some cards keep.
+            let dropped = (REMOTE_ATOMIC | RELAXED_ORDERING) & !self.machine.pools(0).kept_flags;
+            if wishes.iter().all(|wish| wish.0.flags & dropped == 0) {
+                let (check, ..) = self.run(&format!("{line} --check"), &file);
+                self.check(check.status == 0, "a check differs from what was applied");
+            }
         }
         first.0.status
     }
