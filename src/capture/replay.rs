@@ -39,7 +39,11 @@ impl Key {
             number(attr::DEV_INDEX, 4)? as u32,
             number(attr::DRIVER_DETAILS, 1)? != 0,
         );
-        Ok((request.flags & flag::DUMP != 0 || request.kind == command::RES_GET).then_some(key))
+        let is_whole = request.flags & flag::DUMP != 0 || request.kind == command::RES_GET;
+        // A raw entry says nothing of its port.
+        let is_raw_port =
+            request.kind == command::RES_QP_GET_RAW && number(attr::PORT_INDEX, 4)? != 0;
+        Ok((is_whole && !is_raw_port).then_some(key))
     }
 
     fn with_details(self) -> Self {
@@ -154,7 +158,7 @@ impl Transport for Replay<'_> {
     fn send(&mut self, mut request: &[u8]) -> Result {
         let Some(key) = Key::of_request(&Message::take(&mut request, ByteOrder::Native)?)? else {
             return Err(failure!(
-                "a capture cannot tell its raw entries apart; leave out the filter"
+                "a capture cannot tell its raw entries apart; leave out the id and the port"
             ));
         };
         // Where details make no difference, only the dump with them was saved.

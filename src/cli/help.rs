@@ -42,7 +42,8 @@ pub static COMMANDS: [CommandHelp; 11] = [
     CommandHelp {
         name: "capture",
         purpose: "save all that show can list, to read with --from",
-        details: "[--output FILE]\n\nThe format is pcap. It can hold memory keys, so the file is private.\n",
+        details: "[--output FILE]\n\n\
+            The format is pcap. It can hold memory keys, so the file is private.\n",
     },
     CommandHelp {
         name: "suggest",
@@ -53,7 +54,8 @@ pub static COMMANDS: [CommandHelp; 11] = [
     CommandHelp {
         name: "save",
         purpose: "print the present pins as settings",
-        details: "[dev DEV] [--output FILE]\n\nFILE keeps its aging lines and other devices' lines.\n",
+        details: "[dev DEV] [--output FILE]\n\n\
+            FILE keeps its aging lines and other devices' lines.\n",
     },
     CommandHelp {
         name: "apply",
@@ -77,7 +79,8 @@ pub static COMMANDS: [CommandHelp; 11] = [
         details: "[show [DEV]]\n       \
             frmr resource show OBJECT [dev DEV | link DEV[/PORT]] [FIELD VALUE]...\n       \
             frmr resource set frmr_pools dev DEV { aging SECONDS | pinned KEY COUNT }...\n\n\
-            OBJECT is qp, cm_id, cq, mr, pd, ctx, srq or frmr_pools. Any prefix of a word will do.\n",
+            OBJECT is qp, cm_id, cq, mr, pd, ctx, srq or frmr_pools.\n\
+            Any prefix of a word will do.\n",
     },
     CommandHelp {
         name: "help",
@@ -168,7 +171,8 @@ impl Topic {
                 text.put(if object.fields.is_empty() {
                     "\n"
                 } else {
-                    " [FIELD VALUE]...\n\nVALUE is a list of numbers and ranges (1,5-7) or of words. The fields:\n"
+                    " [FIELD VALUE]...\n\n\
+                     VALUE is a list of numbers and ranges (1,5-7) or of words. The fields:\n"
                 });
                 for field in object.fields {
                     put_item(text, field.name, 20, field.help);

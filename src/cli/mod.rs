@@ -47,7 +47,7 @@ pub fn parse(arguments: Vec<Vec<u8>>, options: &mut Options) -> Result<Command> 
     if options.has(Flag::Version) {
         return Ok(Command::Version);
     }
-    if let Some(file) = options.batch.take() {
+    if let Some(file) = options.batch.take().filter(|_| !options.has(Flag::Help)) {
         options.allow("a batch", Flags::BATCH)?;
         if let Some(word) = words.first() {
             return Err(usage!(

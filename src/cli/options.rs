@@ -194,7 +194,9 @@ impl Options {
         match flag {
             Flag::Batch => self.batch = Some(value),
             Flag::From => self.from = Some(value),
-            Flag::Output => self.output = Some(value).filter(|path| path != b"-"),
+            Flag::Output => {
+                self.output = Some(value).filter(|path| path != b"-" && path != b"/dev/stdout")
+            }
             Flag::Wait => self.wait = quantity::duration("--wait", &value)?,
             Flag::Count => self.count = Some(quantity::count("--count", &value, 1, u64::MAX)?),
             Flag::Headroom => {

@@ -38,7 +38,8 @@ pub fn duration(what: &str, word: &[u8]) -> Result<Milliseconds> {
                 || !matches!(decimals.len(), 1..=3) =>
         {
             Err(usage!(
-                "{what} '{}' is not a duration: write seconds, or a number and s, m or h, such as 90 or 2m",
+                "{what} '{}' is not a duration: write seconds, or a number and s, m or h, such as \
+                 90 or 2m",
                 Inert(word)
             ))
         }
@@ -55,7 +56,8 @@ pub fn aging_period(word: &[u8]) -> Result<u32> {
             Inert(word)
         )),
         0 => Err(usage!(
-            "the aging period cannot be 0: the least is 1 second, and 'frmr flush' frees idle handles now"
+            "the aging period cannot be 0: the least is 1 second, and 'frmr flush' frees idle \
+             handles now"
         )),
         time => Ok((time / 1000) as u32),
     }

@@ -46,15 +46,16 @@ struct Report {
 pub fn set(context: &mut Context, settings: &Settings, mode: Mode, options: &Options) -> Result {
     let purpose = if options.has(Flag::DryRun) { Purpose::DryRun } else { Purpose::Rehearsal };
     let job = Job { settings, file: b"", only: None, mode, purpose, prune: false, wait: 0 };
+    // `rdma` prints an empty list, whatever happens.
+    if mode == Mode::Loose && purpose != Purpose::DryRun && options.has(Flag::Json) {
+        context.output.buffer.put(if options.has(Flag::Pretty) { "[ ]\n" } else { "[]\n" });
+    }
     // Every setting is checked before the first is sent.
     let mut report = job.run(context)?;
     if purpose == Purpose::DryRun {
         context.output.buffer.append(&mut report.changes);
     } else if report.not_done.is_empty() {
         report = Job { purpose: Purpose::Change, ..job }.run(context)?;
-        if mode == Mode::Loose && options.has(Flag::Json) {
-            context.output.buffer.put(if options.has(Flag::Pretty) { "[ ]\n" } else { "[]\n" });
-        }
     } else {
         report.changes.clear();
     }
@@ -157,7 +158,8 @@ impl Job<'_> {
         if let Some(line) = self.settings.pin_without_device.filter(|_| devices.len() > 1) {
             let names = selector::names(devices);
             let error = usage!(
-                "a pin spends hardware resources, so it needs 'dev DEV' or 'dev all'; the devices are {}",
+                "a pin spends hardware resources, so it needs 'dev DEV' or 'dev all'; the devices \
+                 are {}",
                 Inert(&names)
             );
             return Err(self.locate(line, error));
@@ -224,7 +226,8 @@ impl Job<'_> {
                 _ if names.is_empty() => target.selector.unknown(devices),
                 Purpose::Check => failure!("{}: no pools, so no pins", Inert(&names)),
                 _ => failure!(
-                    "{}: no FRMR pools: the driver does not use them (so far only mlx5 does), or has not set them up yet",
+                    "{}: no FRMR pools: the driver does not use them (so far only mlx5 does), or \
+                     has not set them up yet",
                     Inert(&names)
                 ),
             };

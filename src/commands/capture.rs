@@ -14,7 +14,8 @@ use crate::rdma::{Kernel, Query};
 pub fn capture(context: &mut Context, options: &Options) -> Result {
     if context.output.is_terminal() {
         return Err(usage!(
-            "a capture is binary and can hold memory keys, so it is not written to a terminal; use --output FILE"
+            "a capture is binary and can hold memory keys, so it is not written to a terminal; \
+             use --output FILE"
         ));
     }
     if options.output.is_none() {

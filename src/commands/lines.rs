@@ -9,7 +9,6 @@ use crate::host::file::{Input, input_name};
 use crate::tuning::settings::Settings;
 
 pub const SETTINGS_LIMIT_MIB: u64 = 1;
-pub const BATCH_LIMIT_MIB: u64 = 64;
 
 /// `FILE:LINE`
 pub struct Place<'a> {

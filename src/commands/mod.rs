@@ -1,12 +1,14 @@
 //! A file for each verb. Only here do the kernel, the plans and the output meet.
 
 mod apply;
+mod batch;
 mod capture;
 mod flush;
 mod lines;
+mod lister;
+mod merge;
 mod metrics;
 mod pin;
-mod refusal;
 mod save;
 mod show;
 mod watch;
@@ -14,7 +16,7 @@ mod watch;
 use std::fmt;
 
 use crate::capture::{Capture, Replay};
-use crate::cli::{self, Command, Flag, Options};
+use crate::cli::{self, Command, Options};
 use crate::error::{Cause, Error, Result, Status};
 use crate::host::{Facts, Host, Stream};
 use crate::netlink::Transport;
@@ -84,7 +86,7 @@ impl Context<'_> {
             Command::Version => {
                 self.output.buffer.put(concat!("frmr ", env!("CARGO_PKG_VERSION"), "\n"))
             }
-            Command::Batch(file) => self.batch(file, options)?,
+            Command::Batch(file) => batch::batch(self, file, options)?,
             Command::Show(listing) => show::show(self, listing, options)?,
             Command::Watch(listing) => watch::watch(self, listing, options)?,
             Command::Metrics => metrics::metrics(self)?,
@@ -96,47 +98,6 @@ impl Context<'_> {
             Command::Save(device) => save::save(self, device, options)?,
         }
         Ok(())
-    }
-
-    fn batch(&mut self, file: &[u8], options: &Options) -> Result {
-        let mut lines = lines::Lines::open(file, lines::BATCH_LIMIT_MIB)?;
-        while let Some(line) = lines.next()? {
-            if line.words.is_empty() {
-                continue;
-            }
-            let earlier = std::mem::replace(&mut self.status, Status::Success);
-            let ran = self.batch_line(line.words, options);
-            // Whoever feeds us through a pipe may be waiting for this answer.
-            self.output.flush();
-            let written = self.output.check();
-            let place = lines::Place { file, line: line.number };
-            match ran {
-                Err(error) if written.is_ok() => self.fail(error.at(&place)),
-                Ok(()) if self.status != Status::Success => {
-                    self.say(&format_args!("{place}: the command failed"))
-                }
-                _ => {}
-            }
-            if self.status == Status::Success {
-                self.status = earlier;
-            } else if !options.has(Flag::Force) {
-                return written;
-            }
-            written?;
-        }
-        Ok(())
-    }
-
-    fn batch_line(&mut self, words: Vec<Vec<u8>>, options: &Options) -> Result {
-        let mut options = options.for_batch_line();
-        let command = cli::parse(words, &mut options)?;
-        if options.from.is_some()
-            || options.output.is_some()
-            || matches!(command, Command::Batch(_) | Command::Capture)
-        {
-            return Err(usage!("capture, --batch, --from and --output cannot stand in a batch"));
-        }
-        self.execute(&command, &options)
     }
 
     fn devices(&mut self, selector: &Selector) -> Result<Vec<Device>> {

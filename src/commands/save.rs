@@ -1,23 +1,21 @@
-//! `suggest` and `save`, which print settings and merge them into a settings file.
+//! `suggest` and `save`, which print settings.
 
 use super::Context;
-use super::lines::{SETTINGS_LIMIT_MIB, read_settings};
+use super::lines::SETTINGS_LIMIT_MIB;
+use super::merge::{COMMENT, Fate, lines_to_keep};
 use crate::cli::Options;
 use crate::error::Result;
 use crate::host::{Facts, file};
 use crate::rdma::device::Device;
+use crate::rdma::key::PoolKey;
 use crate::rdma::pool::Pool;
 use crate::rdma::selector::{NO_DEVICES, Selector};
-use crate::text::{Inert, Text, cut, put};
-use crate::tuning::settings::Change;
+use crate::text::{Inert, put};
 use crate::tuning::suggest::{self, can_pin};
 
 /// A total beyond this share of the device's limit on regions gets a warning.
 const NEAR_LIMIT_PERCENT: u64 = 80;
 const MAX_EVIDENCE: usize = 4;
-
-/// How our own comments start, so that the next run can replace them.
-const COMMENT: &str = "# dev ";
 
 pub fn suggest(context: &mut Context, selector: &Selector, options: &Options) -> Result {
     write(
@@ -73,7 +71,10 @@ pub fn suggest(context: &mut Context, selector: &Selector, options: &Options) ->
             if let Some(limit) = limit.filter(|limit| {
                 total.saturating_mul(100) >= limit.saturating_mul(NEAR_LIMIT_PERCENT)
             }) {
-                section.comment(format_args!("warning: that is near or above the device's limit of {limit} regions, which idle handles use up too"));
+                section.comment(format_args!(
+                    "warning: that is near or above the device's limit of {limit} regions, which \
+                     idle handles use up too"
+                ));
             }
             true
         },
@@ -107,7 +108,7 @@ struct Section<'a> {
 
 impl Section<'_> {
     /// Leaves the line open for more of its comment.
-    fn pin(&mut self, key: &crate::rdma::key::PoolKey, count: u64) {
+    fn pin(&mut self, key: &PoolKey, count: u64) {
         put!(&mut self.text, "dev {} pinned {key} {count}  # {}", self.id, self.device);
         self.has_pins = true;
     }
@@ -117,17 +118,9 @@ impl Section<'_> {
     }
 }
 
-/// Fills a section from a device's pools and its limit on regions, and tells whether that replaces the device's old lines.
+/// Fills a section from a device's pools and its limit on regions.
+/// Tells whether that replaces the device's old lines.
 type Describe<'a> = &'a dyn Fn(&mut Section, &[Pool], Option<u64>) -> bool;
-
-/// What becomes of the lines that a file has for a device.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Fate {
-    Replaced,
-    Kept,
-    /// It shows no pools, so a line for several devices need not stay for its sake.
-    Unused,
-}
 
 fn write(
     context: &mut Context,
@@ -179,7 +172,8 @@ fn write(
         }
         if (merged.len() + text.len()) as u64 > SETTINGS_LIMIT_MIB << 20 {
             return Err(failure!(
-                "the result is over the limit of {SETTINGS_LIMIT_MIB} MiB for a settings file; write a file for each device"
+                "the result is over the limit of {SETTINGS_LIMIT_MIB} MiB for a settings file; \
+                 write a file for each device"
             ));
         }
     }
@@ -202,54 +196,4 @@ fn lasting_id(device: &Device, devices: &[Device], facts: &dyn Facts) -> String 
         .iter()
         .all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.'));
     if is_unique || !is_plain { format!("{}", device.guid) } else { format!("{device}") }
-}
-
-/// The file without the pins, and our own comments, of the devices whose lines are replaced.
-fn lines_to_keep(
-    path: &[u8],
-    devices: &[Device],
-    fates: &[Fate],
-    facts: &dyn Facts,
-) -> Result<Vec<u8>> {
-    let is_replaced = |selector: &Selector| {
-        let marks = selector.marks(devices, facts);
-        let means =
-            |fate| marks.iter().zip(fates).any(|(&is_meant, &other)| is_meant && other == fate);
-        means(Fate::Replaced) && !means(Fate::Kept)
-    };
-    let mut lines = Vec::new();
-    let settings = read_settings(path, &mut |line| lines.push((line.number, line.text)))?;
-    let replaced: Vec<bool> =
-        settings.targets.iter().map(|target| is_replaced(&target.selector)).collect();
-
-    let mut kept = Vec::new();
-    let mut later = settings.list.as_slice();
-    for (number, text) in lines {
-        let on_line;
-        (on_line, later) =
-            later.split_at(later.iter().take_while(|setting| setting.line == number).count());
-        let commented_id = text
-            .strip_prefix(COMMENT.as_bytes())
-            .and_then(|rest| cut(rest, b' ').0.strip_suffix(b":"));
-        let has_old_pin = on_line.iter().any(|setting| {
-            matches!(setting.change, Change::Pin { .. })
-                && replaced.get(setting.target) == Some(&true)
-        });
-        if has_old_pin {
-            for setting in on_line {
-                if let (Change::Aging { seconds }, Some(target)) =
-                    (setting.change, settings.targets.get(setting.target))
-                {
-                    put!(&mut kept, "dev {} aging {seconds}\n", Inert(&target.selector.0));
-                }
-            }
-        } else if !commented_id.is_some_and(|id| is_replaced(&Selector(id.to_vec()))) {
-            kept.extend_from_slice(&text);
-        }
-    }
-    kept.truncate(kept.trim_ascii_end().len());
-    if !kept.is_empty() {
-        kept.put("\n");
-    }
-    Ok(kept)
 }

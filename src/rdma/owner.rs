@@ -6,38 +6,47 @@ use super::uapi::attr;
 use crate::host::{Fact, Facts};
 use crate::text::{Short, parse_digits};
 
-/// Bounds the memory of a listing. Threads that share a slot are read again in turn.
-const CACHE_SLOTS: usize = 256;
+/// Bounds the memory of a listing. With more threads than this, some are read again.
+const MAX_CACHED_THREADS: usize = 4096;
 
 /// One fact about each thread, read once. A thread's name has at most 15 bytes.
 pub struct ThreadCache<'a> {
     facts: &'a dyn Facts,
     fact: fn(u32) -> Fact<'static>,
-    slots: Vec<Option<(u32, Option<Short>)>>,
+    /// In ascending order.
+    threads: Vec<(u32, Option<Short>)>,
+    /// Rows come in runs with one owner.
+    last: usize,
 }
 
 impl<'a> ThreadCache<'a> {
     pub fn new(facts: &'a dyn Facts, fact: fn(u32) -> Fact<'static>) -> Self {
-        Self { facts, fact, slots: Vec::new() }
+        Self { facts, fact, threads: Vec::new(), last: 0 }
     }
 
     #[inline(always)]
     pub fn get(&mut self, thread: u32) -> Option<&Short> {
-        let slot = thread as usize % CACHE_SLOTS;
-        if !matches!(self.slots.get(slot), Some(Some((cached, _))) if *cached == thread) {
-            self.read(thread, slot);
+        if !self.is_last(thread) {
+            self.seek(thread);
         }
-        self.slots.get(slot)?.as_ref()?.1.as_ref()
+        self.threads.get(self.last)?.1.as_ref()
     }
 
-    #[cold]
-    fn read(&mut self, thread: u32, slot: usize) {
-        self.slots.resize(CACHE_SLOTS, None);
-        if let Some(slot) = self.slots.get_mut(slot) {
-            *slot = Some((
-                thread,
-                self.facts.look_up((self.fact)(thread)).and_then(|text| Short::new(&text)),
-            ));
+    #[inline(always)]
+    fn is_last(&self, thread: u32) -> bool {
+        matches!(self.threads.get(self.last), Some(&(cached, _)) if cached == thread)
+    }
+
+    #[inline(never)]
+    fn seek(&mut self, thread: u32) {
+        self.last = self.threads.partition_point(|&(cached, _)| cached < thread);
+        if !self.is_last(thread) {
+            if self.threads.len() == MAX_CACHED_THREADS {
+                self.threads.clear();
+                self.last = 0;
+            }
+            let fact = self.facts.look_up((self.fact)(thread));
+            self.threads.insert(self.last, (thread, fact.and_then(|text| Short::new(&text))));
         }
     }
 }

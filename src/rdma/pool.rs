@@ -14,7 +14,7 @@ pub struct Pool {
     pub queue: u32,
     pub in_use: u64,
     pub max_in_use: u64,
-    /// What was asked for. The kernel stores it before it makes the handles, and even if it fails to.
+    /// What was asked for. The kernel stores it first, and keeps it if making the handles fails.
     pub pinned: u32,
 }
 

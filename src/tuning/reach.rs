@@ -93,7 +93,7 @@ impl Reach {
         let Some(larger) = self.shadow(&pool.key) else {
             return Route::Direct;
         };
-        // The largest size that the larger pool does not serve is the likeliest to miss smaller ones.
+        // The largest size that the larger pool does not serve best avoids smaller pools.
         let alias = PoolKey { blocks: larger.key.blocks / 2, ..pool.key };
         let mut reached = self.reachable(&alias);
         let is_alone =

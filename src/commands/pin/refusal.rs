@@ -11,14 +11,14 @@ pub fn by_plan(step: &Step, obstacle: Obstacle) -> Error {
     let (key, count, pool) = (step.wish.key, step.wish.count, step.pool.key);
     let why = match obstacle {
         Obstacle::Shadowed(larger) => failure!(
-            "the kernel may take {pool} for the overlapping pool {larger}, and change that one or give it \
-             handles that are too small. Pin {larger} instead, or wait for the next boot, when 'frmr apply' \
-             pins in ascending size"
+            "the kernel may take {pool} for the overlapping pool {larger}, and change that one or \
+             give it handles that are too small. Pin {larger} instead, or wait for the next boot, \
+             when 'frmr apply' pins in ascending size"
         ),
         Obstacle::Unsure(larger) => failure!(
-            "it has no pool of its own, and it is not certain that the kernel would take it for the \
-             overlapping pool {larger}. Pin a pool by the key that 'frmr show' prints, or wait for the next \
-             boot, when 'frmr apply' pins in ascending size"
+            "it has no pool of its own, and it is not certain that the kernel would take it for \
+             the overlapping pool {larger}. Pin a pool by the key that 'frmr show' prints, or \
+             wait for the next boot, when 'frmr apply' pins in ascending size"
         ),
         Obstacle::Rewritten => {
             failure!("the driver drops some of these access flags, so no key reaches this pool")
@@ -27,7 +27,8 @@ pub fn by_plan(step: &Step, obstacle: Obstacle) -> Error {
             let line =
                 if other.line > 0 { failure!(" on line {}", other.line) } else { failure!("") };
             failure!(
-                "it lands on the pool {pool}, and so does 'pinned {} {}'{line}; keep one of the two",
+                "it lands on the pool {pool}, and so does 'pinned {} {}'{line}; keep one of the \
+                 two",
                 other.key,
                 other.count
             )
@@ -54,8 +55,8 @@ pub fn by_kernel(step: &Step, error: Error) -> Error {
     let why = match error.cause() {
         _ if error.ends_command() => return error,
         Cause::Refused(Errno::OPNOTSUPP) => failure!(
-            "the driver refuses this key: the card cannot serve its size, vendor key, access flags or ats; \
-             'frmr show' prints keys that it does serve"
+            "the driver refuses this key: the card cannot serve its size, vendor key, access \
+             flags or ats; 'frmr show' prints keys that it does serve"
         ),
         Cause::Refused(Errno::INVAL) if has_unknown_flags(&key) => {
             failure!(
@@ -64,8 +65,8 @@ pub fn by_kernel(step: &Step, error: Error) -> Error {
             )
         }
         Cause::Refused(Errno::NOMEM | Errno::NOSPC | Errno::AGAIN) => failure!(
-            "too many handles: the card or the kernel has no room for more ({error}); pin fewer, or free idle \
-             ones with 'frmr flush'"
+            "too many handles: the card or the kernel has no room for more ({error}); pin fewer, \
+             or free idle ones with 'frmr flush'"
         ),
         _ => failure!("{error}"),
     };
