@@ -1,0 +1,151 @@
+# shellcheck shell=dash
+# frmr beside the real rdma, on one scene with real clients in it.
+
+# shellcheck disable=SC2034 # The lists use these variables.
+set_the_scene() {
+    devices rocep0 rocep1 plain2
+    ip address add 2001:db8::1/128 dev dummy_1 nodad
+    start rocep0 name=main mr=2,65536 mr=1,4096,odp mr=1,0,implicit mr=1,53687091200,odp \
+        mr=1,2147483648,odp mr=1,8192,atomic mr=3,8192,atomic+relaxed \
+        srq=3 srq=3,gaps srq=0 qp=1,ud qp=1,uc qp=1,reset \
+        listen=192.0.2.1,7000 listen=192.0.2.1,7001,udp listen=2001:db8::1,7002 \
+        listen=0.0.0.0,7003 listen=192.0.2.1,7004,ib thread 'name=a worker' mr=1,4096 cq=1
+    MAIN=$PID
+    RKEY=$(rdma resource show mr dev rocep0 mrn 1 | cut -d ' ' -f 6)
+    start rocep1 mr=2,4096 qp=1 orphan
+    start_clients rocep0 192.0.2.1
+    pin rocep0 0:1000:0:0 250
+    pin rocep1 0:ab:0:0 3
+    hold rocep0 0:20:0:1 3
+    hold rocep0 0:10:0:0 4 5
+    hold rocep1 1:8:0:0 1
+    hold rocep1 100000001:8:0:0 1
+}
+
+root() { "$@"; }
+
+# outputs_agree WORDS: text byte for byte; JSON after parsing, which keeps the order of keys.
+outputs_agree() {
+    cmp -s theirs "$OUT" && return
+    case " $1 " in *' -j'* | *' --json '*) ;; *) return 1 ;; esac
+    jq -c . theirs >theirs.parsed 2>&1 && jq -c . "$OUT" >ours.parsed 2>&1 &&
+        cmp -s theirs.parsed ours.parsed
+}
+
+lists_nothing() { [ -z "$(tr -d '[] \n' <theirs)" ]; }
+
+# judge USER EXPECTED WORDS: prints what is wrong with one line.
+judge() {
+    local user="$1" expected="$2" words="$3" their_status=0 agree=yes
+    eval "set -- $words"
+    "$user" rdma "$@" >theirs 2>/dev/null || their_status=$?
+    run "$user" frmr "$@"
+    [ "$STATUS" -eq "$their_status" ] && outputs_agree "$words" || agree=no
+
+    case $expected/$user/$agree in
+    same/*/no | empty/*/no | error/*/no | quiet/*/no | */root/unprivileged/no)
+        echo "rdma exits $their_status and frmr $STATUS"
+        diff -U0 theirs "$OUT" | tail -n +3 | cat - "$ERR" | head -n 8 | cut -c -200
+        ;;
+    same/root/yes) [ "$STATUS" -eq 0 ] && ! lists_nothing || echo "it shows nothing" ;;
+    empty/*) [ "$STATUS" -eq 0 ] && lists_nothing || echo "it is not empty" ;;
+    error/* | quiet/unprivileged/*) [ "$STATUS" -ne 0 ] && [ -s "$ERR" ] || echo "it is no error" ;;
+    quiet/root/*) [ "$STATUS" -eq 0 ] || echo "it fails" ;;
+    same/* | */root/unprivileged/yes) ;;
+    */yes) echo "it no longer differs" ;;
+    *) grep -qx -e "${expected%/root}" "$SUITE/differences" || echo "the manual lacks this tag" ;;
+    esac
+    [ "$STATUS" -ne 0 ] || [ ! -s "$ERR" ] || cat "$ERR"
+}
+
+entries() { grep -Ev '^(#|$)' "$SUITE/cases/$1.lines"; }
+
+# compare LIST
+compare() {
+    local expected words user
+    entries "$1" >list
+    while read -r expected words; do
+        for user in root unprivileged; do
+            judge $user "$expected" "$words" >verdict </dev/null
+            [ ! -s verdict ] || complain "$expected $words ($user): $(cat verdict)"
+        done
+    done <list
+    echo "$(wc -l <list) lines, $(grep -Evc '^(same|empty|error|quiet) ' list) of them exceptions"
+}
+
+test_every_line_of_the_list() {
+    set_the_scene
+    holds [ "$(entries rdma | grep -c '^same ')" -ge 150 ]
+    compare rdma
+    driver details 1
+    compare rdma_details
+}
+
+test_a_capture_replays_every_line_of_the_list() {
+    set_the_scene
+    driver details 1
+    { entries rdma && entries rdma_details; } | grep -v ' set ' | grep -v ^quiet >list
+    silent frmr capture --output saved
+    while read -r _ words; do
+        eval "set -- $words"
+        run frmr "$@"
+        live_status=$STATUS
+        cp "$OUT" live
+        exits "$live_status" frmr --from saved "$@"
+        same_files live "$OUT"
+    done <list
+}
+
+test_frmrs_own_words_list_the_same() {
+    set_the_scene
+    for options in '' -j -d '-j -p -d' -o; do
+        for object in frmr_pools qp cm_id cq pd ctx srq 'mr mrlen 1-65536 mrn 0-1,5-99' summary; do
+            # shellcheck disable=SC2086
+            rdma $options resource show ${object%summary} >theirs
+            # shellcheck disable=SC2086
+            succeeds frmr $options show $object
+            holds outputs_agree "$options"
+        done
+    done
+    rdma resource show qp link rocep0/1 >theirs
+    succeeds frmr show qp dev rocep0/1
+    same_files theirs "$OUT"
+}
+
+# both_run STATUS WORDS...: with the file "batch" on stdin.
+both_run() {
+    local status="$1" their_status=0
+    shift
+    rdma "$@" <batch >theirs 2>/dev/null || their_status=$?
+    equal "$status" "$their_status"
+    exits "$status" frmr "$@" <batch
+    holds [ -s theirs ]
+    outputs_agree "$*" || same_files theirs "$OUT"
+}
+
+test_batch_files() {
+    devices rocep0 plain1
+    start rocep0 mr=2,65536 srq=2
+    cat >batch <<'END'
+# a comment, and then a blank line
+
+resource show
+res show frmr_pools   # a comment after a command
+resource set frmr_pools dev rocep0 aging 100000
+resource show \
+    mr dev "rocep0"
+	resource	show	'srq'
+END
+    both_run 0 -b batch
+    both_run 0 --batch batch -d
+    both_run 0 -b -
+    both_run 0 -j -b batch
+
+    lines 'resource show pd' 'resource show cq dev absent' 'resource show ctx' >batch
+    both_run 1 -b batch
+    err_has 'batch:2: unknown device'
+    out_lacks '^dev rocep0 ctxn'
+    both_run 1 -f -b batch
+    out_has '^dev rocep0 ctxn'
+    both_run 1 --force -b -
+}

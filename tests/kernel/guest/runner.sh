@@ -1,0 +1,66 @@
+# shellcheck shell=dash source=/dev/null
+# runner.sh CASE [PART]: runs each test_* function of a case whose name holds PART.
+#
+# A test starts with no devices, in an empty folder, under "set -e". It passes if it
+# reaches its end, asserts something, and leaves no undersized handle and nothing on stderr.
+
+SUITE=/usr/local/bin/suite
+RECORD=/tmp/record
+TEST_SECONDS=1200
+DRIVER_SETTINGS="budget create_us kept_access details failing created undersized"
+. /etc/helpers.sh
+
+# Runs in a process group and a mount namespace of its own, which take its leftovers along.
+be_test() {
+    . "$SUITE/guest/assert.sh"
+    . "$SUITE/guest/state.sh"
+    . "$SUITE/cases/$1.sh"
+    cd /tmp/work || exit
+    # shellcheck disable=SC3041,SC3047
+    set -eEu && trap 'echo "a command failed at line $LINENO" >&2' ERR
+    "test_$2"
+    [ ! -d "$DRIVER" ] || [ "$(driver undersized)" -eq 0 ] || fail "a region got an undersized handle"
+    : >"$RECORD/finished"
+}
+
+run_test() {
+    local group
+    mkdir -m 777 "$RECORD" /tmp/work
+    setsid unshare -m timeout "$TEST_SECONDS" sh "$0" --test "$1" "$2" \
+        >"$RECORD/notes" 2>>"$RECORD/complaints" &
+    group=$!
+    wait "$group"
+    kill -KILL "-$group" 2>/dev/null
+
+    [ -f "$RECORD/finished" ] || echo "it ended early" >>"$RECORD/complaints"
+    [ -f "$RECORD/asserted" ] || echo "it asserted nothing" >>"$RECORD/complaints"
+    if [ -s "$RECORD/complaints" ]; then echo "FAILED $1: $2"; else echo "ok $1: $2"; fi
+    sed 's/^/    /' "$RECORD/notes" "$RECORD/complaints"
+}
+
+clean_up() {
+    local path
+    for path in /sys/class/infiniband/*; do
+        [ ! -e "$path" ] || rdma link delete "${path##*/}"
+    done
+    for path in /sys/class/net/dummy_*; do
+        [ ! -e "$path" ] || echo "link delete ${path##*/}"
+    done | ip -batch -
+    eval "$RESTORE_DRIVER"
+    rm -rf "$RECORD" /tmp/work /tmp/.devices /etc/rdma
+}
+
+if [ "$1" = --test ]; then
+    be_test "$2" "$3"
+    exit
+fi
+
+RESTORE_DRIVER=$(for setting in $DRIVER_SETTINGS; do
+    [ ! -d "$DRIVER" ] || echo "echo $(cat "$DRIVER/$setting") >$DRIVER/$setting"
+done)
+tests=$(sed -n 's/^test_\([a-z0-9_]*\)() {$/\1/p' "$SUITE/cases/$1.sh" | grep -F -e "${2:-}") || exit
+for name in $tests; do
+    run_test "$1" "$name"
+    clean_up
+done
+echo "end of $1"

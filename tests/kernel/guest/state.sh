@@ -1,0 +1,156 @@
+# shellcheck shell=dash
+# Sets the scene, and reads it back through rdma and the driver, never through frmr.
+
+# shellcheck disable=SC2034
+{
+    # The commands of RDMA netlink.
+    GET_DEVICES=1 GET_SUMMARY=9 GET_REGIONS=13 GET_POOLS=29 SET_POOLS=30
+    # A software RoCE device's limit on regions.
+    REGION_LIMIT=524287
+}
+
+# Aging is put off, so that a slow host changes nothing.
+put_off_aging() {
+    case $1 in plain*) ;; *) rdma resource set frmr_pools dev "$1" aging 100000 ;; esac
+}
+
+# devices NAME...
+devices() {
+    local name
+    for name; do
+        add_device "$name"
+        put_off_aging "$name"
+    done
+}
+
+# fresh_boot DEV
+fresh_boot() {
+    reset_device "$1"
+    put_off_aging "$1"
+}
+
+index_of() { rdma dev show "$1" | cut -d : -f 1; }
+guid_of() { cat "/sys/class/infiniband/$1/node_guid"; }
+
+# pci_addresses DEV=ADDRESS...: lays a /sys over the real one, in which the devices are PCI cards.
+pci_addresses() {
+    local pair
+    mount -t tmpfs fake /sys/class/infiniband
+    for pair; do
+        mkdir "/sys/class/infiniband/${pair%=*}"
+        ln -s "../../../${pair#*=}" "/sys/class/infiniband/${pair%=*}/device"
+    done
+}
+
+# driver NAME [VALUE]: reads or writes one of the driver's parameters.
+driver() { if [ $# -eq 1 ]; then cat "$DRIVER/$1"; else echo "$2" >"$DRIVER/$1"; fi; }
+
+# start DEV ITEM...: a workload, whose pid is left in $PID.
+start() { PID=$(workload "$@"); }
+
+# stop PID: returns once its objects are gone.
+stop() {
+    kill "$1"
+    while [ -d "/proc/$1" ]; do usleep 10000; done
+}
+
+# idle DEV KEY COUNT: leaves that many idle handles in the pool. It ends every hold on DEV.
+idle() { hold "$@" && release "$1"; }
+
+# pin DEV KEY COUNT: as the kernel takes it, with none of frmr's care.
+pin() { rdma resource set frmr_pools dev "$1" pinned "$2" "$3"; }
+
+# pool DEV KEY: "queue 0 in_use 2 max_in_use 2 pinned 0"
+pool() { rdma resource show frmr_pools dev "$1" | sed -n "s/.* key $2 \(.*\) $/\1/p"; }
+
+# pool_has DEV KEY PATTERN
+pool_has() { pool "$1" "$2" | grep -Eq -e "$3"; }
+
+# pins DEV: "KEY=COUNT ...", sorted as text. A pool that lacks handles reads "KEY=HELD/COUNT".
+pins() {
+    rdma resource show frmr_pools dev "$1" |
+        awk '$12 { print $4 "=" ($6 + $8 < $12 ? $6 + $8 "/" : "") $12 }' | sort | xargs
+}
+
+pins_are() { [ "$(pins "$1")" = "$2" ]; }
+
+# use_every_handle DEV: takes each idle handle for the largest region that its pool
+# serves, so that the driver counts any that is too small. It ends every hold on DEV.
+use_every_handle() {
+    local device="$1"
+    # shellcheck disable=SC2046
+    set -- $(rdma resource show frmr_pools dev "$device")
+    while [ $# -gt 0 ]; do
+        hold "$device" "$4" "$6"
+        shift 12
+    done
+    release "$device"
+}
+
+# traced COMMAND...: runs it, and keeps its system calls in the file "trace".
+traced() { strace -o trace -xx "$@"; }
+
+# requests: the command of each netlink request in the trace, one to a line.
+requests() {
+    local byte
+    sed -n 's/^sendto(.*nlmsg_type=0x14\(..\).*/\1/p' trace | while read -r byte; do
+        echo $((0x$byte))
+    done
+}
+
+# count_requests COMMAND
+count_requests() { requests | grep -cx "$1" || true; }
+
+# The trace must show that frmr looked, or it would prove nothing.
+no_change_was_sent() {
+    holds [ "$(count_requests "$GET_DEVICES")" -gt 0 ]
+    equal 0 "$(count_requests "$SET_POOLS")"
+}
+
+# finish PID: waits for a background job, and leaves its exit status in $STATUS.
+finish() {
+    STATUS=0
+    wait "$1" 2>/dev/null || STATUS=$?
+}
+
+# random BELOW: the next number from $SEED, in $NUMBER. The same on every shell.
+random() {
+    SEED=$(((SEED * 1103515245 + 12345) % 2147483648))
+    NUMBER=$((SEED / 256 % $1))
+}
+
+# start_clients DEV ADDRESS: connected pairs of real programs, frozen in mid-exchange.
+start_clients() {
+    client_pair 2 ibv_rc_pingpong -d "$1" -g 1 -n 1000000000 -e -p 18515
+    client_pair 10 ibv_srq_pingpong -d "$1" -g 1 -n 1000000000 -e -p 18516 -q 4 -r 8
+    rping -s -a "$2" -p 7174 >/dev/null 2>&1 &
+    RPING=$!
+    eventually rdma_lists 1 cm_id src-port 7174 state LISTEN
+    rping -c -a "$2" -p 7174 >/dev/null 2>&1 &
+    eventually rdma_lists 2 cm_id state CONNECT
+    eventually rdma_lists 12 qp type RC state RTS
+    eventually rdma_lists 3 mr pid "$RPING"
+    kill -STOP "$RPING" $!
+    eventually is_at_rest
+}
+
+# client_pair CONNECTED_QPS COMMAND... -p PORT ...
+client_pair() {
+    local connected="$1" server
+    shift
+    "$@" >/dev/null 2>&1 &
+    server=$!
+    eventually sh -c "netstat -ltnp | grep -q ' $server/'"
+    "$@" 127.0.0.1 >/dev/null 2>&1 &
+    eventually rdma_lists "$connected" qp type RC state RTS
+    kill -STOP "$server" $!
+}
+
+# rdma_lists COUNT OBJECT FILTER...
+rdma_lists() {
+    local count="$1"
+    shift
+    [ "$(rdma resource show "$@" | wc -l)" -eq "$count" ]
+}
+
+is_at_rest() { [ "$(rdma resource show qp)" = "$(sleep 1 && rdma resource show qp)" ]; }
