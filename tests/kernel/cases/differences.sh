@@ -68,8 +68,10 @@ test_limits() {
     says 2 'the most is 4294967' set_pools frmr aging 4294968
     says 1 'too many handles' set_pools frmr pinned 0:8:0:0 2000000
     equal 0 "$(driver created)"
+    # At the lab's 250 ticks a second, this period wraps round to less than one second.
     idle rocep0 0:8:0:0 5
-    silent set_pools rdma aging 4294968
+    exits 2 set_pools frmr aging 17179870
+    silent set_pools rdma aging 17179870
     eventually pool_has rocep0 0:8:0:0 '^queue 0 '
 }
 
@@ -124,10 +126,10 @@ test_ambiguous() {
 test_batch() {
     devices rocep0
     start rocep0 mr=1,4096 mr=1,8192
-    lines 'resource show mr dev rocep0 mrlen 4096' 'resource show mr dev rocep0' >batch
-    succeeds rdma -b batch
+    lines 'resource show mr dev rocep0 mrlen 4096' 'resource show mr dev rocep0' >commands
+    succeeds rdma -b commands
     out_lines 2
-    succeeds frmr -b batch
+    succeeds frmr -b commands
     equal "$(rdma resource show mr mrlen 4096 && rdma resource show mr)" "$(cat "$OUT")"
 }
 
@@ -184,15 +186,15 @@ test_device_failure() {
 test_absent_field() {
     devices rocep0
     start rocep0 qp=1 listen=192.0.2.1,7000
-    succeeds rdma resource show cq poll-ctx WORKQUEUE
-    out_lines 2
-    prints "$(rdma resource show cq dev rocep0 cqn 0 | xargs)" frmr resource show cq poll-ctx WORKQUEUE
+    succeeds rdma resource show cq poll-ctx DIRECT
+    out_lines 1
+    silent frmr resource show cq poll-ctx DIRECT
     succeeds rdma resource show qp path-mig-state MIGRATED
     out_has GSI
     prints "$(rdma resource show qp type RC | xargs)" frmr resource show qp path-mig-state MIGRATED
-    succeeds rdma resource show cm_id qp-type RC
+    succeeds rdma resource show cm_id qp-type SMI
     out_lines 1
-    silent frmr resource show cm_id qp-type RC
+    silent frmr resource show cm_id qp-type SMI
 }
 
 test_wide_value() {

@@ -33,9 +33,9 @@ test_a_filter_narrows_the_queue_pairs_of_an_srq() {
     # The first has 17-20 and the second 22-24.
     start rocep0 srq=4 qp=1 srq=3
     succeeds frmr -j show srq lqpn 18-22
-    json_is '["18-20","22"]' 'map(.lqpn)'
+    json_is '[["18-20"],["22"]]' 'map(.lqpn)'
     succeeds frmr -j show srq lqpn 19
-    json_is '["19"]' 'map(.lqpn)'
+    json_is '[["19"]]' 'map(.lqpn)'
     silent frmr show srq lqpn 21
 }
 

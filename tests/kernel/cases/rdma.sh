@@ -84,8 +84,9 @@ test_every_line_of_the_list() {
 test_a_capture_replays_every_line_of_the_list() {
     set_the_scene
     driver details 1
-    { entries rdma && entries rdma_details; } | grep -v ' set ' | grep -v ^quiet >list
+    { entries rdma && entries rdma_details; } | grep -Ev '^quiet| set | -r .* (mrn|lqpn) ' >list
     silent frmr capture --output saved
+    says 1 'cannot tell its raw entries apart' frmr --from saved -r resource show mr dev rocep0 mrn 1
     while read -r _ words; do
         eval "set -- $words"
         run frmr "$@"
@@ -112,13 +113,13 @@ test_frmrs_own_words_list_the_same() {
     same_files theirs "$OUT"
 }
 
-# both_run STATUS WORDS...: with the file "batch" on stdin.
+# both_run STATUS WORDS...: with the file "commands" on stdin.
 both_run() {
-    local status="$1" their_status=0
+    local expected="$1" their_status=0
     shift
-    rdma "$@" <batch >theirs 2>/dev/null || their_status=$?
-    equal "$status" "$their_status"
-    exits "$status" frmr "$@" <batch
+    rdma "$@" <commands >theirs 2>/dev/null || their_status=$?
+    equal "$expected" "$their_status"
+    exits "$expected" frmr "$@" <commands
     holds [ -s theirs ]
     outputs_agree "$*" || same_files theirs "$OUT"
 }
@@ -126,7 +127,7 @@ both_run() {
 test_batch_files() {
     devices rocep0 plain1
     start rocep0 mr=2,65536 srq=2
-    cat >batch <<'END'
+    cat >commands <<'END'
 # a comment, and then a blank line
 
 resource show
@@ -136,16 +137,46 @@ resource show \
     mr dev "rocep0"
 	resource	show	'srq'
 END
-    both_run 0 -b batch
-    both_run 0 --batch batch -d
+    both_run 0 -b commands
+    both_run 0 --batch commands -d
     both_run 0 -b -
-    both_run 0 -j -b batch
+    both_run 0 -j -b commands
 
-    lines 'resource show pd' 'resource show cq dev absent' 'resource show ctx' >batch
-    both_run 1 -b batch
-    err_has 'batch:2: unknown device'
+    lines 'resource show pd' 'resource show cq dev absent' 'resource show ctx' >commands
+    both_run 1 -b commands
+    err_has 'commands:2: unknown device'
     out_lacks '^dev rocep0 ctxn'
-    both_run 1 -f -b batch
+    both_run 1 -f -b commands
     out_has '^dev rocep0 ctxn'
     both_run 1 --force -b -
+}
+
+# first_value FIELD: as the listing in the file "all" prints it, but for an address's port.
+first_value() {
+    case $1 in
+    *-addr) sed -n "s/.* $1 \([^ ]*\):[0-9]* .*/\1/p" all ;;
+    *-port) sed -n "s/.* ${1%port}addr [^ ]*:\([0-9]*\) .*/\1/p" all ;;
+    *) sed -n "s/.* $1 \([^ []*\) .*/\1/p" all ;;
+    esac | head -n 1
+}
+
+test_every_field_in_the_help_keeps_and_drops_a_row() {
+    set_the_scene
+    unseen=
+    for object in pools qp cm_id cq mr pd ctx srq owner; do
+        frmr -dd -o show $object >all
+        for field in $(frmr help $object | sed -n 's/^  \([^ ]*\) .*/\1/p'); do
+            value=$(first_value "$field")
+            [ -n "$value" ] || { unseen="$unseen $object.$field" && continue; }
+            succeeds frmr -dd -o show $object "$field" "$value"
+            holds [ -s "$OUT" ]
+            # Every row of the lab's has the same value in these.
+            case $object.$field in
+            cq.adaptive-moderation) succeeds frmr show cq "$field" on ;;
+            srq.type) succeeds frmr show srq "$field" XRC ;;
+            esac
+            holds [ "$(wc -l <"$OUT")" -lt "$(wc -l <all)" ]
+        done
+    done
+    equal " qp.subtype mr.iova pd.unsafe_global_rkey srq.cqn" "$unseen"
 }

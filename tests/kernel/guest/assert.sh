@@ -47,8 +47,6 @@ eventually() {
     done
 }
 
-seconds() { cut -d . -f 1 /proc/uptime; }
-
 # equal EXPECTED ACTUAL
 equal() {
     asserted

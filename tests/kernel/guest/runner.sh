@@ -10,6 +10,8 @@ TEST_SECONDS=1200
 DRIVER_SETTINGS="budget create_us kept_access details failing created undersized"
 . /etc/helpers.sh
 
+seconds() { cut -d . -f 1 /proc/uptime; }
+
 # Runs in a process group and a mount namespace of its own, which take its leftovers along.
 be_test() {
     . "$SUITE/guest/assert.sh"
@@ -24,7 +26,8 @@ be_test() {
 }
 
 run_test() {
-    local group
+    local group started verdict=ok
+    started=$(seconds)
     mkdir -m 777 "$RECORD" /tmp/work
     setsid unshare -m timeout "$TEST_SECONDS" sh "$0" --test "$1" "$2" \
         >"$RECORD/notes" 2>>"$RECORD/complaints" &
@@ -34,8 +37,9 @@ run_test() {
 
     [ -f "$RECORD/finished" ] || echo "it ended early" >>"$RECORD/complaints"
     [ -f "$RECORD/asserted" ] || echo "it asserted nothing" >>"$RECORD/complaints"
-    if [ -s "$RECORD/complaints" ]; then echo "FAILED $1: $2"; else echo "ok $1: $2"; fi
-    sed 's/^/    /' "$RECORD/notes" "$RECORD/complaints"
+    [ ! -s "$RECORD/complaints" ] || verdict=FAILED
+    echo "$verdict $1: $2 ($(($(seconds) - started)) s)"
+    sed 's/^/    /; 200q' "$RECORD/notes" "$RECORD/complaints"
 }
 
 clean_up() {

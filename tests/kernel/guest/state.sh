@@ -113,7 +113,9 @@ finish() {
     wait "$1" 2>/dev/null || STATUS=$?
 }
 
-# random BELOW: the next number from $SEED, in $NUMBER. The same on every shell.
+seed() { SEED=$1; }
+
+# random BELOW: leaves the next number in $NUMBER. It is the same on every shell.
 random() {
     SEED=$(((SEED * 1103515245 + 12345) % 2147483648))
     NUMBER=$((SEED / 256 % $1))
@@ -121,8 +123,8 @@ random() {
 
 # start_clients DEV ADDRESS: connected pairs of real programs, frozen in mid-exchange.
 start_clients() {
-    client_pair 2 ibv_rc_pingpong -d "$1" -g 1 -n 1000000000 -e -p 18515
-    client_pair 10 ibv_srq_pingpong -d "$1" -g 1 -n 1000000000 -e -p 18516 -q 4 -r 8
+    client_pair 2 18515 ibv_rc_pingpong -d "$1"
+    client_pair 10 18516 ibv_srq_pingpong -d "$1" -q 4 -r 8
     rping -s -a "$2" -p 7174 >/dev/null 2>&1 &
     RPING=$!
     eventually rdma_lists 1 cm_id src-port 7174 state LISTEN
@@ -134,17 +136,20 @@ start_clients() {
     eventually is_at_rest
 }
 
-# client_pair CONNECTED_QPS COMMAND... -p PORT ...
+# client_pair CONNECTED_QPS PORT COMMAND...
 client_pair() {
-    local connected="$1" server
-    shift
+    local connected="$1" port="$2" server
+    shift 2
+    set -- "$@" -p "$port" -g 1 -n 1000000000 --events
     "$@" >/dev/null 2>&1 &
     server=$!
-    eventually sh -c "netstat -ltnp | grep -q ' $server/'"
+    eventually is_listening "$port"
     "$@" 127.0.0.1 >/dev/null 2>&1 &
     eventually rdma_lists "$connected" qp type RC state RTS
     kill -STOP "$server" $!
 }
+
+is_listening() { netstat -ltn | grep -q ":$1 "; }
 
 # rdma_lists COUNT OBJECT FILTER...
 rdma_lists() {
