@@ -8,7 +8,7 @@ test_replay_prints_what_the_live_run_printed() {
     pin rocep0 0:40:0:0 9
     hold rocep0 0:8:0:0 2 5
     pci_addresses rocep0=0000:08:00.0
-    lines show '-dd show' '-t show' '-j -p -d show' 'show mr odp explicit' 'show mr mrn 7' \
+    lines show '-dd show' '-t show' '-j -p -d show' 'show mr odp explicit' 'show mr mrn 501' \
         '-t show mr' 'show qp' 'show srq' 'show cm_id' 'show ctx comm main' 'show owner' \
         '-r show cq dev rocep0' 'show summary' 'show dev 0000:08:00.0' metrics suggest save >commands
     silent frmr capture --output saved

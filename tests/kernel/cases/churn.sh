@@ -9,6 +9,7 @@ shuffle_devices() {
         rdma dev set guest name renamed
         rdma link delete renamed
         echo >>shuffles
+        usleep 300000
     done
 }
 

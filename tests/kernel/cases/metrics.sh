@@ -30,7 +30,7 @@ test_only_pools_and_summaries_are_read() {
     devices rocep0 plain1
     start rocep0 mr=3,4096 srq=2
     succeeds traced frmr metrics
-    equal "$GET_DEVICES $GET_SUMMARY $GET_POOLS" "$(requests | sort -nu | xargs)"
+    equal "$GET_DEVICES $GET_SUMMARY $GET_POOLS" "$(requests | sort -u | xargs)"
 }
 
 test_a_device_that_cannot_be_read_is_down() {

@@ -32,7 +32,7 @@ run_test() {
     setsid unshare -m timeout "$TEST_SECONDS" sh "$0" --test "$1" "$2" \
         >"$RECORD/notes" 2>>"$RECORD/complaints" &
     group=$!
-    wait "$group"
+    wait "$group" 2>>"$RECORD/complaints"
     kill -KILL "-$group" 2>/dev/null
 
     [ -f "$RECORD/finished" ] || echo "it ended early" >>"$RECORD/complaints"

@@ -3,8 +3,8 @@
 
 # shellcheck disable=SC2034
 {
-    # The commands of RDMA netlink.
-    GET_DEVICES=1 GET_SUMMARY=9 GET_REGIONS=13 GET_POOLS=29 SET_POOLS=30
+    # The commands of RDMA netlink, in hexadecimal.
+    GET_DEVICES=01 GET_SUMMARY=09 GET_REGIONS=0d GET_POOLS=1d SET_POOLS=1e
     # A software RoCE device's limit on regions.
     REGION_LIMIT=524287
 }
@@ -81,10 +81,9 @@ use_every_handle() {
     # shellcheck disable=SC2046
     set -- $(rdma resource show frmr_pools dev "$device")
     while [ $# -gt 0 ]; do
-        hold "$device" "$4" "$6"
+        idle "$device" "$4" "$6"
         shift 12
     done
-    release "$device"
 }
 
 # traced COMMAND...: runs it, and keeps its system calls in the file "trace".
@@ -92,10 +91,7 @@ traced() { strace -o trace -xx "$@"; }
 
 # requests: the command of each netlink request in the trace, one to a line.
 requests() {
-    local byte
-    sed -n 's/^sendto(.*nlmsg_type=0x14\(..\).*/\1/p' trace | while read -r byte; do
-        echo $((0x$byte))
-    done
+    grep ^sendto trace | grep -o 'nlmsg_type=0x14..' | cut -c 16-
 }
 
 # count_requests COMMAND
