@@ -43,6 +43,16 @@ fn a_count_of_0_means_the_same_in_the_second_run() {
 }
 
 #[test]
+fn a_second_run_is_content_with_a_shadowed_pool_that_lost_a_flag() {
+    let machine = cold();
+    machine.pools(0).kept_flags = 0;
+    let file = "pinned 0:17:8:0 9\npinned 0:18:0:0 2";
+    machine.apply(file).says(0, &["rewrote"]);
+    assert_eq!(machine.apply(file).ok(), "");
+    assert_eq!(machine.pins(0), "0:17:0:0=9 0:18:0:0=2");
+}
+
+#[test]
 fn the_later_line_wins() {
     let machine = Machine::new([Device::cold(0), Device::cold(1)]);
     let file = "dev mlx5_0 aging 1 pinned 0:10:0:0 1\ndev all aging 2 pinned 0:10:0:0 2\n\

@@ -16,7 +16,8 @@ struct Trial {
     machine: Machine,
     random: Random,
     regions: Vec<Key>,
-    history: String,
+    /// The seed, and then each run.
+    history: Vec<String>,
 }
 
 impl Trial {
@@ -31,7 +32,7 @@ impl Trial {
             machine,
             random,
             regions: Vec::new(),
-            history: format!("seed {seed}, kept flags {kept_flags:x}\n"),
+            history: vec![format!("seed {seed}, kept flags {kept_flags:x}")],
         }
     }
 
@@ -89,7 +90,7 @@ impl Trial {
         };
         let pools =
             before.iter().map(|(key, pool)| format!("{key}={}/{} ", pool.held(), pool.pinned));
-        self.history += &format!("\nheld/pinned: {}\n{file}{run}", String::from_iter(pools));
+        self.history.push(format!("held/pinned: {}\n{file}{run}", String::from_iter(pools)));
         self.check(run.status <= 1 || line.contains("--check"), "the status");
         let undersized = self.machine.pools(0).undersized;
         self.check(undersized == 0, "undersized handles");
@@ -98,14 +99,8 @@ impl Trial {
 
     #[track_caller]
     fn check(&self, holds: bool, what: &str) {
-        let mut steps = self.history.split("\nheld/pinned");
-        let (start, last) = (steps.next().unwrap(), steps.collect::<Vec<_>>());
-        assert!(
-            holds,
-            "{what}: {start}{}\nnow: {}",
-            last[last.len().saturating_sub(2)..].join("\n"),
-            self.machine.pins(0)
-        );
+        let (seed, last_runs) = (&self.history[0], &self.history[self.history.len().max(3) - 2..]);
+        assert!(holds, "{what}: {seed}\n{}\nnow: {}", last_runs.join("\n"), self.machine.pins(0));
     }
 
     /// The pools that a wish is for: its own if it has one, and else those that serve it.
@@ -131,10 +126,11 @@ impl Trial {
         for &(key, count) in wishes.iter().filter(|wish| run.status == 0 && wish.1 > 0) {
             let holds =
                 |pool: &Key| after[pool].pinned == count && after[pool].held() >= count.into();
-            self.check(
-                self.meant(after, key).iter().any(holds),
-                &format!("exit 0 without the pin of {key}"),
-            );
+            // In a file, a line also names a pool of its size whose flags are a subset of its own.
+            let is_subset = |pool: &&Key| pool.blocks == key.blocks && pool.flags & !key.flags == 0;
+            let mut named = self.meant(after, key);
+            named.extend(after.keys().filter(|_| run.line.starts_with("apply")).filter(is_subset));
+            self.check(named.iter().any(holds), &format!("exit 0 without the pin of {key}"));
         }
     }
 
