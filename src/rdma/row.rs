@@ -160,7 +160,8 @@ fn decode_any<'a>(row: &mut Row<'a>, attribute: Attribute<'a>) -> Result {
             driver::each_pair(attribute.nested(), &mut |_, _| {})?;
             row.driver = Some(attribute.nested());
         }
-        // A wrong length has swallowed the next entry.
+        // A wrong length has spilt a nest's members, or swallowed the next entry.
+        attr::DRIVER_STRING..=attr::DRIVER_U64 | attr::QP_ENTRY => return Err(malformed()),
         kind if kind == row.object.entry => return Err(malformed()),
         _ => {}
     }

@@ -3,6 +3,8 @@
 //! The plan is made from the pools as they were before the first step. Wishes come in
 //! ascending size, and a key never reaches a smaller pool, so no step upsets a later one.
 
+use std::slice;
+
 use super::reach::{CARD_FLAGS, Reach, Route};
 use super::settings::Wish;
 use crate::rdma::key::PoolKey;
@@ -77,7 +79,7 @@ pub fn plan(reach: &Reach, wishes: &[Wish], mode: Mode, limit: Option<u64>) -> V
         }
         steps.push(step);
     }
-    settle_claims(&mut steps);
+    settle_claims(reach, &mut steps);
     steps
 }
 
@@ -112,7 +114,7 @@ fn plan_step(reach: &Reach, wish: Wish, mode: Mode) -> Step {
 
     let same_size = reach.reachable(&key).take_while(|pool| pool.key.blocks == key.blocks).last();
     match (same_size, reach.shadow(&key)) {
-        (None, None) if mode == Mode::Apply && count == 0 => step(&unborn, Action::Keep),
+        // With a count of 0 too: without a pool of its own it could mean a larger one next time.
         (None, None) => step(&unborn, send(key)),
         (Some(pool), None) if is_guess(pool) => {
             Step { is_guess: true, ..step(pool, Action::Probe(key)) }
@@ -122,19 +124,28 @@ fn plan_step(reach: &Reach, wish: Wish, mode: Mode) -> Step {
         (None, Some(larger)) if !is_guess(larger) && reach.reachable(&key).nth(1).is_none() => {
             step(larger, pin(larger))
         }
-        (_, larger) => {
-            // An earlier run may have found just one pool here, and pinned it.
-            let done = reach
-                .reachable(&key)
-                .find(|pool| mode == Mode::Apply && !is_guess(pool) && pool.holds(count));
-            let unsure = Action::Refuse(Obstacle::Unsure(larger.unwrap_or(&unborn).key));
-            done.map_or(step(&unborn, unsure), |pool| step(pool, Action::Keep))
+        _ => {
+            // An earlier run may have had fewer pools to choose from, and pinned one.
+            // One that differs in both size and flags is too weak a sign of that.
+            let is_done = |pool: &&Pool| {
+                mode == Mode::Apply
+                    && pool.holds(count)
+                    && (!is_guess(pool) || pool.key.blocks == key.blocks)
+            };
+            match reach.reachable(&key).filter(is_done).min_by_key(|pool| is_guess(pool)) {
+                Some(pool) => Step { is_guess: is_guess(pool), ..step(pool, Action::Keep) },
+                None => step(&unborn, unsure(reach, &key)),
+            }
         }
     }
 }
 
+fn unsure(reach: &Reach, key: &PoolKey) -> Action {
+    Action::Refuse(Obstacle::Unsure(reach.shadow(key).map_or(*key, |larger| larger.key)))
+}
+
 /// Of the wishes for one pool, the first does the work if all agree, and none if they do not.
-fn settle_claims(steps: &mut [Step]) {
+fn settle_claims(reach: &Reach, steps: &mut [Step]) {
     let claims = sorted_claims(steps.iter().map(Step::claim));
     for rivals in claims.chunk_by(|a, b| a.0 == b.0) {
         let wish_at = |&(_, position): &(PoolKey, usize)| steps.get(position).map(|step| step.wish);
@@ -158,15 +169,27 @@ fn settle_claims(steps: &mut [Step]) {
     for step in steps.iter_mut().filter(|step| step.is_guess && is_claimed(&claims, &step.pool.key))
     {
         step.pool = Pool::empty(step.wish.key);
+        if step.action == Action::Keep {
+            step.action = unsure(reach, &step.wish.key);
+        }
     }
 }
 
-/// The wishes that unpin every pool which none of `steps` is for.
+/// The wishes that unpin every pool which none of `steps` is, or may be, for.
 pub fn prunings(reach: &Reach, steps: &[Step]) -> Vec<Wish> {
     let claims = sorted_claims(steps.iter().map(|step| step.pool.key));
+    let unsure: Vec<_> = steps
+        .iter()
+        .filter(|step| matches!(step.action, Action::Refuse(Obstacle::Unsure(_))))
+        .collect();
+    let may_be_meant = |pool| {
+        unsure.iter().any(|step| {
+            reach.reachable_among(slice::from_ref(pool), &step.wish.key).next().is_some()
+        })
+    };
     let mut wishes = Vec::new();
     for pool in reach.pools() {
-        if pool.pinned > 0 && !is_claimed(&claims, &pool.key) {
+        if pool.pinned > 0 && !is_claimed(&claims, &pool.key) && !may_be_meant(pool) {
             wishes.push(Wish { key: pool.key, count: 0, line: 0 });
         }
     }
