@@ -176,9 +176,10 @@ test_10000_lines_take_no_dump_per_line() {
         for (family = 0; family < 4; family++)
             printf "pinned %x:%x:0:%x 2\n", family / 2, $1, family % 2
     }' >settings
-    succeeds traced -e trace=sendto frmr apply settings
+    succeeds traced -e trace=sendto -e raw=sendto frmr apply settings
     out_lines 10000
-    holds [ "$(count_requests "$GET_POOLS")" -le 10 ]
+    # One request for each pin, and a few more.
+    holds [ "$(grep -c ^sendto trace)" -le 10020 ]
     equal 10000 "$(rdma resource show frmr_pools | grep -c 'queue 2 .* pinned 2 $')"
     equal 20000 "$(driver created)"
     silent traced frmr apply settings

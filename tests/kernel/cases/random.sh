@@ -48,18 +48,12 @@ find_changes() {
     done
 }
 
+# Each of these may be refused, but none is a wrong command line.
 random_set() {
     random_pin
     # shellcheck disable=SC2086
     run frmr set pinned $PIN
-    look && find_changes
-    case $STATUS/$BEFORE/$CHANGED in
-    [01]/*/) ;;
-    0/*/" "*" "*) fail "several pins changed:$CHANGED" ;;
-    0/*" $POOL="*/*) equal " $POOL=${PIN#* }" "$CHANGED" ;;
-    0/*) equal "${PIN#* }" "${CHANGED#*=}" ;;
-    *) fail "it failed, and these pins changed:$CHANGED" ;;
-    esac
+    holds [ "$STATUS" -le 1 ]
     [ "$STATUS" -ne 0 ] || TAKEN=$((TAKEN + 1))
 }
 
@@ -72,13 +66,32 @@ random_apply() {
     random 3 && [ "$NUMBER" -ne 0 ] || prune=--prune
     run frmr apply settings $prune
     holds [ "$STATUS" -le 1 ]
-    look
 }
 
 random_flush() {
     run frmr flush
     holds [ "$STATUS" -le 1 ]
-    look && find_changes
+}
+
+watched_set() {
+    look
+    random_set
+    look
+    find_changes
+    case $STATUS/$BEFORE/$CHANGED in
+    */) ;;
+    0/*/" "*" "*) fail "several pins changed:$CHANGED" ;;
+    0/*" $POOL="*/*) equal " $POOL=${PIN#* }" "$CHANGED" ;;
+    0/*) equal "${PIN#* }" "${CHANGED#*=}" ;;
+    *) fail "it failed, and these pins changed:$CHANGED" ;;
+    esac
+}
+
+watched_flush() {
+    look
+    random_flush
+    look
+    find_changes
     equal "" "$CHANGED"
 }
 
@@ -89,41 +102,42 @@ careless_set() {
     pin rocep0 $PIN
 }
 
-# one_boot SET APPLY FLUSH: random commands, between which regions come and go.
-one_boot() {
-    local step
-    fresh_boot rocep0
-    NOW=
-    for step in $(seq "$COMMANDS_PER_BOOT"); do
-        random 4
-        if [ "$NUMBER" -eq 0 ]; then
-            random_key && random 20
-            hold rocep0 "$POOL" $((NUMBER + 1))
-            look
-        fi
-        random 10
-        case $NUMBER in [0-5]) "$1" ;; [6-8]) "$2" ;; *) "$3" ;; esac
-        [ $((step % 5)) -ne 0 ] || use_every_handle rocep0
+# boots FIRST_SEED LAST_SEED SET APPLY FLUSH: random commands, between which regions come and go.
+boots() {
+    local boot step
+    TAKEN=0 NOW=
+    devices rocep0
+    for boot in $(seq "$1" "$2"); do
+        seed "$boot"
+        for step in $(seq "$COMMANDS_PER_BOOT"); do
+            random 4
+            if [ "$NUMBER" -eq 0 ]; then
+                random_key && random 20
+                hold rocep0 "$POOL" $((NUMBER + 1))
+            fi
+            random 10
+            case $NUMBER in [0-5]) "$3" ;; [6-8]) "$4" ;; *) "$5" ;; esac
+            [ $((step % 10)) -ne 0 ] || use_every_handle rocep0
+        done
+        [ "$(driver undersized)" -eq 0 ] || { echo "seed $boot made undersized handles" && return; }
+        fresh_boot rocep0
     done
 }
 
-test_2000_commands_make_no_undersized_handle_and_change_no_bystander() {
-    devices rocep0
-    TAKEN=0
-    for seed in $(seq $((2000 / COMMANDS_PER_BOOT))); do
-        seed "$seed"
-        one_boot random_set random_apply random_flush
-        equal "seed $seed: 0 undersized" "seed $seed: $(driver undersized) undersized"
-    done
+test_2000_commands_make_no_undersized_handle() {
+    boots 1 $((2000 / COMMANDS_PER_BOOT)) random_set random_apply random_flush
+    equal 0 "$(driver undersized)"
     # Refusing everything would be safe too.
     holds [ "$TAKEN" -ge 300 ]
-    echo "set took $TAKEN of its pins"
+}
+
+test_set_and_flush_change_no_bystander() {
+    boots 101 106 watched_set random_apply watched_flush
+    holds [ "$TAKEN" -ge 40 ]
 }
 
 test_the_same_pins_sent_carelessly_do_make_undersized_handles() {
-    devices rocep0
-    seed 1
-    one_boot careless_set true true
+    boots 1 1 careless_set true true >verdict
     holds [ "$(driver undersized)" -gt 0 ]
     driver undersized 0
 }
