@@ -45,6 +45,8 @@ pub enum Cause {
     Unsupported,
     /// The device has gone since it was listed.
     Removed,
+    /// A pool appeared in the way of a pin that was under way.
+    Overtaken,
     /// The kernel turned a request down.
     Refused(Errno),
     /// The kernel began a dump and ended it with an error.

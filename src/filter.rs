@@ -43,7 +43,7 @@ impl Filter {
             Kind::Key => {
                 let mut keys = Vec::new();
                 for key in parts(value, b',') {
-                    keys.push(PoolKey::parse(key)?);
+                    keys.push(PoolKey::parse_any(key)?);
                 }
                 Accepted::Keys(keys)
             }
@@ -103,7 +103,9 @@ impl Condition {
             (Accepted::Numbers(accepted), Cell::Ranges(ranges)) => {
                 ranges.each(&mut |range| intersect(range, accepted, &mut |_| found = true));
             }
-            (Accepted::Keys(keys), Cell::Key(key)) => found = keys.contains(key),
+            (Accepted::Keys(keys), Cell::Key(key)) => {
+                found = keys.iter().any(|listed| *listed == *key || *listed == key.public())
+            }
             (Accepted::Words(words), cell) => found = has_word(words, self.field.kind, cell),
             _ => {}
         }

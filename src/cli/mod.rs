@@ -78,6 +78,12 @@ pub fn parse(arguments: Vec<Vec<u8>>, options: &mut Options) -> Result<Command> 
     if let Command::Show(listing) = &command {
         listing.check(options)?;
     }
+    if matches!(command, Command::Set(..)) && options.output.is_some() && !options.has(Flag::DryRun)
+    {
+        return Err(usage!(
+            "set prints nothing for --output; 'frmr save --output FILE' keeps the pins"
+        ));
+    }
     if matches!(command, Command::Watch(_)) && options.output.is_some() && options.count.is_none() {
         return Err(usage!("--output replaces its file when watch ends, so it needs --count"));
     }

@@ -6,6 +6,7 @@ use super::pin::{Outcome, Pinner};
 use crate::cli::{Flag, Options};
 use crate::error::{Cause, Error, Result, Status};
 use crate::host::Milliseconds;
+use crate::host::file::input_name;
 use crate::rdma::device::Device;
 use crate::rdma::selector::{self, Selector};
 use crate::text::{Inert, Text, add_to_list, parts};
@@ -182,10 +183,17 @@ impl Job<'_> {
                 .settled
                 .iter()
                 .any(|(index, name)| *index == device.index && *name == device.name);
-            if is_settled
-                || in_scope.get(position) != Some(&true)
-                || !self.prune && !targets.contains(&true)
-            {
+            if is_settled || in_scope.get(position) != Some(&true) {
+                continue;
+            }
+            if !self.prune && !targets.contains(&true) {
+                if self.only.is_some() {
+                    context.say(&format_args!(
+                        "{device}: no line of {} is for this device",
+                        input_name(self.file)
+                    ));
+                    progress.settled.push((device.index, device.name.clone()));
+                }
                 continue;
             }
             if self.tune(
@@ -218,8 +226,9 @@ impl Job<'_> {
                     add_to_list(&mut names, &device.name);
                 }
             }
-            let is_for_others =
-                self.only.is_some() && (names.is_empty() || target.selector.is_wildcard());
+            // A check of one device cannot be content with another's pools.
+            let is_optional = target.selector.is_wildcard() && self.purpose != Purpose::Check;
+            let is_for_others = self.only.is_some() && (names.is_empty() || is_optional);
             let error = match self.purpose {
                 _ if served || is_for_others => continue,
                 Purpose::Check if !target.has_pins => continue,

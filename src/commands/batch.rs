@@ -29,6 +29,7 @@ pub fn batch(context: &mut Context, file: &[u8], options: &Options) -> Result {
         if context.status == Status::Success {
             context.status = earlier;
         } else if !options.has(Flag::Force) {
+            context.output.abandon();
             return written;
         }
         written?;

@@ -9,12 +9,14 @@ use crate::rdma::key::PoolKey;
 use crate::rdma::pool::{self, Pool};
 use crate::rdma::selector::{NO_DEVICES, Selector};
 use crate::text::put;
+use crate::tuning::nudge::{self, Nudge};
 use crate::tuning::reach::Reach;
 
 /// The passes run in the background. The pause after each round doubles while they free nothing.
 const FIRST_PAUSE: Milliseconds = 2;
-const LAST_PAUSE: Milliseconds = 1024;
-const MAX_ROUNDS: u32 = 100;
+const LAST_PAUSE: Milliseconds = 2048;
+/// For pools that our keys may never reach.
+const LAST_PAUSE_IF_UNSURE: Milliseconds = 256;
 
 pub fn flush(context: &mut Context, selector: &Selector, key: Option<PoolKey>) -> Result {
     let devices = context.devices(selector)?;
@@ -76,11 +78,11 @@ fn flush_device(
         let why = match reach.sure_key(pool, pool.pinned) {
             _ if left == 0 => continue,
             _ if pool.key.is_kernel_only() => failure!("it is the kernel's own"),
-            Err(other) => failure!("every key for it may reach another pool, such as {other}"),
+            Err(other) => failure!("no safe key reaches it past pools such as {other}"),
             Ok(_) => failure!("they are being reused, or the driver is slow"),
         };
         context.fail(failure!(
-            "{device}: could not free {left} idle handles of {}: {why}; aging will free them",
+            "{device}: could not free {left} idle handles of {}: {why}; aging will free them, sooner after 'frmr set aging 1'",
             pool.key
         ));
     }
@@ -96,23 +98,28 @@ pub fn drain(
 ) -> Result<Vec<u64>> {
     let mut left: Vec<u64> = pools.iter().map(Pool::spare).collect();
     let mut pause = FIRST_PAUSE;
-    for _ in 0..MAX_ROUNDS {
-        let mut is_sent = false;
+    loop {
+        let mut pending = Vec::new();
         for (pool, &left) in pools.iter().zip(&left) {
-            if left > 0
-                && !pool.key.is_kernel_only()
-                && let Some(pool) = reach.find(&pool.key).filter(|pool| pool.spare() > 0)
-                && let Ok(key) = reach.sure_key(pool, pool.pinned)
-            {
-                match context.kernel.set_pinned(device, key, pool.pinned) {
-                    Err(error) if error.ends_command() => return Err(error),
-                    // What is refused shows as handles left.
-                    sent => is_sent |= sent.is_ok(),
-                }
+            if left > 0 && !pool.key.is_kernel_only() {
+                pending.extend(reach.find(&pool.key).copied());
             }
         }
-        if !is_sent || pause > LAST_PAUSE {
-            break;
+        let nudges = nudge::plan(reach, &pending);
+        let mut last_pause = 0;
+        for Nudge { key, count, is_sure } in nudges {
+            match context.kernel.set_pinned(device, key, count) {
+                Ok(()) => {
+                    last_pause =
+                        last_pause.max(if is_sure { LAST_PAUSE } else { LAST_PAUSE_IF_UNSURE })
+                }
+                Err(error) if error.ends_command() => return Err(error),
+                // What is refused shows as handles left.
+                Err(_) => {}
+            }
+        }
+        if pause > last_pause {
+            return Ok(left);
         }
         context.host.sleep(pause);
         pause *= 2;
@@ -124,5 +131,4 @@ pub fn drain(
             }
         }
     }
-    Ok(left)
 }

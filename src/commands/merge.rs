@@ -1,8 +1,8 @@
 //! What `suggest` and `save` keep of the settings file that they replace.
 
-use super::lines::read_settings;
+use super::Context;
+use super::lines::{Place, read_settings};
 use crate::error::Result;
-use crate::host::Facts;
 use crate::rdma::device::Device;
 use crate::rdma::selector::Selector;
 use crate::text::{Inert, Text, cut, put};
@@ -25,18 +25,29 @@ pub fn lines_to_keep(
     path: &[u8],
     devices: &[Device],
     fates: &[Fate],
-    facts: &dyn Facts,
+    context: &mut Context,
 ) -> Result<Vec<u8>> {
-    let is_replaced = |selector: &Selector| {
+    let facts = context.facts;
+    let means = |selector: &Selector, fate| {
         let marks = selector.marks(devices, facts);
-        let means =
-            |fate| marks.iter().zip(fates).any(|(&is_meant, &other)| is_meant && other == fate);
-        means(Fate::Replaced) && !means(Fate::Kept)
+        marks.iter().zip(fates).any(|(&is_meant, &other)| is_meant && other == fate)
     };
+    let is_replaced =
+        |selector: &Selector| means(selector, Fate::Replaced) && !means(selector, Fate::Kept);
     let mut lines = Vec::new();
     let settings = read_settings(path, &mut |line| lines.push((line.number, line.text)))?;
     let replaced: Vec<bool> =
         settings.targets.iter().map(|target| is_replaced(&target.selector)).collect();
+
+    for target in settings.targets.iter().filter(|target| target.has_pins) {
+        if is_replaced(&target.selector) && means(&target.selector, Fate::Unused) {
+            context.say(&format_args!(
+                "{}: the pins for '{}' are dropped, also for its devices that show no pools",
+                Place { file: path, line: target.first_line },
+                Inert(&target.selector.0)
+            ));
+        }
+    }
 
     let mut kept = Vec::new();
     let mut later = settings.list.as_slice();

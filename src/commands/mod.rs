@@ -49,7 +49,9 @@ fn start(command: &Command, options: &Options, host: &dyn Host) -> Result<Status
         _ => (&mut *socket, host),
     };
     let mut output = Output::new(host);
-    if let Some(path) = &options.output {
+    if let Some(path) = &options.output
+        && !matches!(command, Command::Help(_) | Command::Version)
+    {
         output.redirect(path, matches!(command, Command::Capture))?;
     }
 

@@ -168,7 +168,7 @@ fn write(
             return Err(failure!("{why_empty}; {} is left as it was", Inert(path)));
         }
         if file::is_regular(path) {
-            merged = lines_to_keep(path, &devices, &fates, context.facts)?;
+            merged = lines_to_keep(path, &devices, &fates, context)?;
         }
         if (merged.len() + text.len()) as u64 > SETTINGS_LIMIT_MIB << 20 {
             return Err(failure!(

@@ -37,8 +37,12 @@ pub fn show(context: &mut Context, listing: &Listing, options: &Options) -> Resu
         context.carry_on(device, listed)
     });
     lister.printer.finish(&mut context.output.buffer);
-    if listed.is_ok() && lister.printer.rows == 0 && context.status == Status::Success {
-        explain_silence(context, listing, &devices);
+    if listed.is_ok() && lister.printer.rows == 0 {
+        if context.status == Status::Success {
+            explain_silence(context, listing, &devices);
+        } else if options.output.is_some() {
+            context.output.abandon();
+        }
     }
     listed
 }

@@ -10,7 +10,7 @@ use rustix::fs::{FlockOperation, OFlags, flock};
 use rustix::io::Errno;
 use rustix::net::{self, AddressFamily, SocketAddrUnix, SocketFlags, SocketType};
 
-use super::{Host, Lock, Milliseconds, file};
+use super::{Host, Lock, Milliseconds, Stream, file};
 use crate::error::Result;
 
 const PATIENCE_SECONDS: u64 = 120;
@@ -20,9 +20,17 @@ const RETRY: Milliseconds = 20;
 const TRIES_FOR_STRANGERS: u32 = 50;
 
 pub fn acquire(host: &dyn Host) -> Result<Lock> {
-    let deadline = host.uptime() + PATIENCE_SECONDS * 1000;
-    let wait = || {
-        if host.uptime() > deadline {
+    let start = host.uptime();
+    let mut is_told = false;
+    let mut wait = || {
+        let seconds = (host.uptime() - start) / 1000;
+        if seconds >= 1
+            && !std::mem::replace(&mut is_told, true)
+            && host.is_terminal(Stream::Stderr)
+        {
+            let _ = host.write(Stream::Stderr, b"frmr: waiting for another frmr to end\n");
+        }
+        if seconds >= PATIENCE_SECONDS {
             return Err(fatal!(
                 "another frmr has been changing pools for {PATIENCE_SECONDS} seconds; \
                  try again when it has ended"

@@ -88,6 +88,13 @@ impl<'a> Output<'a> {
         }
     }
 
+    /// Leaves the file of `--output` as it was.
+    pub fn abandon(&mut self) {
+        if self.file.take().is_some() {
+            self.buffer.clear();
+        }
+    }
+
     /// Ends the output. Until this succeeds, the file of `--output` stays as it was.
     pub fn commit(&mut self) -> Result {
         self.flush();

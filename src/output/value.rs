@@ -74,7 +74,7 @@ impl Syntax {
             }
             (_, Cell::Key(key)) => {
                 self.quote(text);
-                key.put(text);
+                key.public().put(text);
                 self.quote(text);
             }
             (_, Cell::Ranges(ranges)) => {

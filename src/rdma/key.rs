@@ -19,8 +19,20 @@ pub struct PoolKey {
 }
 
 impl PoolKey {
-    /// `vendor_key:num_dma_blocks:access_flags:ats` in hexadecimal. Further parts must be 0.
+    /// A key that a user can pin.
     pub fn parse(word: &[u8]) -> Result<Self> {
+        match Self::parse_any(word)? {
+            key if key.is_kernel_only() => Err(usage!(
+                "key '{}' has more than four parts: a fifth that is not 0 marks one of the kernel's own pools",
+                Inert(word)
+            )),
+            key => Ok(key),
+        }
+    }
+
+    /// `vendor_key:num_dma_blocks:access_flags:ats` in hexadecimal, and perhaps the
+    /// kernel vendor key. Further parts must be 0.
+    pub fn parse_any(word: &[u8]) -> Result<Self> {
         let shown = Inert(word);
         let mut parts = parts(word, b':');
         let mut part = |name: &str, max: u64| {
@@ -44,7 +56,11 @@ impl PoolKey {
             blocks: part("num_dma_blocks", u64::MAX)?,
             access_flags: part("access_flags", u32::MAX.into())? as u32,
             ats: part("ats", 1)? as u8,
-            kernel_vendor_key: 0,
+            kernel_vendor_key: if word.iter().filter(|&&byte| byte == b':').count() > 3 {
+                part("kernel_vendor_key", u64::MAX)?
+            } else {
+                0
+            },
         };
         if parts.any(|part| parse_number(part, 16) != Ok(0)) {
             return Err(usage!(

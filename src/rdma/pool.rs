@@ -68,7 +68,7 @@ impl Pool {
         Row::from_cells(
             &POOLS,
             &[
-                Cell::Key(key.public()),
+                Cell::Key(key),
                 Cell::Number(key.ats.into()),
                 Cell::Number(key.access_flags.into()),
                 Cell::Number(key.vendor_key),

@@ -41,8 +41,8 @@ pub enum Action {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Obstacle {
-    /// The key of the step's pool may reach this larger pool.
-    Shadowed(PoolKey),
+    /// The key of the step's pool may reach a larger pool, which could perhaps be pinned instead.
+    Shadowed { larger: PoolKey, is_alternative: bool },
     /// The wish has no pool of its own, and this larger one may or may not serve it.
     Unsure(PoolKey),
     /// The pool has flags that the driver drops from every key sent.
@@ -93,7 +93,10 @@ fn plan_step(reach: &Reach, wish: Wish, mode: Mode) -> Step {
         Route::Direct => send(pool.key),
         Route::Alias(alias) => Action::Send(alias),
         Route::Shadowed(_) if pool.holds(count) => Action::Keep,
-        Route::Shadowed(larger) => Action::Refuse(Obstacle::Shadowed(larger)),
+        Route::Shadowed(larger) => {
+            let is_alternative = count > pool.pinned && reach.shadow(&larger).is_none();
+            Action::Refuse(Obstacle::Shadowed { larger, is_alternative })
+        }
     };
     let doubtful_flags =
         reach.open_flags(&key) & if mode == Mode::Apply { CARD_FLAGS } else { u32::MAX };
@@ -114,6 +117,10 @@ fn plan_step(reach: &Reach, wish: Wish, mode: Mode) -> Step {
 
     let same_size = reach.reachable(&key).take_while(|pool| pool.key.blocks == key.blocks).last();
     match (same_size, reach.shadow(&key)) {
+        // Pools are never removed, so a mistyped unpin must not put another out of reach.
+        (None, None) if mode == Mode::Set && count == 0 && reach.would_shadow(&key) => {
+            step(&unborn, Action::Keep)
+        }
         // With a count of 0 too: without a pool of its own it could mean a larger one next time.
         (None, None) => step(&unborn, send(key)),
         (Some(pool), None) if is_guess(pool) => {

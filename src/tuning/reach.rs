@@ -89,6 +89,12 @@ impl Reach {
         self.reachable(key).find(|pool| pool.key.blocks > key.blocks)
     }
 
+    /// Whether a new pool with `key` would overlap a smaller one.
+    pub fn would_shadow(&self, key: &PoolKey) -> bool {
+        let smallest_served = PoolKey { blocks: key.blocks / 2 + 1, ..*key };
+        self.reachable(&smallest_served).next().is_some_and(|pool| pool.key.blocks < key.blocks)
+    }
+
     pub fn route(&self, pool: &Pool, count: u32) -> Route {
         let Some(larger) = self.shadow(&pool.key) else {
             return Route::Direct;

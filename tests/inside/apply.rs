@@ -226,3 +226,27 @@ fn ten_thousand_lines_take_no_dump_each() {
     assert_eq!(machine.pools(0).pins().len(), 10_000);
     assert!(run.requests.iter().filter(|request| pin_of(request).is_none()).count() < 10);
 }
+
+#[test]
+fn a_full_card_costs_no_listing_for_each_line() {
+    let machine = Machine::new([Device::cold(0)]);
+    machine.pools(0).budget = Some(1);
+    let run = machine
+        .apply(String::from_iter((1..=300).map(|size| format!("pinned 0:{size:x}:9:0 5\n"))));
+    run.says(1, &["too many handles"]);
+    assert_eq!(machine.pins(0), "");
+    assert!(run.requests.len() - run.changes().len() < 10);
+}
+
+#[test]
+fn one_device_is_checked_on_its_own() {
+    let machine =
+        Machine::new([Device::cold(0).with_pool("0:10:0:0", [5, 0, 0, 5]), Device::cold(1)]);
+    let file = "dev all pinned 0:10:0:0 5\n";
+    machine.run_with("apply FILE --check dev mlx5_0", file).ok();
+    machine.run_with("apply FILE --check dev mlx5_1", file).says(3, &["mlx5_1"]);
+    machine
+        .run_with("apply FILE dev mlx5_1", "dev mlx5_0 aging 5\n")
+        .says(0, &["mlx5_1: no line"])
+        .changes_nothing();
+}

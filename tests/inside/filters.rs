@@ -186,3 +186,11 @@ fn keys_round_trip() {
         }
     }
 }
+
+#[test]
+fn a_kernel_only_key_filters_as_the_table_shows_it() {
+    let device = Device::cold(0).with_pool("0:40:0:0", [1; 4]).with_pool("0:40:0:0:5", [2; 4]);
+    let machine = Machine::new([device]);
+    assert_eq!(column(machine.run("-dd show key 0:40:0:0:5").ok(), "queue"), ["2"]);
+    assert_eq!(column(machine.run("-dd show key 0:40:0:0").ok(), "queue").len(), 2);
+}

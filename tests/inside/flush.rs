@@ -37,11 +37,35 @@ fn it_says_what_it_could_not_free() {
     let machine = Machine::new([Device::cold(0)
         .with_pool("0:8:0:0:7", [4, 0, 4, 0])
         .with_pool("0:700:0:0", [1, 0, 1, 0])
-        .with_pool("0:800:0:0", [5, 0, 5, 0])
+        .with_pool("0:800:0:0", [6, 0, 6, 1])
         .with_pool("0:900:0:0", [2, 0, 2, 0])]);
     let run = machine.run("flush");
     run.says(1, &["4 idle handles of 0:8:0:0:7", "5 idle handles of 0:800:0:0"]);
     assert_eq!(column(run.out(), "key"), ["0:700:0:0", "0:900:0:0"]);
+}
+
+#[test]
+fn it_tries_overlapping_pools_that_agree_on_their_pin() {
+    // The real kernel always takes the same pool for a key; this one takes the smallest.
+    let sizes = ["0:700:0:0", "0:800:0:0", "0:900:0:0", "0:a00:0:0"];
+    let machine = Machine::new([sizes
+        .iter()
+        .fold(Device::cold(0), |device, size| device.with_pool(size, [5, 0, 5, 2]))]);
+    machine.intercept(|kernel, request| {
+        let Some((sent, count)) = super::sim::kernel::pin_of(request) else {
+            return deliver(kernel.answer(request));
+        };
+        let pools = kernel.devices[0].pools.as_mut().unwrap();
+        let smallest = pools.matching(sent)[0];
+        let others = pools.all.split_off(&Key { blocks: smallest.blocks + 1, ..smallest });
+        let pinned = pools.pin(sent, count);
+        pools.all.extend(others);
+        deliver(vec![request.ack(pinned)])
+    });
+    machine.run("flush").ok();
+    assert_eq!(sizes.map(|pool| idle(&machine, pool)), [2; 4]);
+    assert_eq!(machine.pins(0), "0:700:0:0=2 0:800:0:0=2 0:900:0:0=2 0:a00:0:0=2");
+    assert_eq!(machine.pools(0).created, 0);
 }
 
 #[test]

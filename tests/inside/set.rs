@@ -174,6 +174,32 @@ fn a_larger_pool_that_appears_and_takes_the_pin_is_reported_and_unpinned() {
     });
     machine.run("set pinned 0:800:0:0 5").says(1, &["0:800:0:0", "0:fff:0:0"]);
     assert_eq!(machine.pins(0), "");
+    assert_eq!(machine.pools(0).live(), 0, "the undersized handles are gone");
+}
+
+#[test]
+fn a_failed_pin_spares_the_handles_that_were_idle() {
+    let machine = Machine::new([Device::cold(0).with_pool("0:40:0:0", [5000, 0, 5000, 0])]);
+    machine.pools(0).budget = Some(6000);
+    machine.run("set pinned 0:40:0:0 9000").says(1, &["too many handles", "back at 0"]);
+    assert!(machine.pools(0).live() >= 5000);
+}
+
+#[test]
+fn a_mistyped_unpin_creates_no_pool_that_hides_another() {
+    let machine = Machine::new([Device::cold(0).with_pool("0:1000:0:0", [9, 0, 0, 9])]);
+    machine.run("set pinned 0:1001:0:0 0").changes_nothing().ok();
+    machine.run("set pinned 0:1000:0:0 20").ok();
+}
+
+#[test]
+fn a_refusal_offers_only_a_pin_that_would_work() {
+    let device = Device::cold(0).with_pool("0:800:0:0", [0; 4]).with_pool("0:fff:0:0", [0; 4]);
+    let machine = Machine::new([device.with_pool("0:1800:0:0", [0; 4])]);
+    let run = machine.run("set pinned 0:800:0:0 5");
+    assert!(!run.says(1, &["0:fff:0:0", "next boot"]).err().contains("instead"));
+    machine.run("set pinned 0:fff:0:0 5").says(1, &["Pin 0:1800:0:0 instead"]);
+    machine.run("set pinned 0:1800:0:0 5").ok();
 }
 
 #[test]

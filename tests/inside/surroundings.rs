@@ -99,3 +99,25 @@ fn a_closed_pipe_stops_the_listing_and_a_full_disk_fails_it() {
         machine.run(line).says(1, &["cannot write stdout", "No space"]);
     }
 }
+
+#[test]
+fn a_command_with_no_result_leaves_the_output_file_alone() {
+    let (machine, scratch) = (Machine::new([Device::cold(0)]), Scratch::new());
+    let batch = scratch.file("batch", "shwo\n");
+    let file = scratch.file("frmr.conf", "aging 5\n");
+    for (line, status) in [
+        ("suggest --help", 0),
+        ("", 0),
+        ("-V", 0),
+        ("set aging 120", 2),
+        ("-j show qp link mlx5_0/9", 1),
+        (&format!("-b {}", batch.display()), 2),
+    ] {
+        assert_eq!(
+            machine.run_on(&format!("{line} --output FILE"), &file).status,
+            status,
+            "{line}"
+        );
+        assert_eq!(std::fs::read(&file).unwrap(), b"aging 5\n", "{line}");
+    }
+}

@@ -2,6 +2,7 @@
 
 mod outcome;
 mod progress;
+mod read_back;
 mod refusal;
 mod send;
 
@@ -31,6 +32,8 @@ pub struct Pinner<'a, 'c> {
     listed: Milliseconds,
     /// No pin has outdated `latest`.
     is_current: bool,
+    /// `latest` is fresh enough to go by.
+    is_trusted: bool,
     outcome: &'a mut Outcome,
 }
 
@@ -53,6 +56,7 @@ impl<'a, 'c> Pinner<'a, 'c> {
             latest,
             listed: 0,
             is_current: false,
+            is_trusted: false,
             outcome,
         };
         pinner.list()?;
@@ -98,34 +102,35 @@ impl<'a, 'c> Pinner<'a, 'c> {
                     continue;
                 }
                 Action::Send(key) => self.raise(&step, key, step.pool.held()),
-                Action::Probe(key) => self.probe(&mut step, key).and_then(|now| {
-                    // What the driver has shown of itself may change this step and those after it.
-                    if self.mode != Mode::Loose {
-                        self.reach.learn(&key, &now.key);
+                Action::Probe(key) => {
+                    let probed = self.probe(&mut step, key);
+                    // What the driver has shown of itself may change this step and later ones.
+                    if self.mode != Mode::Loose && self.reach.open_flags(&key) == 0 {
                         steps = self.plan(wishes);
                     }
-                    match steps.get(position) {
+                    probed.and_then(|now| match steps.get(position) {
                         Some(replanned @ &Step { action: Action::Refuse(obstacle), .. }) => {
                             let error = refusal::by_plan(replanned, obstacle);
                             Err(self.put_back(&step, key, now.held(), error))
                         }
                         _ if now.holds(step.wish.count) => Ok(()),
                         _ => self.raise(&step, key, now.held()),
-                    }
-                }),
+                    })
+                }
             };
             match pinned {
                 Ok(()) => {
                     self.outcome.has_pools = true;
-                    sent.push(step);
+                    sent.push((step, None));
                 }
+                Err(error) if error.cause() == Cause::Overtaken => sent.push((step, Some(error))),
                 Err(error) => {
                     let is_valid = !refusal::has_unknown_flags(&step.wish.key);
                     self.fail(step.wish.line, error, is_valid)?;
                 }
             }
         }
-        self.read_back(&sent)
+        self.read_back(sent)
     }
 
     fn plan(&self, wishes: &[Wish]) -> Vec<Step> {
@@ -135,46 +140,12 @@ impl<'a, 'c> Pinner<'a, 'c> {
     fn list(&mut self) -> Result {
         self.latest = self.context.kernel.pools(self.device, true)?;
         self.listed = self.context.host.uptime();
-        self.is_current = true;
+        (self.is_current, self.is_trusted) = (true, true);
         Ok(())
     }
 
     fn list_if_outdated(&mut self) -> Result {
         if self.is_current { Ok(()) } else { self.list() }
-    }
-
-    /// One listing checks every pin that was sent.
-    fn read_back(&mut self, sent: &[Step]) -> Result {
-        self.list_if_outdated()?;
-        let before = self.reach.clone();
-        self.reach.update(self.latest.clone());
-        for step in sent {
-            let key = &step.pool.key;
-            let now = self.reach.find(key).copied().unwrap_or_default();
-            if now.holds(step.wish.count) {
-                self.outcome.add_pin(self.device, step, self.mode, false);
-                continue;
-            }
-            let mut error = failure!(
-                "the pin of {key} did not hold: it reads back as pinned {} with {} handles",
-                now.pinned,
-                now.held()
-            );
-            // A pool that appeared after the plan was made may have taken the pin.
-            let is_bystander = |pool: &&Pool| {
-                pool.pinned != 0
-                    && before.find(&pool.key).is_none()
-                    && sent.iter().all(|step| step.pool.key != pool.key)
-            };
-            if let Some(&bystander) = self.reach.reachable(key).find(is_bystander) {
-                let is_undone =
-                    self.reach.sure_key(&bystander, 0).is_ok_and(|key| self.send(key, 0).is_ok());
-                let state = if is_undone { "has been unpinned again" } else { "is out of reach" };
-                error = failure!("{error}; the new pool {} took it, and {state}", bystander.key);
-            }
-            self.outcome.failures.push((step.wish.line, error));
-        }
-        Ok(())
     }
 
     /// `is_valid` tells that a device with pools would have taken the setting.

@@ -10,10 +10,15 @@ use crate::tuning::plan::{Obstacle, Step};
 pub fn by_plan(step: &Step, obstacle: Obstacle) -> Error {
     let (key, count, pool) = (step.wish.key, step.wish.count, step.pool.key);
     let why = match obstacle {
-        Obstacle::Shadowed(larger) => failure!(
+        Obstacle::Shadowed { larger, is_alternative } => failure!(
             "the kernel may take {pool} for the overlapping pool {larger}, and change that one or \
-             give it handles that are too small. Pin {larger} instead, or wait for the next boot, \
-             when 'frmr apply' pins in ascending size"
+             give it handles that are too small. {} the next boot, when 'frmr apply' pins in \
+             ascending size",
+            if is_alternative {
+                format!("Pin {larger} instead, or wait for")
+            } else {
+                "This must wait for".into()
+            }
         ),
         Obstacle::Unsure(larger) => failure!(
             "it has no pool of its own, and it is not certain that the kernel would take it for \
