@@ -7,7 +7,7 @@ textfiles=/var/lib/prometheus/node-exporter
 
 promtool_accepts() {
     "${frmr:?}" --from "$1" metrics >"$root/metrics"
-    has '^frmr_' "$(cat "$root/metrics")"
+    has '^# TYPE frmr_' "$(cat "$root/metrics")"
     silent in_root promtool check metrics <"$root/metrics"
 }
 
