@@ -129,7 +129,7 @@ fn output_replaces_its_file_whole_and_keeps_its_mode() {
 fn a_new_file_follows_the_umask_and_a_link_stays_a_link() {
     let folder = folder();
     symlink("target", folder.path("link")).unwrap();
-    stdout(&folder, "umask 022; frmr -V --output link");
+    stdout(&folder, "umask 022; frmr --from demo show --output link");
     assert!(folder.path("link").is_symlink());
     assert_eq!(fs::metadata(folder.path("target")).unwrap().mode() & 0o777, 0o644);
 }
