@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # shellcheck disable=SC2016
 # bash completion, on the installed file and the demo capture.
+# The devices and keys are those that rdma lists in tests/captures/demo.txt.
 
 new_root_with_deb
 completion=/usr/share/bash-completion/completions/frmr
@@ -20,21 +21,21 @@ completes "s" "save set show suggest"
 completes "-t sh" "show"
 completes "help c" "capture cm_id cq ctx"
 completes "show p" "pd pinned pools"
-completes "show dev " "all plain1 rocep8s0f0"
-completes "show dev plain1 in" "in_use"
+completes "show dev " "all rocep8s0f0 rocep8s0f1"
+completes "show dev rocep8s0f1 in" "in_use"
 completes "show in_use " ""
 completes "show qp l" "link lqpn"
-completes "show qp link r" "rocep8s0f0"
-completes "show key 0:4" "4c5:0:0"
-completes "show dev plain1 key " ""
+completes "show qp link r" "rocep8s0f0 rocep8s0f1"
+completes "show key 0:2" "200:0:0 2fb0:0:0"
+completes "show dev rocep8s0f1 key " "0:10:0:0 0:200:0:0"
 completes "watch --count 3 max" "max_in_use"
 completes "set " "aging dev pinned"
-completes "set dev rocep8s0f0 pinned 0:10" "1000:0:0 10:0:0"
+completes "set dev rocep8s0f0 pinned 0:10" "1000:0:0 100:0:0 10:0:0"
 completes "set pinned 0:10:0:0 " ""
 completes "set pinned 0:10:0:0 5 a" "aging"
 completes "flush " "dev key"
 completes "apply --pr" "--prune"
-completes "apply frmr.conf dev p" "plain1"
+completes "apply frmr.conf dev a" "all"
 completes "resource show f" "frmr_pools"
 completes "resource show frmr_pools q" "queue"
 completes "resource set frmr_pools p" "pinned"
@@ -47,7 +48,7 @@ quotes_device_names() {
 }
 
 works_at_a_terminal() {
-    has ' key 0:4c5:0:0 queue ' "$(printf '. %s\nfrmr --from /demo.p\tsho\tkey 0:4\t\nexit\n' "$completion" |
+    has ' key 0:2fb0:0:0 queue ' "$(printf '. %s\nfrmr --from /demo.p\tsho\tkey 0:2f\t\nexit\n' "$completion" |
         script -qc "chroot $root bash --norc -i" /dev/null)"
 }
 
