@@ -178,8 +178,8 @@ test_10000_lines_take_no_dump_per_line() {
     }' >settings
     succeeds traced -e trace=sendto -e raw=sendto frmr apply settings
     out_lines 10000
-    # One request for each pin, and a few more.
-    holds [ "$(grep -c ^sendto trace)" -le 10020 ]
+    # One request for each pin. A long run also looks for new pools, by the clock.
+    holds [ "$(grep -c ^sendto trace)" -le 12500 ]
     equal 10000 "$(rdma resource show frmr_pools | grep -c 'queue 2 .* pinned 2 $')"
     equal 20000 "$(driver created)"
     silent traced frmr apply settings

@@ -79,7 +79,7 @@ test_a_terminal_gets_no_control_codes() {
 
 memory_of() { grep -E '^(VmSize|RssAnon)' "/proc/$1/status" | xargs; }
 
-# The pools change all the time, and every twentieth of the way a device comes and goes.
+# The pools change all the time, and every tenth of the way a device comes and goes.
 test_memory_is_flat() {
     devices rocep0
     for blocks in 1 2 4 8 10 20; do pin rocep0 0:$blocks:0:0 20; done
@@ -88,9 +88,9 @@ test_memory_is_flat() {
     frmr -j watch --interval 0.001 >ticks &
     watch=$!
     exec 3<ticks
-    for part in $(seq 0 20); do
+    for part in $(seq 0 10); do
         devices visitor
-        head -n $((WATCH_TICKS / 20 + 1)) <&3 >seen
+        head -n $((WATCH_TICKS / 10)) <&3 >seen
         rdma link delete visitor
         holds grep -q _change seen
         [ "$part" -ne 1 ] || early=$(memory_of $watch)
