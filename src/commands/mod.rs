@@ -4,6 +4,7 @@ mod apply;
 mod batch;
 mod capture;
 mod flush;
+mod job;
 mod lines;
 mod lister;
 mod merge;

@@ -1,12 +1,10 @@
 //! The forms that results take, all over one buffer.
 
-mod line;
 pub mod metrics;
 pub mod pool_table;
 mod printer;
 mod table;
 pub mod time;
-mod value;
 
 pub use printer::{Form, Printer, Style};
 

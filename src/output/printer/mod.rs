@@ -1,21 +1,21 @@
 //! Rows in `rdma`'s text and JSON, byte for byte, or as a table.
 
+mod columns;
+mod driver;
+mod line;
+mod value;
+
 use std::cell::RefCell;
 
-use super::line::{Line, Slot, Value};
-use super::table::{Align, Table};
-use super::value::Syntax;
+use super::table::Table;
 use crate::filter::Filter;
-use crate::netlink::Attributes;
 use crate::rdma::device::Device;
-use crate::rdma::driver;
 use crate::rdma::field::{Field, Kind, Object, Shown};
 use crate::rdma::row::{Cell, Row};
 use crate::rdma::summary::Summary;
-use crate::text::{Inert, Short, Text, put};
-
-/// `rdma` starts a new line of driver details after this many characters of numeric ones.
-const DRIVER_LINE_LENGTH: usize = 80;
+use crate::text::{Short, Text, put};
+use line::{Line, Slot, Value};
+use value::Syntax;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Form {
@@ -76,8 +76,11 @@ impl<'a> Printer<'a> {
             Form::PrettyJson => Syntax::PrettyJson,
             _ => Syntax::Text,
         };
-        let table =
-            if style.form == Form::Table { table_for(object, style) } else { Table::default() };
+        let table = if style.form == Form::Table {
+            columns::table_for(object, style)
+        } else {
+            Table::default()
+        };
         let tail = match syntax {
             Syntax::Text => "\n",
             Syntax::Json => "}\n",
@@ -168,15 +171,7 @@ impl<'a> Printer<'a> {
 
     pub fn summary(&mut self, text: &mut Vec<u8>, device: &Device, summary: &Summary) {
         if self.style.form == Form::Table {
-            for count in &summary.0 {
-                let mut line = Vec::new();
-                put!(&mut line, "{device}\t{}\t{}\t", Inert(&count.name), count.current);
-                if let Some(limit) = count.limit {
-                    line.put_decimal(limit);
-                }
-                self.table_line(text, &line);
-            }
-            return;
+            return self.table_summary(text, device, summary);
         }
         self.begin_row(text);
         self.rows += 1;
@@ -275,75 +270,6 @@ impl<'a> Printer<'a> {
             text.push(b' ');
         }
     }
-
-    fn put_driver_details(&self, text: &mut Vec<u8>, table: Attributes) {
-        let new_line = match self.style.form {
-            Form::Text => "\n    ",
-            Form::OneLine => "\\    ",
-            _ => "",
-        };
-        text.put(new_line);
-        let mut length = 0;
-        // Decoding the row has seen this walk succeed.
-        let _ = driver::each_pair(table, &mut |name, value| {
-            if length > DRIVER_LINE_LENGTH {
-                text.put(new_line);
-                length = 0;
-            }
-            let start = text.len();
-            self.put_label(text, "drv_", name, "");
-            self.syntax.put_driver_value(text, value);
-            self.end_field(text);
-            if !matches!(value, driver::Value::Text(_)) {
-                length += text.len() - start;
-            }
-        });
-    }
-
-    /// In text `rdma` runs the bytes together, so only JSON can be read back.
-    fn put_raw(&self, text: &mut Vec<u8>, bytes: &[u8]) {
-        let (open, close) = self.syntax.brackets();
-        if self.is_json() {
-            self.put_key(text, "data");
-        }
-        text.put(open);
-        for (position, &byte) in bytes.iter().enumerate() {
-            if self.is_json() && position > 0 {
-                text.push(b',');
-            }
-            text.put_decimal(byte.into());
-        }
-        text.put(if self.is_json() { close } else { ">" });
-    }
-
-    #[inline(never)]
-    fn table_row(&mut self, text: &mut Vec<u8>, device: &Device, row: &Row) {
-        let mut line = Vec::with_capacity(128);
-        put_link(&mut line, device, row.object.on_port.then_some(row.port));
-        for (column, (field, cell)) in row.fields().enumerate() {
-            if self.style.shows(field) {
-                line.push(b'\t');
-                self.syntax.put_cell(&mut line, field.kind, cell, self.filter, column);
-            }
-        }
-        if let Some(table) = row.driver.filter(|_| self.style.driver_details()) {
-            line.push(b'\t');
-            self.put_driver_details(&mut line, table);
-        }
-        self.table_line(text, &line);
-    }
-
-    fn table_line(&mut self, text: &mut Vec<u8>, line: &[u8]) {
-        // A row that came after the measuring may widen a column, and then the header comes again.
-        let widened = self.table.measure(line);
-        if !self.measuring {
-            if widened || self.rows == 0 {
-                self.table.put_header(text);
-            }
-            self.table.put_line(text, line);
-            self.rows += 1;
-        }
-    }
 }
 
 fn put_link(text: &mut Vec<u8>, device: &Device, port: Option<u32>) {
@@ -356,20 +282,4 @@ fn put_link(text: &mut Vec<u8>, device: &Device, port: Option<u32>) {
             text.put_decimal(port.into());
         }
     }
-}
-
-fn table_for(object: &Object, style: Style) -> Table {
-    let mut table = Table::default();
-    table.add(if object.on_port { "link" } else { "dev" }, Align::Left);
-    for field in object.fields.iter().filter(|field| style.shows(field)) {
-        let is_number = matches!(field.kind, Kind::Decimal(_) | Kind::Hex(_));
-        table.add(field.heading(), if is_number { Align::Right } else { Align::Left });
-    }
-    if object.fields.is_empty() {
-        table.add("type", Align::Left);
-        table.add("count", Align::Right);
-        table.add("limit", Align::Right);
-    }
-    table.add("driver", Align::Left);
-    table
 }
