@@ -61,7 +61,7 @@ large() {
     compare_regions 160000 1
 }
 
-# grow DEVICES POOLS REGIONS NAME: adds to the machine until it has as many, and captures it.
+# grow DEVICES POOLS REGIONS FOLDER: adds to the machine until it has as many, and captures it.
 grow() {
     local number
     for number in $(seq "$((devices + 1))" "$1"); do add_device "bench$number"; done
@@ -70,10 +70,10 @@ grow() {
     done >more.conf
     frmr apply more.conf >/dev/null
     cat more.conf >>all.conf
-    cp all.conf "$4.conf"
+    mkdir "$4" && cp all.conf "$4/frmr.conf"
     # Spread out, because the kernel's time for a dump grows with the square of its rows.
     for number in 2 3 4 5; do workload "bench$number" "mr=$((($3 - regions) / 4)),4096" >/dev/null; done
-    frmr capture --output "$4.pcap"
+    frmr capture --output "$4/capture"
     devices=$1 pools=$2 regions=$3
 }
 
@@ -84,9 +84,9 @@ scale() {
     grow 64 10000 160000 large
     echo "frmr's own time for 6 devices, 1000 pools, 16000 regions; and for 64, 10000, 160000:"
     for command in show '-t show' 'show mr' '-j show mr' '-t show mr' 'show owner' 'show summary' \
-        metrics suggest save 'apply --check --prune SIZE.conf'; do
-        small=$(microseconds 1 "frmr --from small.pcap ${command/SIZE/small}")
-        large=$(microseconds 1 "frmr --from large.pcap ${command/SIZE/large}")
+        metrics suggest save 'apply --check --prune frmr.conf'; do
+        small=$(cd small && microseconds 1 "frmr --from capture $command")
+        large=$(cd large && microseconds 1 "frmr --from capture $command")
         echo "  $command: $small us, $large us: $(ratio "$large" "$small") times as long"
     done
 }
