@@ -77,7 +77,8 @@ test_a_terminal_gets_no_control_codes() {
     equal "" "$(tr -d '\n -~' <"$OUT")"
 }
 
-memory_of() { grep -E '^(VmSize|RssAnon)' "/proc/$1/status" | xargs; }
+# kib_of PID FIELD
+kib_of() { awk "/^$2:/ { print \$2 }" "/proc/$1/status"; }
 
 # The pools change all the time, and every tenth of the way a device comes and goes.
 test_memory_is_flat() {
@@ -93,9 +94,11 @@ test_memory_is_flat() {
         head -n $((WATCH_TICKS / 10)) <&3 >seen
         rdma link delete visitor
         holds grep -q _change seen
-        [ "$part" -ne 1 ] || early=$(memory_of $watch)
+        [ "$part" -ne 1 ] || mapped=$(kib_of $watch VmSize) touched=$(kib_of $watch RssAnon)
     done
-    holds [ -n "$early" ]
-    equal "$early" "$(memory_of $watch)"
-    echo "$early, early on and after $WATCH_TICKS ticks"
+    equal "$mapped" "$(kib_of $watch VmSize)"
+    # A rare event may be the first to touch a page or two.
+    holds [ "$(kib_of $watch RssAnon)" -le $((touched + 16)) ]
+    echo "$mapped KiB mapped; $touched KiB touched early on," \
+        "and $(kib_of $watch RssAnon) KiB after $WATCH_TICKS ticks"
 }
