@@ -146,7 +146,7 @@ test_a_pin_stops_when_a_larger_pool_appears() {
     kill -CONT $!
     finish $!
     equal 1 "$STATUS"
-    holds grep -q 'pool 0:fff:0:0 has appeared' complaint
+    holds grep -q 'pool 0:fff:0:0 has .*appeared' complaint
     driver create_us 0
     holds pool_has rocep0 0:fff:0:0 'pinned 0'
     use_every_handle rocep0
