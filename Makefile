@@ -18,8 +18,10 @@ test:
 
 lint:
 	cargo fmt --check
-	[ ! -f tests/fuzz/Cargo.toml ] || cargo fmt --check --manifest-path tests/fuzz/Cargo.toml
+	cargo fmt --check --manifest-path tests/fuzz/Cargo.toml
 	cargo clippy --locked --all-targets -- -D warnings
+	cargo clippy --locked --lib -- --cfg fuzzing -D warnings
+	cd tests/fuzz && RUSTFLAGS='--cfg fuzzing' cargo clippy --locked -- -D warnings
 	.ci/shell-files | xargs shellcheck --external-sources --source-path=SCRIPTDIR
 	mandoc -Tlint man/*
 
