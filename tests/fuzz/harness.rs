@@ -1,6 +1,9 @@
 //! Runs a fuzzer's input through whole commands, on the tests' simulated machine.
 //! It is compiled into the library under `--cfg fuzzing`, since it needs the private seams.
 
+// Here a panic is the report.
+#![allow(clippy::expect_used, clippy::indexing_slicing, clippy::panic, clippy::unwrap_used)]
+
 #[allow(dead_code)]
 #[path = "../inside/sim/mod.rs"]
 mod sim;
