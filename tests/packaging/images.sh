@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Images from the real mkinitramfs and dracut, booted as far as the real root.
+# Images from the real mkinitramfs and dracut, booted as far as the real root, and a busybox init.
 
 settings='pinned 0:1:0:0 30
 pinned 0:10:0:0 100'
@@ -60,6 +60,29 @@ test_generator() {
     check "$name: builds with a wrong settings file" "${build[@]}"
     check "$name: boots on, and names the wrong line" boots_on ready 'frmr.conf:1:'
 }
+
+# The line is taken as a reader sees it, since mdoc moves the spaces around brackets.
+busybox_line_works() {
+    local line
+    line=$(mandoc -Tascii man/frmr.8 | grep 'frmr apply --wait 10')
+    same $'no settings: 0\nwrong settings: 0\nright settings: 130' "$(
+        tests/kernel/lab run - "${frmr:?}" 2>&1 <<END | grep -v '^frmr: /etc/rdma/frmr.conf:1:'
+set -e
+add_device card0
+mkdir -p /etc/rdma
+$line
+echo "no settings: \$(cat \$DRIVER/created)"
+echo 'pinned 0:1:0:0 25,000' >/etc/rdma/frmr.conf
+$line
+echo "wrong settings: \$(cat \$DRIVER/created)"
+echo '$settings' >/etc/rdma/frmr.conf
+{ $line; } >/dev/null
+echo "right settings: \$(cat \$DRIVER/created)"
+END
+    )"
+}
+
+check "busybox: the manual's line pins, and never ends an init" busybox_line_works
 
 test_generator initramfs-tools build_with_initramfs_tools
 test_generator dracut build_with_dracut --add frmr
