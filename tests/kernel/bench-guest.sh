@@ -33,13 +33,13 @@ pools() {
         "rdma $(system_calls rdma resource show frmr_pools)"
 }
 
-# compare_regions COUNT RUNS
+# compare_regions COUNT
 compare_regions() {
     local floor option ours theirs
-    floor=$(microseconds "$2" 'dump_floor 13 0')
+    floor=$(microseconds 3 'dump_floor 13 0')
     for option in "" -j; do
-        ours=$(microseconds "$2" "frmr $option show mr")
-        theirs=$(microseconds "$2" "rdma $option resource show mr")
+        ours=$(microseconds 3 "frmr $option show mr")
+        theirs=$(microseconds 3 "rdma $option resource show mr")
         echo "$1 regions${option:+ in JSON}: frmr $ours us, rdma $theirs us, floor $floor us:" \
             "$(ratio "$theirs" "$ours") times as fast, $(ratio "$ours" "$floor") times the floor"
     done
@@ -49,16 +49,17 @@ regions() {
     add_device bench0
     workload bench0 mr=16000,4096 >/dev/null
     same_rows mr
-    compare_regions 16000 3
+    compare_regions 16000
 }
 
 large() {
     add_device bench0
     workload bench0 mr=160000,4096 >/dev/null
     # shellcheck disable=SC3045
-    [ "$(ulimit -v 2048 && frmr show mr | grep -c '')" = 160000 ]
+    (ulimit -v 2048 && exec frmr show mr) >listing
+    [ "$(grep -c '' listing)" = 160000 ]
     echo "160000 regions: listed whole under ulimit -v 2048"
-    compare_regions 160000 1
+    compare_regions 160000
 }
 
 # grow DEVICES POOLS REGIONS FOLDER: adds to the machine until it has as many, and captures it.
