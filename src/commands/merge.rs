@@ -4,17 +4,19 @@ use super::Context;
 use super::lines::{Place, read_settings};
 use crate::error::Result;
 use crate::rdma::device::Device;
+use crate::rdma::pool::Pool;
 use crate::rdma::selector::Selector;
 use crate::text::{Inert, Text, cut, put};
-use crate::tuning::settings::Change;
+use crate::tuning::reach::Reach;
+use crate::tuning::settings::{Change, Wish};
 
 /// How our own comments start, so that the next run can replace them.
 pub const COMMENT: &str = "# dev ";
 
 /// What becomes of the lines that a file has for a device.
-#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Fate {
-    Replaced,
+    /// By pins that make these pools.
+    Replaced(Reach),
     Kept,
     /// It shows no pools, so a line for several devices need not stay for its sake.
     Unused,
@@ -28,19 +30,34 @@ pub fn lines_to_keep(
     context: &mut Context,
 ) -> Result<Vec<u8>> {
     let facts = context.facts;
-    let means = |selector: &Selector, fate| {
-        let marks = selector.marks(devices, facts);
-        marks.iter().zip(fates).any(|(&is_meant, &other)| is_meant && other == fate)
+    let means = |marks: &[bool], is_wanted: fn(&Fate) -> bool| {
+        marks.iter().zip(fates).any(|(&is_meant, fate)| is_meant && is_wanted(fate))
     };
-    let is_replaced =
-        |selector: &Selector| means(selector, Fate::Replaced) && !means(selector, Fate::Kept);
+    let is_replaced = |marks: &[bool]| {
+        means(marks, |fate| matches!(fate, Fate::Replaced(_)))
+            && !means(marks, |fate| matches!(fate, Fate::Kept))
+    };
     let mut lines = Vec::new();
     let settings = read_settings(path, &mut |line| lines.push((line.number, line.text)))?;
-    let replaced: Vec<bool> =
-        settings.targets.iter().map(|target| is_replaced(&target.selector)).collect();
+    let marks: Vec<_> =
+        settings.targets.iter().map(|target| target.selector.marks(devices, facts)).collect();
+    let replaced: Vec<bool> = marks.iter().map(|marks| is_replaced(marks)).collect();
 
-    for target in settings.targets.iter().filter(|target| target.has_pins) {
-        if is_replaced(&target.selector) && means(&target.selector, Fate::Unused) {
+    for (position, (device, fate)) in devices.iter().zip(fates).enumerate() {
+        let Fate::Replaced(new) = fate else { continue };
+        let shared: Vec<bool> = marks
+            .iter()
+            .zip(&replaced)
+            .map(|(marks, is_replaced)| !is_replaced && marks.get(position) == Some(&true))
+            .collect();
+        for wish in settings.for_device(&shared).wishes {
+            check_shared_pin(context, path, device, new, wish)?;
+        }
+    }
+
+    for (target, marks) in settings.targets.iter().zip(&marks) {
+        let means_unused = means(marks, |fate| matches!(fate, Fate::Unused));
+        if target.has_pins && means_unused && is_replaced(marks) {
             context.say(&format_args!(
                 "{}: the pins for '{}' are dropped, also for its devices that show no pools",
                 Place { file: path, line: target.first_line },
@@ -70,13 +87,43 @@ pub fn lines_to_keep(
                     put!(&mut kept, "dev {} aging {seconds}\n", Inert(&target.selector.0));
                 }
             }
-        } else if !commented_id.is_some_and(|id| is_replaced(&Selector(id.to_vec()))) {
+        } else if !commented_id
+            .is_some_and(|id| is_replaced(&Selector(id.to_vec()).marks(devices, facts)))
+        {
             kept.extend_from_slice(&text);
         }
     }
     kept.truncate(kept.trim_ascii_end().len());
     if !kept.is_empty() {
-        kept.put("\n");
+        // A backslash must not continue the last line into the new ones.
+        kept.put(if kept.ends_with(b"\\") { "\n\n" } else { "\n" });
     }
     Ok(kept)
+}
+
+/// A pin that stays for other devices still holds for `device`, unless a new one has its key.
+fn check_shared_pin(
+    context: &mut Context,
+    path: &[u8],
+    device: &Device,
+    new: &Reach,
+    Wish { key, count, line }: Wish,
+) -> Result {
+    let place = Place { file: path, line };
+    let is_upset = |pool: &Pool| pool.key.blocks != key.blocks || pool.pinned != count;
+    if new.find(&key).is_some() {
+        return Ok(());
+    }
+    if new.would_shadow(&key) || new.reachable(&key).any(is_upset) {
+        return Err(failure!(
+            "{place}: this line stays for other devices, but its key {key} overlaps a new pin of \
+             {device}; give it the other devices alone, or remove it. The file is left as it was"
+        ));
+    }
+    if count > 0 && new.reachable(&key).next().is_none() {
+        context.say(&format_args!(
+            "{place}: this line stays for other devices, and pins {key} on {device} too"
+        ));
+    }
+    Ok(())
 }

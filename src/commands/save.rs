@@ -11,6 +11,7 @@ use crate::rdma::key::PoolKey;
 use crate::rdma::pool::Pool;
 use crate::rdma::selector::{NO_DEVICES, Selector};
 use crate::text::{Inert, put};
+use crate::tuning::reach::Reach;
 use crate::tuning::suggest::{self, can_pin};
 
 /// A total beyond this share of the device's limit on regions gets a warning.
@@ -28,7 +29,7 @@ pub fn suggest(context: &mut Context, selector: &Selector, options: &Options) ->
             for suggestion in suggest::suggest(pools, options.headroom_percent) {
                 let count = suggestion.count.min(limit.unwrap_or(u64::MAX)).min(u32::MAX.into());
                 total = total.saturating_add(count);
-                section.pin(&suggestion.key, count);
+                section.pin(&suggestion.key, count as u32);
                 for (position, pool) in suggestion.evidence.iter().take(MAX_EVIDENCE).enumerate() {
                     put!(
                         &mut section.text,
@@ -84,13 +85,13 @@ pub fn suggest(context: &mut Context, selector: &Selector, options: &Options) ->
 pub fn save(context: &mut Context, selector: &Selector, options: &Options) -> Result {
     write(context, selector, options, "no pool is pinned", &|section, pools, _| {
         for pool in pools.iter().filter(|pool| pool.pinned > 0) {
-            section.pin(&pool.key, pool.pinned.into());
+            section.pin(&pool.key, pool.pinned);
             if pool.is_short() {
                 put!(&mut section.text, ": holds only {} now", pool.held());
             }
             section.text.push(b'\n');
         }
-        if !section.has_pins {
+        if section.pins.is_empty() {
             section.comment(format_args!("no pool is pinned"));
         }
         section.comment(format_args!("the aging period cannot be read back, so it is not saved"));
@@ -103,14 +104,15 @@ struct Section<'a> {
     device: &'a Device,
     id: String,
     text: Vec<u8>,
-    has_pins: bool,
+    /// In the order of their keys.
+    pins: Vec<Pool>,
 }
 
 impl Section<'_> {
     /// Leaves the line open for more of its comment.
-    fn pin(&mut self, key: &PoolKey, count: u64) {
+    fn pin(&mut self, key: &PoolKey, count: u32) {
         put!(&mut self.text, "dev {} pinned {key} {count}  # {}", self.id, self.device);
-        self.has_pins = true;
+        self.pins.push(Pool { pinned: count, ..Pool::empty(*key) });
     }
 
     fn comment(&mut self, comment: std::fmt::Arguments) {
@@ -145,16 +147,21 @@ fn write(
             let read = context.kernel.pools(device, true).and_then(|pools| {
                 let limit = context.kernel.summary(device, false)?.region_limit();
                 let id = lasting_id(device, &devices, context.facts);
-                let mut section = Section { device, id, text: Vec::new(), has_pins: false };
-                if describe(&mut section, &pools, limit) {
-                    fate = Fate::Replaced;
+                let mut section = Section { device, id, text: Vec::new(), pins: Vec::new() };
+                let is_result = describe(&mut section, &pools, limit);
+                if is_result || options.output.is_none() {
+                    text.append(&mut section.text);
+                }
+                has_pins |= !section.pins.is_empty();
+                if is_result {
+                    // The present pools tell which access flags the driver keeps.
+                    let mut reach = Reach::default();
+                    reach.update(pools);
+                    reach.update(section.pins);
+                    fate = Fate::Replaced(reach);
                 } else if pools.is_empty() {
                     fate = Fate::Unused;
                 }
-                if fate == Fate::Replaced || options.output.is_none() {
-                    text.append(&mut section.text);
-                }
-                has_pins |= section.has_pins;
                 Ok(())
             });
             context.carry_on(device, read)?;

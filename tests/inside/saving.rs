@@ -116,3 +116,47 @@ fn a_file_that_is_no_settings_file_is_left() {
     run.says(2, &["frmr.conf:1:"]);
     assert_eq!(new, "root:x:0:0\n");
 }
+
+#[test]
+fn a_shared_line_that_would_upset_the_new_pins_stops_the_merge() {
+    // The same pool by a key that the driver rewrites, a larger pool, and a smaller one.
+    for shared in ["0:10:7:0", "0:18:0:0", "0:c:0:0"] {
+        for command in ["save", "suggest"] {
+            let old = format!("aging 9\ndev all pinned {shared} 1\n");
+            let machine = Machine::new([used(0), used(1)]);
+            let (run, new) = merge(&machine, &format!("{command} dev mlx5_0"), &old);
+            run.says(1, &["frmr.conf:2:", shared, "mlx5_0", "left as it was"]);
+            assert_eq!(new, old);
+        }
+    }
+}
+
+#[test]
+fn a_shared_line_stays_and_is_told_of_if_it_adds_a_pin() {
+    let save = |old: &str| {
+        let (run, new) = merge(&Machine::new([used(0), used(1)]), "save dev mlx5_0", old);
+        assert!(new.starts_with(old), "{new}");
+        let rebooted = Machine::new([Device::cold(0), Device::cold(1)]);
+        rebooted.apply(new).says(0, &[]);
+        (run, rebooted.pins(0))
+    };
+    for overridden in ["dev all pinned 0:10:0:0 9\n", "dev all pinned 0:10:7:0 5\n"] {
+        let (run, pins) = save(overridden);
+        assert_eq!((run.ok(), pins.as_str()), ("", "0:10:0:0=5"));
+    }
+    let (run, pins) = save("dev mlx5_* pinned 0:20:0:0 9\n");
+    run.says(0, &["frmr.conf:1:", "pins 0:20:0:0 on mlx5_0 too"]);
+    assert_eq!(pins, "0:10:0:0=5 0:20:0:0=9");
+}
+
+#[test]
+fn a_continued_line_does_not_swallow_the_new_ones() {
+    for end in ["\\\n", "\\\n\n", "\\\r\n \r\n", "\\\n\ndev mlx5_0 pinned 0:4:0:0 1\n"] {
+        let old = format!("dev mlx5_1 pinned 0:99:0:0 2 {end}");
+        let (run, new) = merge(&Machine::new([used(0), used(1)]), "save dev mlx5_0", &old);
+        run.ok();
+        let rebooted = Machine::new([Device::cold(0), Device::cold(1)]);
+        rebooted.apply(new).ok();
+        assert_eq!([rebooted.pins(0), rebooted.pins(1)], ["0:10:0:0=5", "0:99:0:0=2"]);
+    }
+}
