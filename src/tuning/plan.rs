@@ -41,16 +41,23 @@ pub enum Action {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Obstacle {
-    /// The key of the step's pool may reach a larger pool, which could perhaps be pinned instead.
-    Shadowed { larger: PoolKey, is_alternative: bool },
-    /// The wish has no pool of its own, and this larger one may or may not serve it.
-    Unsure(PoolKey),
+    /// The key of the step's pool may reach a larger pool.
+    Shadowed(Overlap),
+    /// The wish has no pool of its own, and a larger one may or may not serve it.
+    Unsure(Overlap),
     /// The pool has flags that the driver drops from every key sent.
     Rewritten,
     /// This wish asks another count of the same pool.
     Conflict(Wish),
     /// The device's limit on regions.
     OverLimit(u64),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Overlap {
+    pub larger: PoolKey,
+    /// A pool that serves the wish too, and can be pinned.
+    pub instead: Option<PoolKey>,
 }
 
 impl Step {
@@ -94,8 +101,8 @@ fn plan_step(reach: &Reach, wish: Wish, mode: Mode) -> Step {
         Route::Alias(alias) => Action::Send(alias),
         Route::Shadowed(_) if pool.holds(count) => Action::Keep,
         Route::Shadowed(larger) => {
-            let is_alternative = count > pool.pinned && reach.shadow(&larger).is_none();
-            Action::Refuse(Obstacle::Shadowed { larger, is_alternative })
+            let instead = reach.stand_in(&key).filter(|_| count > pool.pinned);
+            Action::Refuse(Obstacle::Shadowed(Overlap { larger, instead }))
         }
     };
     let doubtful_flags =
@@ -148,7 +155,8 @@ fn plan_step(reach: &Reach, wish: Wish, mode: Mode) -> Step {
 }
 
 fn unsure(reach: &Reach, key: &PoolKey) -> Action {
-    Action::Refuse(Obstacle::Unsure(reach.shadow(key).map_or(*key, |larger| larger.key)))
+    let larger = reach.shadow(key).map_or(*key, |larger| larger.key);
+    Action::Refuse(Obstacle::Unsure(Overlap { larger, instead: reach.stand_in(key) }))
 }
 
 /// Of the wishes for one pool, the first does the work if all agree, and none if they do not.

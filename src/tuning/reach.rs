@@ -89,6 +89,16 @@ impl Reach {
         self.reachable(key).find(|pool| pool.key.blocks > key.blocks)
     }
 
+    /// The largest pool that `key` may reach, unless a still larger one overlaps that.
+    pub fn stand_in(&self, key: &PoolKey) -> Option<PoolKey> {
+        let beyond = PoolKey { blocks: key.blocks.saturating_mul(2), ..*key };
+        let end = self.pools.partition_point(|pool| pool.key < beyond);
+        let is_reachable =
+            |pool: &&Pool| self.reachable_among(std::slice::from_ref(pool), key).next().is_some();
+        let largest = self.pools.get(..end)?.iter().rfind(is_reachable)?.key;
+        self.shadow(&largest).is_none().then_some(largest)
+    }
+
     /// Whether a new pool with `key` would overlap a smaller one.
     pub fn would_shadow(&self, key: &PoolKey) -> bool {
         let smallest_served = PoolKey { blocks: key.blocks / 2 + 1, ..*key };

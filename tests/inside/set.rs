@@ -94,7 +94,7 @@ fn a_key_that_may_reach_two_pools_is_refused() {
 
     let device = Device::cold(0).with_pool("0:900:0:0", [0; 4]).with_pool("0:a00:0:0", [0; 4]);
     let run = Machine::new([device]).run("set pinned 0:800:0:0 9");
-    run.says(1, &["overlapping pool 0:900:0:0", "frmr show"]).changes_nothing();
+    run.says(1, &["overlapping pool 0:900:0:0", "Pin 0:a00:0:0 instead"]).changes_nothing();
 }
 
 #[test]
@@ -200,6 +200,18 @@ fn a_refusal_offers_only_a_pin_that_would_work() {
     assert!(!run.says(1, &["0:fff:0:0", "next boot"]).err().contains("instead"));
     machine.run("set pinned 0:fff:0:0 5").says(1, &["Pin 0:1800:0:0 instead"]);
     machine.run("set pinned 0:1800:0:0 5").ok();
+}
+
+#[test]
+fn a_refusal_looks_past_the_pools_that_cannot_be_pinned_either() {
+    let pools = ["0:a:0:0", "0:c:0:0", "0:e:0:0", "0:f:8:0", "0:20:0:0"];
+    let machine = Machine::new([pools
+        .iter()
+        .fold(Device::cold(0), |device, key| device.with_pool(key, [0; 4]))]);
+    for key in ["0:9:0:0", "0:a:0:0", "0:c:0:0"] {
+        machine.run(&format!("set pinned {key} 5")).says(1, &["Pin 0:e:0:0 instead"]);
+    }
+    machine.run("set pinned 0:e:0:0 5").ok();
 }
 
 #[test]

@@ -5,25 +5,20 @@ use rustix::io::Errno;
 use crate::error::{Cause, Error};
 use crate::rdma::key::PoolKey;
 use crate::rdma::uapi::access;
-use crate::tuning::plan::{Obstacle, Step};
+use crate::tuning::plan::{Obstacle, Overlap, Step};
 
 pub fn by_plan(step: &Step, obstacle: Obstacle) -> Error {
     let (key, count, pool) = (step.wish.key, step.wish.count, step.pool.key);
     let why = match obstacle {
-        Obstacle::Shadowed { larger, is_alternative } => failure!(
+        Obstacle::Shadowed(Overlap { larger, instead }) => failure!(
             "the kernel may take {pool} for the overlapping pool {larger}, and change that one or \
-             give it handles that are too small. {} the next boot, when 'frmr apply' pins in \
-             ascending size",
-            if is_alternative {
-                format!("Pin {larger} instead, or wait for")
-            } else {
-                "This must wait for".into()
-            }
+             give it handles that are too small. {}",
+            way_out(instead)
         ),
-        Obstacle::Unsure(larger) => failure!(
+        Obstacle::Unsure(Overlap { larger, instead }) => failure!(
             "it has no pool of its own, and it is not certain that the kernel would take it for \
-             the overlapping pool {larger}. Pin a pool by the key that 'frmr show' prints, or \
-             wait for the next boot, when 'frmr apply' pins in ascending size"
+             the overlapping pool {larger}. {}",
+            way_out(instead)
         ),
         Obstacle::Rewritten => {
             failure!("the driver drops some of these access flags, so no key reaches this pool")
@@ -43,6 +38,14 @@ pub fn by_plan(step: &Step, obstacle: Obstacle) -> Error {
         }
     };
     failure!("cannot pin {key} to {count}: {why}")
+}
+
+fn way_out(instead: Option<PoolKey>) -> String {
+    let later = "wait for the next boot, when 'frmr apply' pins in ascending size";
+    match instead {
+        Some(pool) => format!("Pin {pool} instead, or {later}"),
+        None => format!("This must {later}"),
+    }
 }
 
 /// Whether the kernel turned the key down before it touched a pool.

@@ -22,8 +22,9 @@ test_a_key_between_two_larger_pools_is_refused() {
     devices rocep0
     idle rocep0 0:900:0:0 1
     idle rocep0 0:a00:0:0 1
-    says 1 'overlapping pool 0:[9a]00:0:0.*Pin a pool by' traced frmr set pinned 0:800:0:0 50
+    says 1 'overlapping pool 0:900:0:0.*Pin 0:a00:0:0 instead' traced frmr set pinned 0:800:0:0 50
     no_change_was_sent
+    silent frmr set pinned 0:a00:0:0 50
 }
 
 test_unpinning_a_shadowed_pool_spares_the_bystander() {
