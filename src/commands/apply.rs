@@ -63,7 +63,7 @@ pub fn apply(
     context.output.buffer.append(&mut report.changes);
 
     let was_read = context.status == Status::Success;
-    if !report.not_done.is_empty() {
+    if !report.not_done.is_empty() && purpose != Purpose::Check {
         context.say(&if purpose == Purpose::Change { "not done:" } else { "cannot be done now:" });
     }
     report.not_done.into_iter().for_each(|error| context.fail(error));

@@ -67,7 +67,10 @@ impl Job<'_> {
             match context.kernel.devices() {
                 Ok(devices) => match self.attempt(context, &devices, &mut state) {
                     // What was done before it is still told.
-                    Err(error) if !state.report.changes.is_empty() => {
+                    Err(error)
+                        if !state.report.changes.is_empty()
+                            || !state.report.not_done.is_empty() =>
+                    {
                         state.report.not_done.push(error);
                         return Ok(state.report);
                     }
@@ -80,6 +83,11 @@ impl Job<'_> {
             if !state.is_waiting || time_left == 0 {
                 state.report.not_done.append(&mut state.missing);
                 return Ok(state.report);
+            }
+            // Whoever gives up on the wait should know what is done.
+            if self.purpose == Purpose::Change {
+                context.output.buffer.append(&mut state.report.changes);
+                context.output.flush();
             }
             context.host.sleep(POLL.min(time_left));
         }
@@ -170,7 +178,10 @@ impl Job<'_> {
                 _ if served || is_for_others => continue,
                 Purpose::Check if !target.has_pins => continue,
                 _ if names.is_empty() => target.selector.unknown(devices),
-                Purpose::Check => failure!("{}: no pools, so no pins", Inert(&names)),
+                Purpose::Check => failure!(
+                    "{}: no pools, so none of the pins is in place; 'frmr apply' makes them",
+                    Inert(&names)
+                ),
                 _ => failure!(
                     "{}: no FRMR pools: the driver does not use them (so far only mlx5 does), or \
                      has not set them up yet",
@@ -200,6 +211,9 @@ impl Job<'_> {
             return Ok(false);
         }
         report.changes.append(&mut outcome.changes);
+        if self.purpose == Purpose::DryRun {
+            report.changes.append(&mut outcome.guesses);
+        }
         if self.purpose != Purpose::Rehearsal {
             for notice in &outcome.notices {
                 context.say(&format_args!("{device}: {notice}"));

@@ -138,6 +138,22 @@ fn a_dry_run_and_a_check_change_nothing_and_need_no_privilege() {
 }
 
 #[test]
+fn the_plan_has_a_pin_that_depends_on_the_flags_that_the_card_keeps() {
+    let machine = Machine::new([Device::cold(0).with_pool("0:8:0:0", [9, 0, 0, 9])]);
+    let file = "pinned 0:8:8:0 9";
+    let plan = machine.run_with("apply FILE --dry-run", file);
+    assert!(plan.ok().contains("unless the driver rewrites it as 0:8:0:0"), "{plan}");
+    assert_eq!(settings(plan.ok()), settings(machine.apply(file).ok()));
+    assert_eq!(machine.run_with("apply FILE --dry-run", file).ok(), "");
+}
+
+#[test]
+fn a_check_of_a_cold_device_says_that_apply_would_help() {
+    let run = cold().run_with("apply FILE --check", "dev mlx5_0 pinned 0:8:0:0 9");
+    assert!(!run.says(3, &["input:1: mlx5_0", "'frmr apply'"]).err().contains("cannot"), "{run}");
+}
+
+#[test]
 fn a_check_works_on_a_capture() {
     let scratch = Scratch::new();
     let check = |count: u32| {

@@ -9,6 +9,8 @@ use crate::tuning::plan::{Mode, Step};
 pub struct Outcome {
     /// What changed, or would: lines in the words of the settings file.
     pub changes: Vec<u8>,
+    /// What would change if the card keeps access flags that it may drop.
+    pub guesses: Vec<u8>,
     /// Pins that went to another key than was written.
     pub notices: Vec<String>,
     /// Each with the line that it is about.
@@ -26,10 +28,16 @@ impl Outcome {
     }
 
     pub fn add_pin(&mut self, device: &Device, step: &Step, mode: Mode, is_dry: bool) {
+        let (key, pool, count) = (&step.wish.key, &step.pool.key, step.wish.count);
         if mode == Mode::Apply && !step.differs() {
+            if step.is_guess {
+                put!(
+                    &mut self.guesses,
+                    "dev {device} pinned {key} {count}  # unless the driver rewrites it as {pool}\n"
+                );
+            }
             return;
         }
-        let (key, pool) = (&step.wish.key, &step.pool.key);
         if pool.blocks != key.blocks && mode == Mode::Loose {
             self.notices.push(format!(
                 "warning: the pin for {key} lands on the larger pool {pool}, and any handles that \
@@ -43,8 +51,7 @@ impl Outcome {
             self.notices.push(format!("the driver rewrote the key {key} as {pool}"));
         }
         let shown = if is_dry { step.claim() } else { *pool };
-        let (count, was) = (step.wish.count, step.pool.pinned);
-        put!(&mut self.changes, "dev {device} pinned {shown} {count}  # was {was}");
+        put!(&mut self.changes, "dev {device} pinned {shown} {count}  # was {}", step.pool.pinned);
         if step.pool.is_short() {
             put!(&mut self.changes, " with only {} handles", step.pool.held());
         }

@@ -50,6 +50,14 @@ test_on_a_device_in_use_some_lines_wait_for_the_next_boot() {
     equal "0:4:0:0=3 0:80:0:0=5 0:ff:0:0=7" "$(pins rocep0)"
 }
 
+test_a_run_that_waits_has_printed_what_is_done() {
+    devices rocep0
+    lines 'dev rocep0 pinned 0:8:0:0 5' 'dev absent pinned 0:8:0:0 5' >settings
+    frmr apply settings --wait 1h >told &
+    eventually grep -q '^dev rocep0 pinned 0:8:0:0 5 ' told
+    holds kill $!
+}
+
 test_a_pool_that_lacks_its_handles_is_repaired() {
     devices rocep0
     driver budget 10
