@@ -40,7 +40,11 @@ _frmr_next_pair() {
 _frmr_candidates() {
     set -- "${words[@]}"
     if [[ $current == -* ]]; then
-        { _frmr_help && _frmr_help "${1-help}"; } | grep -oE -- '--[a-z][a-z-]+'
+        # The overview has the options of listings. Other commands name their own.
+        case ${1-show} in
+        show | resource) _frmr_help ;;
+        *) _frmr_help "$1" | sed 1d && echo --help ;;
+        esac | grep -oE -- '--[a-z][a-z-]+'
         return
     fi
     case $#:$* in

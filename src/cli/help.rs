@@ -31,13 +31,13 @@ pub static COMMANDS: [CommandHelp; 11] = [
         name: "watch",
         purpose: "print the pools, and then their changes",
         details: "[dev DEV] [FIELD VALUE]... [--interval DURATION] [--count N]\n\n\
-            Looks every second unless told otherwise, N times in all. With -j it prints\n\
-            one JSON document each time. 'frmr help pools' lists the fields.\n",
+            Looks every second unless told otherwise, N times in all. With --json it\n\
+            prints one document each time. 'frmr help pools' lists the fields.\n",
     },
     CommandHelp {
         name: "metrics",
         purpose: "print Prometheus metrics",
-        details: "[--output FILE]\n\nThe file suits node_exporter's textfile collector.\n",
+        details: "[--from FILE] [--output FILE]\n\nThe output suits node_exporter's textfile collector.\n",
     },
     CommandHelp {
         name: "capture",
@@ -48,25 +48,27 @@ pub static COMMANDS: [CommandHelp; 11] = [
     CommandHelp {
         name: "suggest",
         purpose: "print the pins that would start this workload warm",
-        details: "[dev DEV] [--headroom PERCENT] [--output FILE]\n\n\
-            Run it after the workload. FILE keeps its aging lines and other devices' lines.\n",
+        details: "[dev DEV] [--headroom PERCENT] [--from FILE] [--output FILE]\n\n\
+            Run it after the workload. --output keeps aging lines and other devices' lines.\n",
     },
     CommandHelp {
         name: "save",
         purpose: "print the present pins as settings",
-        details: "[dev DEV] [--output FILE]\n\n\
-            FILE keeps its aging lines and other devices' lines.\n",
+        details: "[dev DEV] [--from FILE] [--output FILE]\n\n\
+            --output keeps the file's aging lines and other devices' lines.\n",
     },
     CommandHelp {
         name: "apply",
         purpose: "make the pools match a settings file",
-        details: "[FILE | -] [dev DEV] [--dry-run] [--check] [--prune] [--wait DURATION]\n\n\
+        details: "[FILE | -] [dev DEV] [--dry-run] [--check] [--prune]\n                  \
+            [--wait DURATION]\n\n\
             FILE is /etc/rdma/frmr.conf unless given, with one 'set' on each line.\n  \
             dev DEV     leave the other devices, and the lines for them, alone\n  \
             --dry-run   print the plan\n  \
             --check     change nothing, and exit 3 if the pins differ\n  \
             --prune     also unpin what the file does not name\n  \
-            --wait      wait this long, at most, for devices and their pools\n",
+            --wait      wait this long, at most, for devices and their pools\n  \
+            --from      with --dry-run or --check, read the pools from a capture\n",
     },
     CommandHelp {
         name: "flush",

@@ -110,7 +110,10 @@ fn command_name(words: &mut Words) -> Result<&'static str> {
 fn parse_command(name: &str, words: &mut Words) -> Result<(Command, Flags)> {
     use Flag::*;
     Ok(match name {
-        "resource" => parse_resource(words)?,
+        "resource" => {
+            let (command, flags) = parse_resource(words)?;
+            (command, flags.with(Flags::FORCE))
+        }
         "show" => (Command::Show(listing::parse_show(words)?), Flags::SHOW),
         "set" => (Command::Set(setting::parse_set(words)?, Mode::Set), Flags::SET),
         "watch" => {

@@ -64,13 +64,15 @@ pub const FLAGS: [(Flag, &str, Option<char>); 19] = [
 pub struct Flags(u32);
 
 impl Flags {
-    const EVERYWHERE: Self = Self::of(&[Flag::Output, Flag::Force]);
+    const EVERYWHERE: Self = Self::of(&[Flag::Output]);
+    /// Nothing forces a pin. This is for batches, and `rdma` ignores it elsewhere.
+    pub const FORCE: Self = Self::of(&[Flag::Force]);
     /// `rdma` takes these with any command.
     const RDMA: Self =
         Self::of(&[Flag::Json, Flag::Pretty, Flag::Details, Flag::OneLine, Flag::Raw]);
     pub const SHOW: Self = Self::RDMA.with(Self::of(&[Flag::Table, Flag::From]));
     pub const SET: Self = Self::RDMA.with(Self::of(&[Flag::DryRun, Flag::From]));
-    pub const BATCH: Self = Self::SHOW.with(Self::of(&[Flag::Batch]));
+    pub const BATCH: Self = Self::SHOW.with(Self::FORCE).with(Self::of(&[Flag::Batch]));
 
     pub const fn of(mut flags: &[Flag]) -> Self {
         let mut bits = 0;
@@ -81,7 +83,7 @@ impl Flags {
         Self(bits)
     }
 
-    const fn with(self, other: Self) -> Self {
+    pub const fn with(self, other: Self) -> Self {
         Self(self.0 | other.0)
     }
 

@@ -6,7 +6,7 @@ use crate::cli::Options;
 use crate::error::{Cause, Result};
 use crate::host::{Fact, file};
 use crate::rdma::device::Device;
-use crate::rdma::objects::{DUMPED, POOLS, QP};
+use crate::rdma::objects::{DUMPED, POOLS, QP, SUMMARY};
 use crate::rdma::owner::process_id;
 use crate::rdma::uapi::attr;
 use crate::rdma::{Kernel, Query};
@@ -31,7 +31,7 @@ pub fn capture(context: &mut Context, options: &Options) -> Result {
         note(context, device.pci_fact());
         for details in [false, true] {
             let saved = record(context, &mut |kernel| kernel.summary(device, details).map(drop));
-            context.carry_on(device, saved)?;
+            context.carry_on(device, saved.map_err(|error| error.at(&SUMMARY.name)))?;
         }
         for object in DUMPED {
             let query = Query::new(object, device, true);
@@ -82,7 +82,7 @@ fn save_dump(
     match dumped {
         // What the kernel cannot list is no fault of the capture's, and replays as the same error.
         Err(error) if error.cause() == Cause::Unsupported || query.raw => context.output.check(),
-        dumped => context.carry_on(device, dumped),
+        dumped => context.carry_on(device, dumped.map_err(|error| error.at(&query.object.name))),
     }
 }
 

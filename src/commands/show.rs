@@ -8,7 +8,7 @@ use crate::output::pool_table::PoolTable;
 use crate::output::{Form, Style};
 use crate::rdma::device::Device;
 use crate::rdma::field::Object;
-use crate::rdma::objects::{POOLS, SUMMARY};
+use crate::rdma::objects::{POOLS, QP, SUMMARY};
 use crate::rdma::selector::{self, NO_DEVICES};
 
 pub fn show(context: &mut Context, listing: &Listing, options: &Options) -> Result {
@@ -39,7 +39,7 @@ pub fn show(context: &mut Context, listing: &Listing, options: &Options) -> Resu
     lister.printer.finish(&mut context.output.buffer);
     if listed.is_ok() && lister.printer.rows == 0 {
         if context.status == Status::Success {
-            explain_silence(context, listing, &devices);
+            explain_silence(context, listing, &devices, style);
         } else if options.output.is_some() {
             context.output.abandon();
         }
@@ -63,11 +63,14 @@ fn subject(context: &mut Context, listing: &Listing) -> Result<(&'static Object,
     Ok((listing.object, devices))
 }
 
-fn explain_silence(context: &mut Context, listing: &Listing, devices: &[Device]) {
+fn explain_silence(context: &mut Context, listing: &Listing, devices: &[Device], style: Style) {
     if devices.is_empty() {
         context.hint(&NO_DEVICES);
     } else if !listing.filter.is_empty() {
-        context.hint(&"nothing matches the filter");
+        let may_hide =
+            !style.driver_details() && (listing.object.is(&POOLS) || listing.object.is(&QP));
+        let hidden = if may_hide { "; -dd lists the driver's own too" } else { "" };
+        context.hint(&format_args!("nothing matches the filter{hidden}"));
     } else if listing.object.is(&POOLS) {
         context.hint(
             &"no pools: either nothing has registered memory yet, or the driver has no FRMR pools \

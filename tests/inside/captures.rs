@@ -74,6 +74,16 @@ fn a_capture_is_private_classic_pcap_of_the_netlink_link_type() {
 }
 
 #[test]
+fn a_listing_that_fails_is_named() {
+    let machine = busy_machine();
+    machine.intercept(|kernel, request| match request.command {
+        command::POOLS_GET => deliver(vec![request.done(Err(rustix::io::Errno::IO))]),
+        _ => deliver(kernel.answer(request)),
+    });
+    machine.run("capture").says(1, &["mlx5_0: pools: the kernel answered"]);
+}
+
+#[test]
 fn a_capture_is_never_written_to_a_terminal() {
     let mut machine = busy_machine();
     machine.is_terminal = true;

@@ -106,6 +106,7 @@ fn the_help_has_every_command_option_object_and_field() {
         assert!(help(command.name).contains(&format!("Usage: frmr {}", command.name)));
         all += &help(command.name);
     }
+    assert_eq!(all.lines().find(|line| line.len() > 80), None, "too wide for a console");
     for (_, name, _) in FLAGS.into_iter().filter(|flag| flag.1 != "help" && flag.1 != "pretty") {
         assert!(all.contains(&format!("--{name}")), "--{name}");
     }

@@ -110,7 +110,7 @@ test_only_a_person_is_told_why_the_list_is_empty() {
     out_has 'no pools: either nothing has registered memory'
     hold rocep0 0:8:0:0 1
     succeeds terminal frmr show in_use 9
-    out_has 'nothing matches the filter'
+    out_has 'nothing matches the filter; -dd lists'
 }
 
 test_the_table_fits_a_console_and_marks_trouble() {
