@@ -80,8 +80,9 @@ pub static COMMANDS: [CommandHelp; 11] = [
         purpose: "the same words and output as 'rdma resource'",
         details: "[show [DEV]]\n       \
             frmr resource show OBJECT [dev DEV | link DEV[/PORT]] [FIELD VALUE]...\n       \
-            frmr resource set frmr_pools dev DEV { aging SECONDS | pinned KEY COUNT }...\n\n\
+            frmr resource set frmr_pools dev DEV SETTING...\n\n\
             OBJECT is qp, cm_id, cq, mr, pd, ctx, srq or frmr_pools.\n\
+            SETTING is 'aging SECONDS' or 'pinned KEY COUNT'.\n\
             Any prefix of a word will do.\n",
     },
     CommandHelp {

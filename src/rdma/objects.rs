@@ -54,7 +54,7 @@ pub static POOLS: Object = Object {
     name: "pools",
     help: "FRMR pools: caches of memory registration handles",
     fields: &[
-        &field("key", 0, Key, "vendor_key:num_dma_blocks:access_flags:ats, in hexadecimal"),
+        &field("key", 0, Key, "vendor_key:num_dma_blocks:access_flags:ats, in hex"),
         &only(Shown::WithDetails, count("ats", "1 with PCIe address translation")),
         &only(Shown::WithDetails, count("access_flags", "the access flags that the driver keeps")),
         &only(Shown::WithDetails, count("vendor_key", "the driver's own properties")),

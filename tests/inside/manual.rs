@@ -106,7 +106,6 @@ fn the_help_has_every_command_option_object_and_field() {
         assert!(help(command.name).contains(&format!("Usage: frmr {}", command.name)));
         all += &help(command.name);
     }
-    assert_eq!(all.lines().find(|line| line.len() > 80), None, "too wide for a console");
     for (_, name, _) in FLAGS.into_iter().filter(|flag| flag.1 != "help" && flag.1 != "pretty") {
         assert!(all.contains(&format!("--{name}")), "--{name}");
     }
@@ -115,5 +114,14 @@ fn the_help_has_every_command_option_object_and_field() {
         for field in object.fields {
             assert!(help(object.name).contains(&format!("\n  {} ", field.name)), "{}", field.name);
         }
+    }
+}
+
+#[test]
+fn the_help_fits_a_console() {
+    let commands = COMMANDS.iter().map(|command| command.name);
+    for topic in objects().iter().map(|object| object.name).chain(commands).chain([""]) {
+        let help = Machine::new([]).run(&format!("help {topic}"));
+        assert_eq!(help.ok().lines().find(|line| line.len() > 80), None);
     }
 }
