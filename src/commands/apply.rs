@@ -59,7 +59,7 @@ pub fn apply(
         wait,
     };
     let mut report = job.run(context)?;
-    let differs = !report.changes.is_empty() || !report.not_done.is_empty();
+    let differs = !report.is_empty();
     context.output.buffer.append(&mut report.changes);
 
     let was_read = context.status == Status::Success;

@@ -6,7 +6,7 @@ use crate::cli::Options;
 use crate::error::{Cause, Result};
 use crate::host::{Fact, file};
 use crate::rdma::device::Device;
-use crate::rdma::objects::{DUMPED, POOLS, QP, SUMMARY};
+use crate::rdma::objects::{DUMPED, SUMMARY, has_hidden_entries};
 use crate::rdma::owner::process_id;
 use crate::rdma::uapi::attr;
 use crate::rdma::{Kernel, Query};
@@ -35,9 +35,7 @@ pub fn capture(context: &mut Context, options: &Options) -> Result {
         }
         for object in DUMPED {
             let query = Query::new(object, device, true);
-            // Only these two have entries that the kernel leaves out without details.
-            let plain =
-                (object.is(&QP) || object.is(&POOLS)).then_some(Query { details: false, ..query });
+            let plain = has_hidden_entries(object).then_some(Query { details: false, ..query });
             let raw = Query { raw: true, ..query };
             let raw_plain = plain.map(|plain| Query { raw: true, ..plain });
             for query in [Some(query), plain, Some(raw), raw_plain].into_iter().flatten() {

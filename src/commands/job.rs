@@ -43,6 +43,12 @@ pub struct Report {
     pub not_done: Vec<Error>,
 }
 
+impl Report {
+    pub fn is_empty(&self) -> bool {
+        self.changes.is_empty() && self.not_done.is_empty()
+    }
+}
+
 /// What a run that waits has got through so far.
 #[derive(Default)]
 struct State {
@@ -67,10 +73,7 @@ impl Job<'_> {
             match context.kernel.devices() {
                 Ok(devices) => match self.attempt(context, &devices, &mut state) {
                     // What was done before it is still told.
-                    Err(error)
-                        if !state.report.changes.is_empty()
-                            || !state.report.not_done.is_empty() =>
-                    {
+                    Err(error) if !state.report.is_empty() => {
                         state.report.not_done.push(error);
                         return Ok(state.report);
                     }

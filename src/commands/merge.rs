@@ -55,9 +55,9 @@ pub fn lines_to_keep(
         }
     }
 
-    for (target, marks) in settings.targets.iter().zip(&marks) {
+    for ((target, marks), &is_replaced) in settings.targets.iter().zip(&marks).zip(&replaced) {
         let means_unused = means(marks, |fate| matches!(fate, Fate::Unused));
-        if target.has_pins && means_unused && is_replaced(marks) {
+        if target.has_pins && means_unused && is_replaced {
             context.say(&format_args!(
                 "{}: the pins for '{}' are dropped, also for its devices that show no pools",
                 Place { file: path, line: target.first_line },

@@ -8,7 +8,7 @@ use crate::output::pool_table::PoolTable;
 use crate::output::{Form, Style};
 use crate::rdma::device::Device;
 use crate::rdma::field::Object;
-use crate::rdma::objects::{POOLS, QP, SUMMARY};
+use crate::rdma::objects::{POOLS, SUMMARY, has_hidden_entries};
 use crate::rdma::selector::{self, NO_DEVICES};
 
 pub fn show(context: &mut Context, listing: &Listing, options: &Options) -> Result {
@@ -67,8 +67,7 @@ fn explain_silence(context: &mut Context, listing: &Listing, devices: &[Device],
     if devices.is_empty() {
         context.hint(&NO_DEVICES);
     } else if !listing.filter.is_empty() {
-        let may_hide =
-            !style.driver_details() && (listing.object.is(&POOLS) || listing.object.is(&QP));
+        let may_hide = !style.driver_details() && has_hidden_entries(listing.object);
         let hidden = if may_hide { "; -dd lists the driver's own too" } else { "" };
         context.hint(&format_args!("nothing matches the filter{hidden}"));
     } else if listing.object.is(&POOLS) {

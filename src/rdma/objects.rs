@@ -252,3 +252,8 @@ pub static OWNER: Object = derived(
 
 /// Its words come from the kernel.
 pub static SUMMARY: Object = derived("summary", "each device's counts and limits", &[]);
+
+/// Whether the kernel leaves some of its entries out of a dump without details.
+pub fn has_hidden_entries(object: &Object) -> bool {
+    object.is(&QP) || object.is(&POOLS)
+}

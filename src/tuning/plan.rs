@@ -3,8 +3,6 @@
 //! The plan is made from the pools as they were before the first step. Wishes come in
 //! ascending size, and a key never reaches a smaller pool, so no step upsets a later one.
 
-use std::slice;
-
 use super::reach::{CARD_FLAGS, Reach, Route};
 use super::settings::Wish;
 use crate::rdma::key::PoolKey;
@@ -197,11 +195,7 @@ pub fn prunings(reach: &Reach, steps: &[Step]) -> Vec<Wish> {
         .iter()
         .filter(|step| matches!(step.action, Action::Refuse(Obstacle::Unsure(_))))
         .collect();
-    let may_be_meant = |pool| {
-        unsure.iter().any(|step| {
-            reach.reachable_among(slice::from_ref(pool), &step.wish.key).next().is_some()
-        })
-    };
+    let may_be_meant = |pool| unsure.iter().any(|step| reach.may_reach(&step.wish.key, pool));
     let mut wishes = Vec::new();
     for pool in reach.pools() {
         if pool.pinned > 0 && !is_claimed(&claims, &pool.key) && !may_be_meant(pool) {

@@ -84,6 +84,10 @@ impl Reach {
         }
     }
 
+    pub fn may_reach(&self, key: &PoolKey, pool: &Pool) -> bool {
+        self.reachable_among(std::slice::from_ref(pool), key).next().is_some()
+    }
+
     /// The smallest of the larger pools that `key` may reach.
     pub fn shadow(&self, key: &PoolKey) -> Option<&Pool> {
         self.reachable(key).find(|pool| pool.key.blocks > key.blocks)
@@ -93,9 +97,7 @@ impl Reach {
     pub fn stand_in(&self, key: &PoolKey) -> Option<PoolKey> {
         let beyond = PoolKey { blocks: key.blocks.saturating_mul(2), ..*key };
         let end = self.pools.partition_point(|pool| pool.key < beyond);
-        let is_reachable =
-            |pool: &&Pool| self.reachable_among(std::slice::from_ref(pool), key).next().is_some();
-        let largest = self.pools.get(..end)?.iter().rfind(is_reachable)?.key;
+        let largest = self.pools.get(..end)?.iter().rfind(|pool| self.may_reach(key, pool))?.key;
         self.shadow(&largest).is_none().then_some(largest)
     }
 
