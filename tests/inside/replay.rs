@@ -1,20 +1,10 @@
-//! Recorded captures print what the real `rdma` printed for the same state.
+//! Recorded captures print what the real `rdma` printed for the same state, byte for byte.
 
 use super::support::*;
 
-/// Text byte for byte, and JSON after parsing, with its keys in order.
-#[track_caller]
-fn assert_same(line: &str, ours: &str, theirs: &str) {
-    if theirs.starts_with('[') {
-        assert_eq!(json(ours).dump(), json(theirs).dump(), "{line}");
-    } else {
-        assert_eq!(ours, theirs, "{line}");
-    }
-}
-
 fn assert_replays(scene: &str) {
     for (line, theirs) in transcript(scene) {
-        assert_same(&line, replay(scene, &line).ok(), text(&theirs));
+        assert_eq!(replay(scene, &line).ok(), text(&theirs), "{line}");
     }
 }
 
@@ -69,10 +59,10 @@ fn driver_details_and_raw_dumps() {
         if line == "-r resource show qp" {
             theirs.truncate(theirs.len() / 2);
         } else if line == "-rj resource show qp" {
-            let rows: Vec<_> = json(&theirs).members().cloned().collect();
-            theirs = jzon::stringify(&rows[..rows.len() / 2]);
+            let rows: Vec<_> = theirs.split_inclusive('\n').collect();
+            theirs = rows[..rows.len() / 2].concat() + "]\n";
         }
-        assert_same(&line, replay("details", &line).ok(), &theirs);
+        assert_eq!(replay("details", &line).ok(), theirs, "{line}");
     }
 }
 
@@ -85,7 +75,7 @@ fn show_prints_as_resource_does() {
         {
             let theirs = rdma("objects", format!("{options} resource show {theirs}").trim());
             let line = format!("{options} show {ours}");
-            assert_same(&line, replay("objects", &line).ok(), &theirs);
+            assert_eq!(replay("objects", &line).ok(), theirs, "{line}");
         }
     }
 }
