@@ -19,6 +19,7 @@ mod arguments;
 mod batch;
 mod captures;
 mod damage;
+mod decisions;
 mod devices;
 mod filters;
 mod flush;
