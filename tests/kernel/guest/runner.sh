@@ -1,8 +1,8 @@
 # shellcheck shell=dash source=/dev/null
 # runner.sh CASE [PART]: runs each test_* function of a case whose name holds PART.
 #
-# A test starts with no devices, in an empty folder, under "set -e". It passes if it
-# reaches its end, asserts something, and leaves no undersized handle and nothing on stderr.
+# A test starts with no devices and no card, in an empty folder, under "set -e". It passes
+# if it reaches its end, asserts something, and leaves no undersized handle and nothing on stderr.
 
 SUITE=/usr/local/bin/suite
 RECORD=/tmp/record
@@ -22,6 +22,7 @@ be_test() {
     set -eEu && trap 'echo "a command failed at line $LINENO" >&2' ERR
     "test_$2"
     [ ! -d "$DRIVER" ] || [ "$(driver undersized)" -eq 0 ] || fail "a region got an undersized handle"
+    [ ! -d "$CARD" ] || [ "$(card undersized)" -eq 0 ] || fail "a region got an undersized handle on the card"
     : >"$RECORD/finished"
 }
 
@@ -44,6 +45,7 @@ run_test() {
 
 clean_up() {
     local path
+    unplug_card || exit
     for path in /sys/class/infiniband/*; do
         [ ! -e "$path" ] || rdma link delete "${path##*/}"
     done

@@ -1,5 +1,5 @@
 # shellcheck shell=dash
-# Sets the scene, and reads it back through rdma and the driver, never through frmr.
+# Sets the scene, and reads it back through rdma, the stand-in and the card, never through frmr.
 
 # shellcheck disable=SC2034
 {
@@ -28,6 +28,39 @@ fresh_boot() {
     reset_device "$1"
     put_off_aging "$1"
 }
+
+# mlx5_devices [PARAMETER=VALUE...]: mlx5_0 and mlx5_1, on the real driver.
+mlx5_devices() {
+    plug_card "$@"
+    put_off_aging mlx5_0
+    put_off_aging mlx5_1
+}
+
+# fresh_mlx5_boot [PARAMETER=VALUE...]
+fresh_mlx5_boot() {
+    reload_mlx5 "$@"
+    put_off_aging mlx5_0
+    put_off_aging mlx5_1
+}
+
+# card NAME [VALUE]: reads or writes one of the card's parameters.
+card() { if [ $# -eq 1 ]; then cat "$CARD/$1"; else echo "$2" >"$CARD/$1"; fi; }
+
+# unbind ADDRESS: the driver lets go of that function, and its device is removed.
+unbind() { echo "$1" >/sys/bus/pci/drivers/mlx5_core/unbind; }
+
+# start_regions DEV ITEM...: as start, with the items of regions.c.
+start_regions() { PID=$(regions "$@"); }
+
+# start_mlx5_objects: XRC and DC objects on mlx5_0. Their holder's pid is left in $PID.
+start_mlx5_objects() {
+    mlx5_objects >holder &
+    PID=$!
+    eventually [ -s holder ]
+}
+
+# qp_number DEV PATTERN: of the first queue pair whose line matches, be it the driver's own.
+qp_number() { rdma -dd -o resource show qp link "$1" | sed -En "/$2/ { s/.* lqpn ([0-9]+) .*/\1/p; q }"; }
 
 index_of() { rdma dev show "$1" | cut -d : -f 1; }
 guid_of() { cat "/sys/class/infiniband/$1/node_guid"; }
