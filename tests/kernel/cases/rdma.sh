@@ -1,5 +1,5 @@
 # shellcheck shell=dash
-# frmr beside the real rdma, on one scene with real clients in it.
+# frmr beside the real rdma, on the stand-in with real clients, and on the real mlx5 driver.
 
 # shellcheck disable=SC2034 # The lists use these variables.
 set_the_scene() {
@@ -22,15 +22,24 @@ set_the_scene() {
     hold rocep1 100000001:8:0:0 1
 }
 
-root() { "$@"; }
-
-# outputs_agree WORDS: text byte for byte; JSON after parsing, which keeps the order of keys.
-outputs_agree() {
-    cmp -s theirs "$OUT" && return
-    case " $1 " in *' -j'* | *' --json '*) ;; *) return 1 ;; esac
-    jq -c . theirs >theirs.parsed 2>&1 && jq -c . "$OUT" >ours.parsed 2>&1 &&
-        cmp -s theirs.parsed ours.parsed
+# shellcheck disable=SC2034
+set_the_mlx5_scene() {
+    mlx5_devices
+    start mlx5_0 name=main mr=2,65536 mr=1,4096,odp mr=1,0,implicit mr=1,8192,atomic \
+        srq=3 srq=2,gaps qp=1,ud qp=1,uc qp=1,reset listen=0.0.0.0,7003
+    MAIN=$PID
+    UC=$(qp_number mlx5_0 'type UC')
+    start_regions mlx5_0 2,65536,dmabuf+relaxed 1,8192,tph 1,4096,implicit 2,40000,malloc+relaxed
+    start_mlx5_objects
+    DC=$PID
+    UMR=$(qp_number mlx5_0 REG_UMR)
+    DCI=$(qp_number mlx5_0 DCI)
+    start mlx5_1 mr=2,4096 qp=1
+    pin mlx5_0 0:1000:0:0 25
+    pin mlx5_1 0:ab:0:0 3
 }
+
+root() { "$@"; }
 
 lists_nothing() { [ -z "$(tr -d '[] \n' <theirs)" ]; }
 
@@ -40,7 +49,7 @@ judge() {
     eval "set -- $words"
     "$user" rdma "$@" >theirs 2>/dev/null || their_status=$?
     run "$user" frmr "$@"
-    [ "$STATUS" -eq "$their_status" ] && outputs_agree "$words" || agree=no
+    [ "$STATUS" -eq "$their_status" ] && cmp -s theirs "$OUT" || agree=no
 
     case $expected/$user/$agree in
     same/*/no | empty/*/no | error/*/no | quiet/*/no | */root/unprivileged/no)
@@ -81,6 +90,17 @@ test_every_line_of_the_list() {
     compare rdma_details
 }
 
+test_every_line_of_the_list_for_mlx5() {
+    set_the_mlx5_scene
+    holds [ "$(entries rdma_mlx5 | grep -c '^same ')" -ge 60 ]
+    compare rdma_mlx5
+}
+
+test_every_request_by_id_on_mlx5() {
+    set_the_mlx5_scene
+    compare rdma_mlx5_ids
+}
+
 test_a_capture_replays_every_line_of_the_list() {
     set_the_scene
     driver details 1
@@ -105,7 +125,7 @@ test_frmrs_own_words_list_the_same() {
             rdma $options resource show ${object%summary} >theirs
             # shellcheck disable=SC2086
             succeeds frmr $options show $object
-            holds outputs_agree "$options"
+            same_files theirs "$OUT"
         done
     done
     rdma resource show qp link rocep0/1 >theirs
@@ -121,7 +141,7 @@ both_run() {
     equal "$expected" "$their_status"
     exits "$expected" frmr "$@" <commands
     holds [ -s theirs ]
-    outputs_agree "$*" || same_files theirs "$OUT"
+    same_files theirs "$OUT"
 }
 
 test_batch_files() {
