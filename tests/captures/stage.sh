@@ -10,6 +10,14 @@ still_device() {
     rdma resource set frmr_pools dev "$1" aging 3600
 }
 
+# still_card NAME NAME: the card's two functions on the real driver, renamed as udev does.
+still_card() {
+    plug_card
+    rdma dev set mlx5_0 name "$1"
+    rdma dev set mlx5_1 name "$2"
+    for name; do rdma resource set frmr_pools dev "$name" aging 3600; done
+}
+
 # start DEV ITEM...: a workload that stays.
 start() { workload "$@" >/dev/null; }
 
