@@ -1,5 +1,6 @@
 # shellcheck shell=dash
-# suggest: the same workload, after a fresh boot and apply, creates no handle.
+# suggest: the same workload, after a fresh boot and apply, creates no handle on the stand-in,
+# where a region's pool follows from its size alone. On mlx5 that is not so for ordinary memory.
 
 # seeded_workload SEED: about 1,500 regions of 1 to 1,024 pages, with mixed access flags.
 seeded_workload() {
@@ -108,4 +109,33 @@ test_comments_give_the_evidence_and_the_warnings() {
     hold rocep0 0:300:0:0 220000
     succeeds frmr suggest
     out_has "^#.* warning: .* limit of $REGION_LIMIT regions"
+}
+
+# mlx5_boot ITEM...: applies the file "settings", runs the workload, and leaves $CREATED.
+mlx5_boot() {
+    fresh_mlx5_boot
+    succeeds frmr apply settings
+    card created 0
+    start_regions mlx5_0 "$@"
+    stop "$PID"
+    CREATED=$(card created)
+}
+
+test_on_mlx5_a_later_boot_creates_fewer_handles() {
+    mlx5_devices
+    for item in 1000,8192 1000,65536 300,1048576; do
+        fresh_mlx5_boot
+        card created 0
+        start_regions mlx5_0 $item
+        stop "$PID"
+        cold=$(card created) later=
+        equal "${item%,*}" "$cold"
+        silent frmr suggest --output settings
+        for _ in 1 2 3; do
+            mlx5_boot $item
+            holds [ "$CREATED" -lt "$cold" ]
+            later="$later $CREATED"
+        done
+        echo "regions $item: handles created at run time: $cold cold, and after suggest$later"
+    done
 }
