@@ -101,12 +101,12 @@ test_every_request_by_id_on_mlx5() {
     compare rdma_mlx5_ids
 }
 
-test_a_capture_replays_every_line_of_the_list() {
-    set_the_scene
-    driver details 1
-    { entries rdma && entries rdma_details; } | grep -Ev '^quiet| set | -r .* (mrn|lqpn) ' >list
+# replay LIST...: a capture, left in the file "saved", must print what the kernel does.
+replay() {
+    local name words live_status
+    # A capture refuses a raw dump of one id or one port.
+    for name; do entries "$name"; done | grep -Ev '^quiet| set | -r .*( (mrn|lqpn|cqn|srqn) |/1)' >list
     silent frmr capture --output saved
-    says 1 'cannot tell its raw entries apart' frmr --from saved -r resource show mr dev rocep0 mrn 1
     while read -r _ words; do
         eval "set -- $words"
         run frmr "$@"
@@ -115,6 +115,18 @@ test_a_capture_replays_every_line_of_the_list() {
         exits "$live_status" frmr --from saved "$@"
         same_files live "$OUT"
     done <list
+}
+
+test_a_capture_replays_every_line_of_the_list() {
+    set_the_scene
+    driver details 1
+    replay rdma rdma_details
+    says 1 'cannot tell its raw entries apart' frmr --from saved -r resource show mr dev rocep0 mrn 1
+}
+
+test_a_capture_of_mlx5_replays_its_lists() {
+    set_the_mlx5_scene
+    replay rdma_mlx5 rdma_mlx5_ids
 }
 
 test_frmrs_own_words_list_the_same() {
