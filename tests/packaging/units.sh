@@ -9,7 +9,7 @@ done
 check "udevadm verifies the rule" \
     silent in_root udevadm verify --no-summary /usr/lib/udev/rules.d/59-frmr.rules
 
-# The lab's devices have no PCI parent, so this sysfs is built, not recorded.
+# The model of the card has no function without a GUID, so this sysfs is built, not recorded.
 # wants GUID UNIT
 wants() {
     local pci=/sys/devices/pci0000:00/0000:08:00.2
