@@ -45,8 +45,10 @@ pub enum Cause {
     Unsupported,
     /// The device has gone since it was listed.
     Removed,
-    /// A pool appeared in the way of a pin that was under way.
-    Overtaken,
+    /// The device lists no pool and turns valid settings down.
+    NoPools,
+    /// The kernel gave no socket.
+    Unopened(Errno),
     /// The kernel turned a request down.
     Refused(Errno),
     /// The kernel began a dump and ended it with an error.
@@ -74,6 +76,11 @@ impl Error {
     /// The same error, saying where it happened.
     pub fn at(self, place: &dyn fmt::Display) -> Self {
         Self::new(self.cause(), format_args!("{place}: {self}"))
+    }
+
+    pub fn with_cause(mut self, cause: Cause) -> Self {
+        self.0.0 = cause;
+        self
     }
 
     pub fn ends_command(&self) -> bool {

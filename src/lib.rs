@@ -19,14 +19,15 @@ mod error;
 
 mod capture;
 mod cli;
-mod commands;
-mod filter;
 mod host;
+mod listing;
 mod netlink;
 mod output;
+mod pools;
 mod rdma;
+mod settings;
 mod text;
-mod tuning;
+mod verbs;
 
 use std::os::unix::ffi::OsStringExt;
 use std::process::ExitCode;
@@ -34,12 +35,11 @@ use std::process::ExitCode;
 /// Runs the command line of this process.
 pub fn main() -> ExitCode {
     let arguments = std::env::args_os().skip(1).map(OsStringExt::into_vec);
-    ExitCode::from(commands::run(arguments.collect(), &host::Linux::default()) as u8)
+    ExitCode::from(verbs::run(arguments.collect(), &host::Linux::default()) as u8)
 }
 
 #[cfg(fuzzing)]
 #[path = "../tests/fuzz/harness.rs"]
 pub mod fuzzing;
 #[cfg(test)]
-#[path = "../tests/inside/mod.rs"]
 mod tests;

@@ -1,6 +1,6 @@
 //! The built binary as a process: its files, pipes and limits.
 
-#[path = "inside/scratch.rs"]
+#[path = "../src/tests/scratch.rs"]
 mod scratch;
 
 use std::fs::{self, File, Permissions};
@@ -205,4 +205,78 @@ fn an_endless_input_is_refused() {
     ] {
         assert_exits(&run(&folder(), script), status, phrase);
     }
+}
+
+#[test]
+fn output_never_replaces_a_file_that_the_command_reads() {
+    let folder = folder();
+    let path = folder.file("f", "dev all pinned 0:10:0:0 64\n");
+    symlink("f", folder.path("link")).unwrap();
+    for line in ["apply f --check", "apply link --dry-run", "apply - --check <f", "-b f"] {
+        let output = run(&folder, &format!("frmr --from demo {line} --output f"));
+        assert_exits(&output, 2, "which this command reads");
+        assert_eq!(fs::read_to_string(&path).unwrap(), "dev all pinned 0:10:0:0 64\n");
+    }
+    assert_exits(&run(&folder, "cp demo c; frmr --from c show --output c"), 2, "reads");
+}
+
+#[test]
+fn a_plan_that_fails_as_a_whole_leaves_the_file() {
+    let folder = folder();
+    let path = folder.file("f", "old");
+    for line in [
+        "apply - --dry-run",
+        "-j apply - --dry-run",
+        "apply - --check",
+        "set dev x aging 5 --dry-run",
+    ] {
+        let script = format!("echo dev x pinned 0:1:0:0 1 | frmr --from demo {line} --output f");
+        assert!(!run(&folder, &script).status.success());
+        assert_eq!(fs::read_to_string(&path).unwrap(), "old", "{line}");
+    }
+}
+
+#[test]
+fn a_file_that_the_shell_has_opened_is_appended_to() {
+    let folder = folder();
+    for command in ["show", "save"] {
+        let printed = stdout(&folder, &format!("frmr --from demo {command}"));
+        for output in ["/dev/stderr 2>>log", "/dev/fd/1 >>log", "/dev/fd/7 7>>log", "log >>log"] {
+            let path = folder.file("log", "earlier\n");
+            stdout(&folder, &format!("frmr --from demo {command} --output {output}"));
+            assert_eq!(
+                fs::read_to_string(path).unwrap(),
+                format!("earlier\n{printed}"),
+                "{output}"
+            );
+        }
+    }
+}
+
+#[test]
+fn merges_side_by_side_lose_no_device() {
+    let folder = folder();
+    let both = "for d in 0 1; do frmr --from demo suggest dev rocep8s0f$d --output f & done; wait";
+    for _ in 0..20 {
+        let path = folder.file("f", "aging 5\n");
+        stdout(&folder, both);
+        let text = fs::read_to_string(path).unwrap();
+        assert!(["aging 5", "# rocep8s0f0", "# rocep8s0f1"].iter().all(|it| text.contains(it)));
+    }
+}
+
+#[test]
+fn killed_runs_leave_one_temporary_file_until_the_next() {
+    let folder = folder();
+    for _ in 0..3 {
+        let mut command = shell(&folder, "exec \"$0\" --from demo -b - --output out");
+        let mut child = command.stdin(Stdio::piped()).spawn().unwrap();
+        // More than a pipe holds, so it has begun to read.
+        child.stdin.as_ref().unwrap().write_all("#\n".repeat(100_000).as_bytes()).unwrap();
+        child.kill().unwrap();
+        child.wait().unwrap();
+        assert_eq!(file_names(&folder), [".out.frmr-new", "demo", "many-pools"]);
+    }
+    stdout(&folder, "frmr --from demo show --output out");
+    assert_eq!(file_names(&folder), ["demo", "many-pools", "out"]);
 }

@@ -8,7 +8,7 @@ mod record;
 mod replay;
 
 pub use record::{Recorder, begin, end, note};
-pub use replay::{Capture, Replay};
+pub use replay::{Capture, LIMIT_MIB, Replay};
 
 use crate::host::Fact;
 

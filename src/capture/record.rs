@@ -46,7 +46,7 @@ impl Recorder<'_, '_> {
 }
 
 impl Transport for Recorder<'_, '_> {
-    fn open(&mut self) -> Result {
+    fn open(&mut self) -> Result<(), Errno> {
         self.live.open()
     }
 

@@ -5,12 +5,11 @@ use rustix::io::Errno;
 use super::pcap::{self, Packet, cut_short, damaged};
 use super::{FORMAT_VERSION, NOTE_NUMBER, NOTE_TEXT, note_key, note_kind};
 use crate::error::Result;
-use crate::host::file::Input;
-use crate::host::{Fact, Facts};
+use crate::host::{Fact, Facts, Input};
 use crate::netlink::{Arrival, ByteOrder, Message, Transport, flag};
 use crate::rdma::uapi::{attr, command};
 
-const LIMIT_MIB: u64 = 256;
+pub const LIMIT_MIB: u64 = 256;
 
 /// Where to find a request or a note.
 struct Entry<'a> {
@@ -58,9 +57,8 @@ pub struct Capture<'a> {
 }
 
 impl<'a> Capture<'a> {
-    /// Reads the file at `path` into `bytes`.
-    pub fn load(path: &[u8], bytes: &'a mut Vec<u8>) -> Result<Self> {
-        let mut input = Input::open(path, LIMIT_MIB)?;
+    /// Reads `input` into `bytes`.
+    pub fn load(mut input: Input, bytes: &'a mut Vec<u8>) -> Result<Self> {
         let name = input.name();
         while bytes.len() < pcap::FILE_HEADER_SIZE && input.read_more(bytes)? {}
         if pcap::check_header(bytes).is_ok() {
@@ -151,7 +149,7 @@ impl<'a> Replay<'a> {
 }
 
 impl Transport for Replay<'_> {
-    fn open(&mut self) -> Result {
+    fn open(&mut self) -> Result<(), Errno> {
         Ok(())
     }
 

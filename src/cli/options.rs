@@ -9,7 +9,6 @@ use super::quantity;
 use super::words::Spelling;
 use crate::error::Result;
 use crate::host::Milliseconds;
-use crate::output::{Form, Style};
 use crate::text::Inert;
 
 const MAX_HEADROOM_PERCENT: u64 = 1000;
@@ -64,15 +63,12 @@ pub const FLAGS: [(Flag, &str, Option<char>); 19] = [
 pub struct Flags(u32);
 
 impl Flags {
-    const EVERYWHERE: Self = Self::of(&[Flag::Output]);
-    /// Nothing forces a pin. This is for batches, and `rdma` ignores it elsewhere.
-    pub const FORCE: Self = Self::of(&[Flag::Force]);
     /// `rdma` takes these with any command.
-    const RDMA: Self =
+    pub const RDMA: Self =
         Self::of(&[Flag::Json, Flag::Pretty, Flag::Details, Flag::OneLine, Flag::Raw]);
-    pub const SHOW: Self = Self::RDMA.with(Self::of(&[Flag::Table, Flag::From]));
-    pub const SET: Self = Self::RDMA.with(Self::of(&[Flag::DryRun, Flag::From]));
-    pub const BATCH: Self = Self::SHOW.with(Self::FORCE).with(Self::of(&[Flag::Batch]));
+    pub const ANY: Self = Self(u32::MAX);
+    pub const RESULTS: Self = Self::of(&[Flag::Json, Flag::Pretty, Flag::Output]);
+    pub const LISTING: Self = Self::RDMA.and(&[Flag::Table, Flag::From, Flag::Output]);
 
     pub const fn of(mut flags: &[Flag]) -> Self {
         let mut bits = 0;
@@ -83,11 +79,11 @@ impl Flags {
         Self(bits)
     }
 
-    pub const fn with(self, other: Self) -> Self {
-        Self(self.0 | other.0)
+    pub const fn and(self, more: &[Flag]) -> Self {
+        Self(self.0 | Self::of(more).0)
     }
 
-    fn has(self, flag: Flag) -> bool {
+    pub fn has(self, flag: Flag) -> bool {
         self.0 >> flag as u32 & 1 != 0
     }
 }
@@ -97,7 +93,8 @@ pub struct Options {
     given: Flags,
     /// Those that a batch passes to its lines, which need not suit each of them.
     inherited: Flags,
-    details: u8,
+    /// How many times `-d` was given.
+    pub details: u8,
     pub batch: Option<Vec<u8>>,
     pub from: Option<Vec<u8>>,
     pub output: Option<Vec<u8>>,
@@ -109,7 +106,7 @@ pub struct Options {
 
 impl Options {
     pub fn has(&self, flag: Flag) -> bool {
-        self.given.with(self.inherited).has(flag)
+        self.given.has(flag) || self.inherited.has(flag)
     }
 
     /// What each line of a batch starts with.
@@ -117,15 +114,17 @@ impl Options {
         Self { inherited: self.given, details: self.details, ..Self::default() }
     }
 
-    pub fn style(&self) -> Style {
-        let form = match (self.has(Flag::Json), self.has(Flag::Pretty)) {
-            (true, true) => Form::PrettyJson,
-            (true, false) => Form::Json,
-            _ if self.has(Flag::Table) => Form::Table,
-            _ if self.has(Flag::OneLine) => Form::OneLine,
-            _ => Form::Text,
-        };
-        Style { form, details: self.details, raw: self.has(Flag::Raw), as_rdma: false }
+    /// Whether it stands on the line itself, and does not come from a batch.
+    pub fn is_given(&self, flag: Flag) -> bool {
+        self.given.has(flag)
+    }
+
+    /// For a command that is about to change something.
+    pub fn refuse_capture(&self) -> Result {
+        if self.has(Flag::From) {
+            return Err(usage!("--from reads a capture, which cannot be changed"));
+        }
+        Ok(())
     }
 
     /// Takes the options out of `arguments`, and gives the other words.
@@ -214,16 +213,18 @@ impl Options {
         Ok(())
     }
 
-    /// An option that does nothing is refused: `flush --dry-run` must not flush.
+    /// An option that does nothing is refused: `flush --check` must not flush.
     pub fn allow(&self, command: &str, allowed: Flags) -> Result {
-        let allowed = allowed.with(Flags::EVERYWHERE);
         for &(flag, name, _) in &FLAGS {
             if !allowed.has(flag) && (self.given.has(flag) || flag == Flag::From && self.has(flag))
             {
                 return Err(usage!("--{name} does not go with {command}"));
             }
         }
-        if self.has(Flag::Table) && (self.has(Flag::Json) || self.has(Flag::Raw)) {
+        if self.has(Flag::Table)
+            && allowed.0 != Flags::ANY.0
+            && (self.has(Flag::Json) || self.has(Flag::Raw))
+        {
             return Err(usage!("--table goes with neither --json nor --raw"));
         }
         Ok(())

@@ -1,74 +1,131 @@
 //! Splits a settings or batch file into lines of words, however an editor has saved it.
 
+use std::fmt;
+use std::ops::Range;
+
 use crate::error::Result;
+use crate::host::{Input, input_name};
 
 const MAX_LINE_LENGTH: usize = 64 * 1024;
+pub const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
+/// `FILE:LINE`
+pub struct Place<'a> {
+    pub file: &'a [u8],
+    pub line: u32,
+}
+
+impl fmt::Display for Place<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}:{}", input_name(self.file), self.line)
+    }
+}
+
+/// One line, which final backslashes may have continued.
 #[derive(Default)]
 pub struct Line {
     /// Where it starts, from 1.
     pub number: u32,
-    /// As written, without a byte-order mark, and with line feeds for line ends.
-    pub text: Vec<u8>,
+    /// The offset of its first byte in the file.
+    pub start: usize,
     pub words: Vec<Vec<u8>>,
+    /// Where each word stands in the file, with its quotes.
+    pub spans: Vec<Range<usize>>,
 }
 
-/// Takes a file in pieces of any size, so that a batch can come through a pipe.
-#[derive(Default)]
-pub struct Splitter {
-    /// The line in the making, which a final backslash may have continued.
-    line: Line,
-    /// Its last part, up to now.
-    part: Vec<u8>,
+/// Reads no further than it must, so that a batch can come through a pipe.
+pub struct Lines<'a> {
+    input: Input<'a>,
+    /// What has been read and is still needed. It starts at the offset `dropped`.
+    bytes: Vec<u8>,
+    dropped: usize,
+    keeps_all: bool,
+    position: usize,
     ended_lines: u32,
     after_return: bool,
+    is_at_end: bool,
 }
 
-impl Splitter {
-    /// The line that an error is in.
-    pub fn line_number(&self) -> u32 {
-        self.ended_lines.saturating_add(1)
+impl<'a> Lines<'a> {
+    /// With `keeps_all`, [`Self::into_text`] gives the whole file.
+    pub fn new(input: Input<'a>, keeps_all: bool) -> Self {
+        let (bytes, dropped, position, ended_lines) = Default::default();
+        let (after_return, is_at_end) = (false, false);
+        Self { input, bytes, dropped, keeps_all, position, ended_lines, after_return, is_at_end }
     }
 
-    /// Gives the line that `byte` completes. After the last byte, push a line feed.
-    pub fn push(&mut self, byte: u8) -> Result<Option<Line>> {
-        let after_return = std::mem::replace(&mut self.after_return, byte == b'\r');
-        match byte {
-            b'\n' if after_return => {}
-            b'\n' | b'\r' => return self.end_part(),
-            0 => return Err(usage!("the file is UTF-16 or not text; save it as UTF-8")),
-            _ if self.line.text.len() + self.part.len() >= MAX_LINE_LENGTH => {
-                return Err(usage!("the line is longer than {MAX_LINE_LENGTH} bytes"));
+    pub fn into_text(self) -> Vec<u8> {
+        self.bytes
+    }
+
+    pub fn next(&mut self) -> Result<Option<Line>> {
+        let mut line = Line::default();
+        loop {
+            self.ended_lines = self.ended_lines.saturating_add(1);
+            let place = Place { file: self.input.path, line: self.ended_lines };
+            let Some((start, part)) = self.next_part()? else {
+                return match line.number {
+                    0 => Ok(None),
+                    _ => Err(usage!("{}: the file ends in a backslash", self.input.name())),
+                };
+            };
+            if line.number == 0 {
+                (line.number, line.start) = (place.line, start);
             }
-            _ => self.part.push(byte),
+            if part.contains(&0) {
+                return Err(usage!("{place}: the file is UTF-16 or not text; save it as UTF-8"));
+            }
+            let end = start + part.len();
+            if end - line.start > MAX_LINE_LENGTH {
+                return Err(usage!("{place}: the line is longer than {MAX_LINE_LENGTH} bytes"));
+            }
+            // Files that were joined have a byte-order mark in the middle too.
+            let part = part.strip_prefix(BYTE_ORDER_MARK).unwrap_or(part);
+            if !split_words(part, end, &mut line).map_err(|error| error.at(&place))? {
+                return Ok(Some(line));
+            }
+        }
+    }
+
+    /// The bytes up to the next line end, and their offset. A part that is too long comes cut.
+    fn next_part(&mut self) -> Result<Option<(usize, &[u8])>> {
+        let mut start = self.position;
+        while !self.is_at_end {
+            let Some(&byte) = self.bytes.get(self.position - self.dropped) else {
+                if !self.keeps_all {
+                    self.bytes.drain(..start - self.dropped);
+                    self.dropped = start;
+                }
+                self.is_at_end = !self.input.read_more(&mut self.bytes)?;
+                if self.is_at_end {
+                    return Ok(Some((
+                        start,
+                        self.bytes.get(start - self.dropped..).unwrap_or(&[]),
+                    )));
+                }
+                continue;
+            };
+            self.position += 1;
+            if std::mem::replace(&mut self.after_return, byte == b'\r') && byte == b'\n' {
+                start = self.position;
+            } else if matches!(byte, b'\n' | b'\r') || self.position - start > MAX_LINE_LENGTH + 1 {
+                let part = self.bytes.get(start - self.dropped..self.position - self.dropped - 1);
+                return Ok(Some((start, part.unwrap_or(&[]))));
+            }
         }
         Ok(None)
     }
-
-    /// Checks that the file did not end in mid-line.
-    pub fn finish(&self) -> Result {
-        if self.line.text.is_empty() { Ok(()) } else { Err(usage!("the file ends in a backslash")) }
-    }
-
-    fn end_part(&mut self) -> Result<Option<Line>> {
-        if self.line.text.is_empty() {
-            self.line.number = self.line_number();
-        }
-        // Files that were joined have a byte-order mark in the middle too.
-        let part = self.part.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&self.part);
-        let is_continued = split_words(part, &mut self.line.words)?;
-        self.line.text.extend_from_slice(part);
-        self.line.text.push(b'\n');
-        self.part.clear();
-        self.ended_lines = self.line_number();
-        Ok((!is_continued).then(|| std::mem::take(&mut self.line)))
-    }
 }
 
-/// Tells whether a backslash continues the line.
-fn split_words(mut text: &[u8], words: &mut Vec<Vec<u8>>) -> Result<bool> {
+/// Tells whether a backslash continues the line. `text` ends at the offset `end`.
+fn split_words(mut text: &[u8], end: usize, line: &mut Line) -> Result<bool> {
     let mut word: Option<Vec<u8>> = None;
+    let mut start = 0;
     loop {
+        let offset = end - text.len();
+        if word.is_none() {
+            start = offset;
+        }
         let (is_end, rest) = match text {
             [] | [b'#', ..] | [b'\\'] => (true, text),
             // The second is a no-break space, as pasted from a web page.
@@ -87,7 +144,8 @@ fn split_words(mut text: &[u8], words: &mut Vec<Vec<u8>>) -> Result<bool> {
             }
         };
         if let Some(word) = word.take() {
-            words.push(word);
+            line.words.push(word);
+            line.spans.push(start..offset);
         }
         if is_end {
             return Ok(rest == b"\\");

@@ -1,5 +1,7 @@
 //! A cursor over the words of a command.
 
+use std::cell::RefCell;
+
 use crate::error::{Error, Result};
 use crate::rdma::selector::Selector;
 use crate::text::{Inert, add_to_list};
@@ -24,16 +26,44 @@ impl Spelling {
     }
 }
 
+/// Stands for the word that is being completed. No real argument holds a zero byte.
+pub const CURSOR: &[u8] = b"\0";
+
+/// What a parser would have taken at the [`CURSOR`].
+#[derive(Clone, Copy)]
+pub enum Offer {
+    Keywords(&'static str),
+    /// The value of this keyword.
+    Value(&'static str),
+}
+
 /// Lists of keywords have spaces between them, and the first that fits wins.
 #[derive(Clone, Copy)]
 pub struct Words<'a> {
     rest: &'a [Vec<u8>],
     pub spelling: Spelling,
+    pub offers: Option<&'a RefCell<Vec<Offer>>>,
 }
 
 impl<'a> Words<'a> {
     pub fn new(rest: &'a [Vec<u8>], spelling: Spelling) -> Self {
-        Self { rest, spelling }
+        Self { rest, spelling, offers: None }
+    }
+
+    pub fn spelt(&self, spelling: Spelling) -> Self {
+        Self { spelling, ..*self }
+    }
+
+    pub fn offer_value(&self, keyword: &'static str) {
+        self.offer(Offer::Value(keyword));
+    }
+
+    fn offer(&self, offer: Offer) {
+        if let (Some(offers), [word]) = (self.offers, self.rest)
+            && word == CURSOR
+        {
+            offers.borrow_mut().push(offer);
+        }
     }
 
     pub fn rest(&self) -> &'a [Vec<u8>] {
@@ -48,9 +78,14 @@ impl<'a> Words<'a> {
         self.rest.split_off_first();
     }
 
+    pub fn take_rest(&mut self) -> &'a [Vec<u8>] {
+        std::mem::take(&mut self.rest)
+    }
+
     /// Which of `keywords` is next, if any.
     #[inline(never)]
     pub fn peek(&self, keywords: &'static str) -> Option<&'static str> {
+        self.offer(Offer::Keywords(keywords));
         let word = self.rest.first()?;
         keywords.split_ascii_whitespace().find(|keyword| self.spelling.fits(word, keyword))
     }
@@ -82,7 +117,8 @@ impl<'a> Words<'a> {
     }
 
     #[inline(never)]
-    pub fn value(&mut self, keyword: &str) -> Result<&'a [u8]> {
+    pub fn value(&mut self, keyword: &'static str) -> Result<&'a [u8]> {
+        self.offer_value(keyword);
         let value = self.rest.split_off_first().map(Vec::as_slice);
         value.ok_or_else(|| usage!("'{keyword}' needs a value after it"))
     }

@@ -1,13 +1,14 @@
 //! The real surroundings.
 
 use std::cell::OnceCell;
-use std::os::fd::BorrowedFd;
+use std::os::fd::{BorrowedFd, OwnedFd};
 use std::time::{Duration, Instant, UNIX_EPOCH};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::fs::OFlags;
 use rustix::io::Errno;
 
-use super::{Fact, Facts, Host, Lock, Milliseconds, Stream, file, lock};
+use super::{Fact, Facts, Host, Lock, Milliseconds, Replacement, Stream, file, lock};
 use crate::error::Result;
 use crate::netlink::{Socket, Transport};
 use crate::text::{Text, parse_digits, parts, put};
@@ -56,7 +57,22 @@ impl Facts for Linux {
 
 impl Host for Linux {
     fn transport(&self) -> Box<dyn Transport> {
-        Box::new(Socket::default())
+        Box::new(Socket::new(rustix::net::netlink::RDMA))
+    }
+
+    fn open(&self, path: &[u8]) -> Result<OwnedFd, Errno> {
+        match path {
+            b"-" => rustix::io::dup(rustix::stdio::stdin()),
+            _ => file::open(path, OFlags::RDONLY),
+        }
+    }
+
+    fn replace(&self, path: &[u8], private: bool) -> Result<Replacement, Errno> {
+        Replacement::begin(self, path, private)
+    }
+
+    fn make_stdout_private(&self) {
+        file::make_private(descriptor(Stream::Stdout));
     }
 
     fn write(&self, stream: Stream, bytes: &[u8]) -> Result<(), Errno> {
@@ -72,7 +88,7 @@ impl Host for Linux {
         poll(&mut stdout, Some(&Timespec::default())) == Ok(1)
     }
 
-    fn uptime(&self) -> Milliseconds {
+    fn now(&self) -> Milliseconds {
         milliseconds(self.start.get_or_init(Instant::now).elapsed())
     }
 

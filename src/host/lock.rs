@@ -20,10 +20,10 @@ const RETRY: Milliseconds = 20;
 const TRIES_FOR_STRANGERS: u32 = 50;
 
 pub fn acquire(host: &dyn Host) -> Result<Lock> {
-    let start = host.uptime();
+    let start = host.now();
     let mut is_told = false;
     let mut wait = || {
-        let seconds = (host.uptime() - start) / 1000;
+        let seconds = (host.now() - start) / 1000;
         if seconds >= 1
             && !std::mem::replace(&mut is_told, true)
             && host.is_terminal(Stream::Stderr)

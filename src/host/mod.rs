@@ -1,14 +1,18 @@
 //! The process's surroundings, behind a trait so that tests can stand in for them.
 
 pub mod file;
+mod input;
 mod linux;
 mod lock;
+mod replacement;
 
 use std::os::fd::OwnedFd;
 
 use rustix::io::Errno;
 
+pub use input::{Input, input_name};
 pub use linux::Linux;
+pub use replacement::Replacement;
 
 use crate::error::Result;
 use crate::netlink::Transport;
@@ -44,12 +48,16 @@ pub type Lock = [Option<OwnedFd>; 2];
 
 pub trait Host: Facts {
     fn transport(&self) -> Box<dyn Transport>;
+    /// Opens a file to read, or stdin for the path `-`.
+    fn open(&self, path: &[u8]) -> Result<OwnedFd, Errno>;
+    fn replace(&self, path: &[u8], private: bool) -> Result<Replacement, Errno>;
+    fn make_stdout_private(&self);
     fn write(&self, stream: Stream, bytes: &[u8]) -> Result<(), Errno>;
     fn is_terminal(&self, stream: Stream) -> bool;
     /// Whether stdout is a pipe that has lost its reader.
     fn reader_left(&self) -> bool;
     /// Since some fixed moment; never goes back.
-    fn uptime(&self) -> Milliseconds;
+    fn now(&self) -> Milliseconds;
     /// Since 1970.
     fn time(&self) -> Milliseconds;
     fn sleep(&self, time: Milliseconds);

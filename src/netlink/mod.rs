@@ -1,11 +1,11 @@
-//! Netlink framing. Knows nothing of RDMA.
+//! Netlink framing. Knows no family.
 
 mod attribute;
-mod link;
+mod connection;
 mod message;
 mod socket;
 
 pub use attribute::{Attribute, Attributes, ByteOrder, malformed};
-pub use link::{Arrival, Link, Transport};
+pub use connection::{Arrival, Connection, Transport};
 pub use message::{Builder, Message, flag};
 pub use socket::Socket;

@@ -7,42 +7,34 @@ use rustix::buffer::spare_capacity;
 use rustix::io::{Errno, retry_on_intr};
 use rustix::net::netlink::SocketAddrNetlink;
 use rustix::net::sockopt::{Timeout, set_socket_timeout};
-use rustix::net::{self, AddressFamily, RecvFlags, SendFlags, SocketFlags, SocketType};
+use rustix::net::{self, AddressFamily, Protocol, RecvFlags, SendFlags, SocketFlags, SocketType};
 
-use super::link::{Arrival, Transport};
+use super::connection::{Arrival, Transport};
 use crate::error::{Reason, Result};
 
 /// The kernel does its work inside our own system calls, so no reply is ever late.
 const REPLY_TIMEOUT: Duration = Duration::from_secs(5);
 
-#[derive(Default)]
-pub struct Socket(Option<OwnedFd>);
+pub struct Socket {
+    protocol: Protocol,
+    descriptor: Option<OwnedFd>,
+}
 
 impl Socket {
+    pub fn new(protocol: Protocol) -> Self {
+        Self { protocol, descriptor: None }
+    }
+
     fn descriptor(&self) -> Result<&OwnedFd, Errno> {
-        self.0.as_ref().ok_or(Errno::NOTCONN)
+        self.descriptor.as_ref().ok_or(Errno::NOTCONN)
     }
 }
 
 impl Transport for Socket {
-    fn open(&mut self) -> Result {
-        let protocol = Some(net::netlink::RDMA);
-        let opened = net::socket_with(
-            AddressFamily::NETLINK,
-            SocketType::RAW,
-            SocketFlags::CLOEXEC,
-            protocol,
-        )
-        .and_then(|socket| {
-            set_socket_timeout(self.0.insert(socket), Timeout::Recv, Some(REPLY_TIMEOUT))
-        });
-        opened.map_err(|errno| match errno {
-            Errno::PROTONOSUPPORT | Errno::AFNOSUPPORT | Errno::NOSYS => fatal!(
-                "this kernel has no RDMA support: load ib_core and the card's driver, \
-                 or read a capture with --from FILE"
-            ),
-            _ => fatal!("cannot open an RDMA netlink socket: {}", Reason(errno)),
-        })
+    fn open(&mut self) -> Result<(), Errno> {
+        let (family, protocol) = (AddressFamily::NETLINK, Some(self.protocol));
+        let socket = net::socket_with(family, SocketType::RAW, SocketFlags::CLOEXEC, protocol)?;
+        set_socket_timeout(self.descriptor.insert(socket), Timeout::Recv, Some(REPLY_TIMEOUT))
     }
 
     fn send(&mut self, request: &[u8]) -> Result {

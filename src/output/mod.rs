@@ -1,18 +1,14 @@
 //! The forms that results take, all over one buffer.
 
+pub mod json;
 pub mod metrics;
-pub mod pool_table;
-mod printer;
-mod table;
+pub mod table;
 pub mod time;
-
-pub use printer::{Form, Printer, Style};
 
 use rustix::io::Errno;
 
 use crate::error::{Cause, Error, Reason, Result};
-use crate::host::file::{self, Replacement};
-use crate::host::{Host, Stream};
+use crate::host::{Host, Input, Replacement, Stream, file};
 use crate::text::Inert;
 
 const SPILL_SIZE: usize = 24 * 1024;
@@ -23,6 +19,7 @@ pub struct Output<'a> {
     host: &'a dyn Host,
     name: &'a [u8],
     file: Option<Replacement>,
+    flushed: u64,
     /// The first write that failed. Nothing is written after it.
     written: Result<(), Errno>,
 }
@@ -34,14 +31,45 @@ impl<'a> Output<'a> {
             host,
             name: b"stdout",
             file: None,
+            flushed: 0,
             written: Ok(()),
         }
     }
 
     pub fn redirect(&mut self, path: &'a [u8], private: bool) -> Result {
         self.name = path;
-        self.written = Replacement::begin(path, private).map(|file| self.file = Some(file));
+        self.written = self.host.replace(path, private).map(|file| self.file = Some(file));
         self.check()
+    }
+
+    /// Whether this takes the place of a file that exists.
+    pub fn replaces_file(&self) -> bool {
+        self.file.as_ref().is_some_and(|file| file.old().is_some())
+    }
+
+    /// Refuses to replace a file that the command reads.
+    pub fn spare(&self, input: &Input) -> Result {
+        match self.file.as_ref().and_then(Replacement::old) {
+            Some(old) if Some(old) == input.identity() => Err(usage!(
+                "--output would replace {}, which this command reads; name another file",
+                Inert(self.name)
+            )),
+            _ => Ok(()),
+        }
+    }
+
+    /// How many bytes have been printed.
+    pub fn length(&self) -> u64 {
+        self.flushed + self.buffer.len() as u64
+    }
+
+    /// Takes back what has been printed, unless it went to a stream.
+    pub fn restart(&mut self) -> bool {
+        let can_restart = self.file.as_ref().is_some_and(|file| file.restart().is_ok());
+        if can_restart {
+            self.buffer.clear();
+        }
+        can_restart
     }
 
     pub fn is_terminal(&self) -> bool {
@@ -67,6 +95,7 @@ impl<'a> Output<'a> {
                 None => self.host.write(Stream::Stdout, &self.buffer),
             };
         }
+        self.flushed = self.length();
         self.buffer.clear();
     }
 
@@ -82,23 +111,32 @@ impl<'a> Output<'a> {
     fn unwritable(&self, errno: Errno) -> Error {
         match errno {
             Errno::PIPE => closed_pipe(),
+            Errno::AGAIN => fatal!("another frmr is still writing {}", Inert(self.name)),
             _ => fatal!("cannot write {}: {}", Inert(self.name), Reason(errno)),
         }
     }
 
-    /// Leaves the file of `--output` as it was.
+    /// Leaves the file of `--output` as it was. What is printed from now on goes to stdout.
     pub fn abandon(&mut self) {
-        if self.file.take().is_some() {
-            self.buffer.clear();
+        self.restart();
+        self.close();
+    }
+
+    fn close(&mut self) {
+        self.flush();
+        if self.file.take().is_some() && self.written.is_ok() {
+            self.name = b"stdout";
         }
     }
 
     /// Ends the output. Until this succeeds, the file of `--output` stays as it was.
+    /// What is printed from then on goes to stdout.
     pub fn commit(&mut self) -> Result {
         self.flush();
         if let (Ok(()), Some(file)) = (self.written, &mut self.file) {
             self.written = file.commit();
         }
+        self.close();
         self.check()
     }
 }

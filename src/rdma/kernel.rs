@@ -3,14 +3,13 @@
 use rustix::io::Errno;
 
 use super::device::Device;
-use super::field::Object;
 use super::key::PoolKey;
-use super::objects::POOLS;
 use super::pool::Pool;
 use super::summary::Summary;
+use super::table::{POOLS, Table, Visitor, each_entry};
 use super::uapi::{attr, command};
 use crate::error::{Cause, Error, Result};
-use crate::netlink::{Attributes, Builder, Link, Transport, flag, malformed};
+use crate::netlink::{Builder, Connection, Transport, flag, malformed};
 
 /// A table may come empty once or twice while datagrams grow. An entry too
 /// large for any datagram makes it come empty for ever.
@@ -18,12 +17,10 @@ const MAX_EMPTY_TABLES: u32 = 8;
 
 const MAX_DEVICES: usize = 4096;
 
-type Visitor<'v> = &'v mut dyn FnMut(Attributes) -> Result;
-
 /// Which entries of one kind to ask a device for.
 #[derive(Clone, Copy)]
 pub struct Query {
-    pub object: &'static Object,
+    pub table: &'static Table,
     pub device: u32,
     /// 0 for every port.
     pub port: u32,
@@ -33,13 +30,12 @@ pub struct Query {
 }
 
 impl Query {
-    pub fn new(object: &'static Object, device: &Device, details: bool) -> Self {
-        Self { object, device: device.index, port: 0, details, raw: false }
+    pub fn new(table: &'static Table, device: &Device, details: bool) -> Self {
+        Self { table, device: device.index, port: 0, details, raw: false }
     }
 
     fn request(&self, flags: u16) -> Builder {
-        let object = self.object;
-        let command = object.raw_command.filter(|_| self.raw).unwrap_or(object.command);
+        let command = self.table.raw_command.filter(|_| self.raw).unwrap_or(self.table.command);
         let mut request = device_request(command, flags, self.device, self.details);
         if self.port != 0 {
             request.u32(attr::PORT_INDEX, self.port);
@@ -48,10 +44,10 @@ impl Query {
     }
 
     fn explain(&self, error: Error) -> Error {
-        let name = self.object.name;
+        let name = self.table.name;
         match error.cause() {
             Cause::Refused(Errno::PERM) => no_privilege("a raw dump"),
-            Cause::Refused(Errno::INVAL) if self.object.is(&POOLS) => Error::new(
+            Cause::Refused(Errno::INVAL) if self.table.command == POOLS.command => Error::new(
                 Cause::Unsupported,
                 format_args!("this kernel has no FRMR pools: they need Linux 7.1 or later"),
             ),
@@ -62,27 +58,38 @@ impl Query {
             Cause::Aborted(Errno::INVAL) if self.raw => {
                 failure!("the driver has no raw dump of {name}; leave out -r")
             }
-            Cause::Aborted(Errno::INVAL) => removed(),
+            Cause::Aborted(Errno::INVAL) => failure!("the driver failed to list {name}: {error}"),
             _ => error,
         }
     }
 }
 
-pub struct Kernel<'a>(Link<'a>);
+pub struct Kernel<'a>(Connection<'a>);
 
 impl<'a> Kernel<'a> {
     pub fn new(transport: &'a mut dyn Transport) -> Self {
-        Self(Link::new(transport))
+        Self(Connection::new(transport))
     }
 
     pub fn transport(&mut self) -> &mut dyn Transport {
         self.0.transport()
     }
 
+    fn exchange(&mut self, request: Builder, visit: Visitor) -> Result {
+        self.0.exchange(request, visit).map_err(|error| match error.cause() {
+            Cause::Unopened(Errno::PROTONOSUPPORT | Errno::AFNOSUPPORT | Errno::NOSYS) => fatal!(
+                "this kernel has no RDMA support: load ib_core and the card's driver, \
+                 or read a capture with --from FILE"
+            ),
+            Cause::Unopened(_) => fatal!("RDMA netlink: {error}"),
+            _ => error,
+        })
+    }
+
     pub fn devices(&mut self) -> Result<Vec<Device>> {
         let mut devices = Vec::<Device>::new();
         let request = Builder::new(command::GET, flag::REQUEST | flag::DUMP);
-        let listed = self.0.exchange(request, &mut |message| {
+        let listed = self.exchange(request, &mut |message| {
             let device = Device::decode(message)?;
             if devices.len() == MAX_DEVICES {
                 return Err(failure!("there are more than {MAX_DEVICES}"));
@@ -103,7 +110,7 @@ impl<'a> Kernel<'a> {
     pub fn summary(&mut self, device: &Device, details: bool) -> Result<Summary> {
         let mut summary = None;
         let request = device_request(command::RES_GET, flag::ACK, device.index, details);
-        let asked = self.0.exchange(request, &mut |message| {
+        let asked = self.exchange(request, &mut |message| {
             summary = Some(Summary::decode(message)?);
             Ok(())
         });
@@ -115,11 +122,11 @@ impl<'a> Kernel<'a> {
 
     /// Visits each entry as it arrives.
     pub fn dump(&mut self, query: Query, visit: Visitor) -> Result {
-        let object = query.object;
+        let table = query.table;
         let mut empty_tables = 0;
-        let dumped = self.0.exchange(query.request(flag::DUMP), &mut |message| {
+        let dumped = self.exchange(query.request(flag::DUMP), &mut |message| {
             empty_tables += 1;
-            each_entry(message, object.table, object.entry, &mut |entry| {
+            each_entry(message, table.nest, table.entry, &mut |entry| {
                 empty_tables = 0;
                 visit(entry)
             })?;
@@ -127,30 +134,38 @@ impl<'a> Kernel<'a> {
                 return Err(failure!(
                     "the next {} is too large for a netlink message, so the kernel \
                      lists neither it nor those after it",
-                    object.name
+                    table.name
                 ));
             }
             Ok(())
         });
-        dumped.map_err(|error| query.explain(error))
+        dumped.map_err(|error| self.explain(query, error))
     }
 
     /// Asks for one object. The kernel fails this for some that a dump does list.
     pub fn single(&mut self, query: Query, id: u32, visit: Visitor) -> Result {
         let mut request = query.request(flag::ACK);
-        request.u32(query.object.id, id);
+        request.u32(query.table.id, id);
         let mut answered = false;
-        let asked = self.0.exchange(request, &mut |message| {
+        let asked = self.exchange(request, &mut |message| {
             answered = true;
             visit(message)
         });
-        match asked {
-            Err(error) if error.cause() == Cause::Refused(Errno::INVAL) => {
-                Err(query.explain(Error::new(Cause::Aborted(Errno::INVAL), format_args!(""))))
-            }
-            Err(error) => Err(query.explain(error)),
-            Ok(()) => answered.then_some(()).ok_or_else(malformed),
+        // Here no DONE sets the failure of a known command apart.
+        let asked = asked.map_err(|error| match error.cause() {
+            Cause::Refused(Errno::INVAL) => error.with_cause(Cause::Aborted(Errno::INVAL)),
+            _ => error,
+        });
+        asked.and_then(|()| answered.then_some(()).ok_or_else(malformed))
+    }
+
+    /// A device that has gone gives the same `EINVAL` as firmware that fails a query.
+    pub fn explain(&mut self, query: Query, error: Error) -> Error {
+        let is_gone = |devices: Vec<Device>| devices.iter().all(|it| it.index != query.device);
+        if error.cause() == Cause::Aborted(Errno::INVAL) && self.devices().is_ok_and(is_gone) {
+            return removed();
         }
+        query.explain(error)
     }
 
     /// The device's pools in the order of their keys, each once.
@@ -182,7 +197,7 @@ impl<'a> Kernel<'a> {
     fn set(&mut self, device: &Device, setting: &dyn Fn(&mut Builder)) -> Result {
         let mut request = device_request(command::FRMR_POOLS_SET, flag::ACK, device.index, false);
         setting(&mut request);
-        match self.0.exchange(request, &mut |_| Err(malformed())) {
+        match self.exchange(request, &mut |_| Err(malformed())) {
             Err(error) if error.cause() == Cause::Refused(Errno::PERM) => {
                 Err(no_privilege("changing pools"))
             }
@@ -198,23 +213,6 @@ fn device_request(command: u16, flags: u16, device: u32, details: bool) -> Build
     }
     request.u32(attr::DEV_INDEX, device);
     request
-}
-
-/// Visits the entries of a message's table. One that a wrong length has moved
-/// out of its place is an error, where skipping it would shorten the listing.
-pub fn each_entry(message: Attributes, table: u16, entry: u16, visit: Visitor) -> Result {
-    if message.find(entry)?.is_some() {
-        return Err(malformed());
-    }
-    let mut entries = message.require(table)?.nested();
-    while let Some(attribute) = entries.next()? {
-        if attribute.kind == entry {
-            visit(attribute.nested())?;
-        } else if attribute.kind < attr::FIRST_UNKNOWN {
-            return Err(malformed());
-        }
-    }
-    Ok(())
 }
 
 fn no_privilege(deed: &str) -> Error {

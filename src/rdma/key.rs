@@ -108,6 +108,11 @@ impl PoolKey {
         }
     }
 
+    /// The access flags that Linux 7.3 refuses.
+    pub fn unknown_flags(&self) -> u32 {
+        self.access_flags & !access::SUPPORTED
+    }
+
     /// A kernel vendor key is the fifth part: without it two pools could read the same.
     pub fn put(&self, text: &mut Vec<u8>) {
         for part in [self.vendor_key, self.blocks, self.access_flags.into()] {

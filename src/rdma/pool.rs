@@ -1,8 +1,6 @@
 //! One pool's counters.
 
 use super::key::PoolKey;
-use super::objects::POOLS;
-use super::row::{Cell, Row};
 use super::uapi::attr;
 use crate::error::Result;
 use crate::netlink::{Attributes, malformed};
@@ -57,29 +55,14 @@ impl Pool {
         self.pinned == count && !self.is_short()
     }
 
+    /// Whether this pin may make handles. Aging may take any above the present pin first.
+    pub fn needs_handles_for(&self, count: u32) -> bool {
+        count > self.pinned || u64::from(count) > self.held()
+    }
+
     /// The idle handles that aging would free.
     pub fn spare(&self) -> u64 {
         self.held().saturating_sub(self.pinned.into()).min(self.queue.into())
-    }
-
-    pub fn row(&self) -> Row<'static> {
-        let key = self.key;
-        let kernel_vendor_key = key.is_kernel_only().then_some(key.kernel_vendor_key);
-        Row::from_cells(
-            &POOLS,
-            &[
-                Cell::Key(key),
-                Cell::Number(key.ats.into()),
-                Cell::Number(key.access_flags.into()),
-                Cell::Number(key.vendor_key),
-                Cell::Number(key.blocks),
-                kernel_vendor_key.map_or(Cell::Absent, Cell::Number),
-                Cell::Number(self.queue.into()),
-                Cell::Number(self.in_use),
-                Cell::Number(self.max_in_use),
-                Cell::Number(self.pinned.into()),
-            ],
-        )
     }
 }
 

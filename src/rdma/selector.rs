@@ -23,34 +23,30 @@ impl Selector {
         self.is_all() || self.0.iter().any(|byte| matches!(byte, b'*' | b'?' | b'['))
     }
 
-    /// For each of `devices`, whether it is meant.
-    pub fn marks(&self, devices: &[Device], facts: &dyn Facts) -> Vec<bool> {
+    /// The positions of those of `devices` that are meant.
+    pub fn positions(&self, devices: &[Device], facts: &dyn Facts) -> Vec<usize> {
         let word = self.0.as_slice();
         // A device's own name is never read as a pattern or an address.
         let is_name = devices.iter().any(|device| device.name == word);
-        let is_meant = |device: &Device| {
-            if self.is_all() || is_name {
-                self.is_all() || device.name == word
-            } else if let Some(address) = PciAddress::parse(word) {
-                device.pci_address(facts) == Some(address)
-            } else {
-                Guid::parse(word) == Some(device.guid) || glob(word, &device.name)
-            }
+        let (address, guid) = (PciAddress::parse(word), Guid::parse(word));
+        let is_meant = |device: &Device| match address {
+            _ if self.is_all() => true,
+            _ if is_name => device.name == word,
+            Some(_) => device.pci_address(facts) == address,
+            None => guid == Some(device.guid) || glob(word, &device.name),
         };
-        devices.iter().map(is_meant).collect()
+        (0..).zip(devices).filter(|(_, device)| is_meant(device)).map(|(at, _)| at).collect()
     }
 
     /// Those of `devices` that are meant. Only `all` may mean none.
-    pub fn select(&self, mut devices: Vec<Device>, facts: &dyn Facts) -> Result<Vec<Device>> {
-        if !self.is_all() {
-            let marks = self.marks(&devices, facts);
-            if marks.iter().all(|meant| !meant) {
-                return Err(self.unknown(&devices));
-            }
-            let mut marks = marks.iter();
-            devices.retain(|_| marks.next() == Some(&true));
+    pub fn select(&self, devices: Vec<Device>, facts: &dyn Facts) -> Result<Vec<Device>> {
+        if self.is_all() {
+            return Ok(devices);
         }
-        Ok(devices)
+        match self.positions(&devices, facts).as_slice() {
+            [] => Err(self.unknown(&devices)),
+            meant => Ok(meant.iter().filter_map(|&at| devices.get(at).cloned()).collect()),
+        }
     }
 
     /// The error for meaning none of `devices`.

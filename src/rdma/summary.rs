@@ -1,6 +1,6 @@
 //! How many objects of each kind a device has, and may have.
 
-use super::kernel::each_entry;
+use super::table::each_entry;
 use super::uapi::attr;
 use crate::error::Result;
 use crate::netlink::{Attributes, malformed};
@@ -35,9 +35,18 @@ impl Summary {
         Ok(Self(counts))
     }
 
+    pub fn count(&self, name: &[u8]) -> Option<&Count> {
+        self.0.iter().find(|count| count.name == name)
+    }
+
     /// Idle handles use up the same limit, but are not in this count.
     pub fn regions(&self) -> Option<&Count> {
-        self.0.iter().find(|count| count.name == b"mr")
+        self.count(b"mr")
+    }
+
+    /// Whether a process has the device open. Only such a process can create a pool.
+    pub fn is_in_use(&self) -> bool {
+        self.count(b"ctx").is_none_or(|contexts| contexts.current > 0)
     }
 
     pub fn region_limit(&self) -> Option<u64> {

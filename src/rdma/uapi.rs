@@ -108,6 +108,8 @@ pub mod access {
     pub const REMOTE_WRITE: u32 = 1 << 1;
     pub const REMOTE_ATOMIC: u32 = 1 << 3;
     pub const RELAXED_ORDERING: u32 = 1 << 20;
+    pub const UNORDERED: u32 = 1 << 21;
+    pub const ORDERING: u32 = RELAXED_ORDERING | UNORDERED;
 
     /// The bits that Linux 7.3 accepts: 0 to 9, and 20 to 29.
     pub const SUPPORTED: u32 = 0x3ff0_03ff;

@@ -5,7 +5,7 @@
 #![allow(clippy::expect_used, clippy::indexing_slicing, clippy::panic, clippy::unwrap_used)]
 
 #[allow(dead_code)]
-#[path = "../inside/sim/mod.rs"]
+#[path = "../../src/tests/sim/mod.rs"]
 mod sim;
 
 use std::fs::File;

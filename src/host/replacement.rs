@@ -1,0 +1,165 @@
+//! A file's next contents, which take its place whole or not at all.
+//!
+//! They are written to a temporary file beside it. That has one name for each file, and its
+//! writer locks it. So two runs take turns, and a run clears away what a killed one has left.
+
+use std::ffi::CString;
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+
+use rustix::fs::{self, FlockOperation, Gid, Mode, OFlags, SeekFrom, Stat, Uid};
+use rustix::io::Errno;
+use rustix::{process, stdio};
+
+use super::file::{self, Identity, c_path, identity};
+use super::{Host, Milliseconds};
+
+const MAX_LINKS: u32 = 40;
+/// Leaves room for what the temporary name adds.
+const MAX_NAME_LENGTH: usize = 200;
+const PATIENCE: Milliseconds = 60_000;
+const RETRY: Milliseconds = 10;
+
+pub struct Replacement {
+    file: OwnedFd,
+    /// `None` for a device, a pipe or an open descriptor, which are written in place.
+    swap: Option<Swap>,
+}
+
+struct Swap {
+    temporary: CString,
+    path: CString,
+    old: Option<Stat>,
+    private: bool,
+}
+
+impl Replacement {
+    /// Fails with `EAGAIN` if another run keeps the file for too long.
+    pub fn begin(host: &dyn Host, path: &[u8], private: bool) -> Result<Self, Errno> {
+        let (target, is_descriptor) = follow_links(path);
+        if let Some(file) = open_in_place(path, is_descriptor)? {
+            if private {
+                file::make_private(file.as_fd());
+            }
+            return Ok(Self { file, swap: None });
+        }
+        // It does not end as the file does, since collectors read `*.prom`.
+        let (folder, name) = split_folder(&target);
+        let name = name.get(..MAX_NAME_LENGTH).unwrap_or(name);
+        let temporary = [folder, b".", name, b".frmr-new"].concat();
+        let file = claim(host, &temporary)?;
+        // Only now, since the run before us may have replaced it.
+        let old = file::status(&target).ok();
+        let swap = Swap { temporary: c_path(&temporary)?, path: c_path(&target)?, old, private };
+        Ok(Self { file, swap: Some(swap) })
+    }
+
+    pub fn descriptor(&self) -> BorrowedFd<'_> {
+        self.file.as_fd()
+    }
+
+    /// The file whose place this takes.
+    pub fn old(&self) -> Option<Identity> {
+        self.swap.as_ref()?.old.as_ref().map(identity)
+    }
+
+    pub fn restart(&self) -> Result<(), Errno> {
+        self.swap.as_ref().ok_or(Errno::SPIPE)?;
+        fs::ftruncate(&self.file, 0)?;
+        fs::seek(&self.file, SeekFrom::Start(0)).map(drop)
+    }
+
+    pub fn commit(&mut self) -> Result<(), Errno> {
+        let Some(Swap { temporary, path, old, private }) = &self.swap else { return Ok(()) };
+        fs::fsync(&self.file)?;
+        if !private {
+            let umask = process::umask(Mode::empty());
+            process::umask(umask);
+            let mode = old.map_or(0o666 & !umask.as_raw_mode(), |old| old.st_mode & 0o777);
+            // Some file systems keep no modes.
+            let _ = fs::fchmod(&self.file, Mode::from_raw_mode(mode));
+        }
+        fs::rename(temporary.as_c_str(), path.as_c_str())?;
+        // After the rename, since a temporary file of another owner counts as a stranger's.
+        if let Some(old) = old.filter(|_| !private) {
+            let (owner, group) = (Uid::from_raw(old.st_uid), Gid::from_raw(old.st_gid));
+            // Only root can give a file away.
+            let _ = fs::fchown(&self.file, Some(owner), Some(group));
+        }
+        self.swap = None;
+        Ok(())
+    }
+}
+
+impl Drop for Replacement {
+    fn drop(&mut self) {
+        if let Some(swap) = &self.swap {
+            let _ = fs::unlink(swap.temporary.as_c_str());
+        }
+    }
+}
+
+/// Opens what must not be replaced: a device, a pipe, or a file that a shell has opened for us.
+fn open_in_place(path: &[u8], is_descriptor: bool) -> Result<Option<OwnedFd>, Errno> {
+    let status = match file::status(path) {
+        Err(Errno::NOENT) => return Ok(None),
+        status => status?,
+    };
+    for stream in [stdio::stdout(), stdio::stderr()] {
+        if fs::fstat(stream).is_ok_and(|open| identity(&open) == identity(&status)) {
+            return rustix::io::dup(stream).map(Some);
+        }
+    }
+    let is_replaceable = file::is_regular(&status) && !is_descriptor;
+    (!is_replaceable).then(|| file::open(path, OFlags::WRONLY | OFlags::APPEND)).transpose()
+}
+
+/// Creates and locks the temporary file, once no other run has it.
+fn claim(host: &dyn Host, path: &[u8]) -> Result<OwnedFd, Errno> {
+    let deadline = host.now() + PATIENCE;
+    while host.now() < deadline {
+        match file::open(path, OFlags::WRONLY | OFlags::CREATE | OFlags::EXCL) {
+            Ok(file) if lock(&file, path) => return Ok(file),
+            Ok(_) => {}
+            Err(Errno::EXIST) if remove_if_stale(path)? => {}
+            Err(Errno::EXIST) => host.sleep(RETRY),
+            Err(errno) => return Err(errno),
+        }
+    }
+    Err(Errno::AGAIN)
+}
+
+/// Removes what a killed run or another user has left. False while a run of ours is writing it.
+fn remove_if_stale(path: &[u8]) -> Result<bool, Errno> {
+    let is_ours = |file| fs::fstat(file).is_ok_and(|it| it.st_uid == process::geteuid().as_raw());
+    match &file::open(path, OFlags::NOFOLLOW | OFlags::NONBLOCK) {
+        Err(Errno::NOENT) => Ok(true),
+        Ok(file) if is_ours(file) && !lock(file, path) => Ok(false),
+        _ => fs::unlink(c_path(path)?.as_c_str()).map(|()| true),
+    }
+}
+
+/// The holder before us may have renamed or removed the file, and then the lock is worth nothing.
+fn lock(file: &OwnedFd, path: &[u8]) -> bool {
+    let identify = |status: Result<Stat, Errno>| status.map(|status| identity(&status));
+    fs::flock(file, FlockOperation::NonBlockingLockExclusive) != Err(Errno::AGAIN)
+        && identify(file::status(path)) == identify(fs::fstat(file))
+}
+
+/// The path up to and with its last slash, and the rest.
+fn split_folder(path: &[u8]) -> (&[u8], &[u8]) {
+    path.split_at(path.iter().rposition(|&byte| byte == b'/').map_or(0, |slash| slash + 1))
+}
+
+/// Replacing a link would cut it off from the file that it names. Also tells whether a link
+/// was one of `/proc`, which stands for an open descriptor.
+fn follow_links(path: &[u8]) -> (Vec<u8>, bool) {
+    let (mut path, mut is_descriptor) = (path.to_vec(), false);
+    for _ in 0..MAX_LINKS {
+        let Some(target) = file::read_link(&path) else { break };
+        let link = file::open(&path, OFlags::PATH | OFlags::NOFOLLOW).and_then(fs::fstatfs);
+        is_descriptor |= link.is_ok_and(|system| system.f_type == fs::PROC_SUPER_MAGIC);
+        path.truncate(if target.starts_with(b"/") { 0 } else { split_folder(&path).0.len() });
+        path.extend_from_slice(&target);
+    }
+    (path, is_descriptor)
+}

@@ -1,0 +1,182 @@
+//! `FIELD VALUE` conditions: compiled once, matched against every row.
+
+use crate::error::Result;
+use crate::listing::field::{Field, Kind, Object};
+use crate::listing::ranges::{Range, Ranges};
+use crate::listing::row::{Cell, Row};
+use crate::rdma::key::PoolKey;
+use crate::text::{BadNumber, Inert, cut, parse_number, parts};
+
+/// A row passes if it meets every condition.
+#[derive(Default)]
+pub struct Filter(Vec<Condition>);
+
+struct Condition {
+    column: usize,
+    field: &'static Field,
+    accepted: Accepted,
+}
+
+enum Accepted {
+    /// Ascending, and no two touch.
+    Numbers(Vec<Range>),
+    Keys(Vec<PoolKey>),
+    /// As written, with commas between them.
+    Words(Vec<u8>),
+}
+
+impl Filter {
+    pub fn add(&mut self, column: usize, field: &'static Field, value: &[u8]) -> Result {
+        let accepted = match field.kind {
+            Kind::Decimal(_) | Kind::Hex(_) | Kind::AddressPort | Kind::Ranges => {
+                let mut ranges = parse_ranges(value).map_err(|error| error.at(&field.name))?;
+                // A field has one list of numbers, so that narrowing has one list to follow.
+                if let Some(earlier) = self.numbers(column) {
+                    let later = std::mem::take(&mut ranges);
+                    for &range in earlier {
+                        intersect(range, &later, &mut |common| ranges.push(common));
+                    }
+                    self.0.retain(|condition| condition.column != column);
+                }
+                Accepted::Numbers(ranges)
+            }
+            Kind::Key => {
+                let mut keys = Vec::new();
+                for key in parts(value, b',') {
+                    keys.push(PoolKey::parse_any(key)?);
+                }
+                Accepted::Keys(keys)
+            }
+            _ => Accepted::Words(value.to_vec()),
+        };
+        self.0.push(Condition { column, field, accepted });
+        Ok(())
+    }
+
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn matches(&self, row: &Row) -> bool {
+        self.0.iter().all(|condition| condition.matches(row))
+    }
+
+    /// Whether the row can match, judged before its owner's name has been read.
+    pub fn may_match(&self, row: &Row) -> bool {
+        self.0.iter().all(|condition| condition.field.kind == Kind::Owner || condition.matches(row))
+    }
+
+    /// The id of the one object that can match, if there is just one.
+    pub fn single_id(&self, object: &Object) -> Option<u32> {
+        match self.numbers(object.id_column()?)? {
+            [only] if only.first == only.last => only.first.try_into().ok(),
+            _ => None,
+        }
+    }
+
+    /// Visits the parts of a cell's ranges that the filter on its column asks for.
+    pub fn narrow(&self, column: usize, ranges: &Ranges, visit: &mut dyn FnMut(Range)) {
+        let accepted = self.numbers(column).unwrap_or(&[Range { first: 0, last: u64::MAX }]);
+        ranges.each(&mut |range| intersect(range, accepted, visit));
+    }
+
+    fn numbers(&self, column: usize) -> Option<&[Range]> {
+        self.0.iter().find_map(|condition| match &condition.accepted {
+            Accepted::Numbers(ranges) if condition.column == column => Some(ranges.as_slice()),
+            _ => None,
+        })
+    }
+}
+
+impl Condition {
+    fn matches(&self, row: &Row) -> bool {
+        let mut found = false;
+        match (&self.accepted, row.cells.get(self.column).unwrap_or(&Cell::Absent)) {
+            (Accepted::Numbers(accepted), &Cell::Number(number)) => {
+                intersect(Range { first: number, last: number }, accepted, &mut |_| found = true);
+            }
+            (Accepted::Numbers(accepted), Cell::Ranges(ranges)) => {
+                ranges.each(&mut |range| intersect(range, accepted, &mut |_| found = true));
+            }
+            (Accepted::Keys(keys), Cell::Key(key)) => {
+                found = keys.iter().any(|listed| *listed == *key || *listed == key.public())
+            }
+            (Accepted::Words(words), cell) => found = has_word(words, self.field.kind, cell),
+            _ => {}
+        }
+        found
+    }
+}
+
+/// A cell answers to its word in text and to its word in JSON.
+fn has_word(words: &[u8], kind: Kind, cell: &Cell) -> bool {
+    // The whole list is tried too, since a name may hold a comma.
+    let has = |word: &[u8]| {
+        parts(words, b',').chain([words]).any(|listed| listed.eq_ignore_ascii_case(word))
+    };
+    let mut text = Vec::new();
+    match (kind, cell) {
+        (Kind::Named(names), &Cell::Number(value)) => has(names.name(value)),
+        (Kind::Switch, Cell::Number(0)) => has(b"off") || has(b"false"),
+        (Kind::Switch, Cell::Number(_)) => has(b"on") || has(b"true"),
+        (_, Cell::Text(name)) => has(name),
+        (_, Cell::Comm(name)) => has(name.bytes()),
+        (_, Cell::Module(name)) => {
+            crate::text::put!(&mut text, "[{}]", Inert(name));
+            has(name) || has(&text)
+        }
+        (_, Cell::Address(address)) => {
+            address.put_host(&mut text);
+            let without_port = has(&text);
+            text.clear();
+            address.put_with_port(&mut text);
+            without_port || has(&text)
+        }
+        _ => false,
+    }
+}
+
+fn intersect(range: Range, accepted: &[Range], visit: &mut dyn FnMut(Range)) {
+    let start = accepted.partition_point(|other| other.last < range.first);
+    for other in accepted.iter().skip(start).take_while(|other| other.first <= range.last) {
+        visit(Range { first: range.first.max(other.first), last: range.last.min(other.last) });
+    }
+}
+
+/// `1,5-7,0x10`
+fn parse_ranges(list: &[u8]) -> Result<Vec<Range>> {
+    let mut ranges = Vec::new();
+    for item in parts(list, b',') {
+        let number = |word| {
+            parse_number(word, 10).map_err(|problem| match problem {
+                BadNumber::TooLarge => usage!("{} does not fit in 64 bits", Inert(word)),
+                BadNumber::Malformed => {
+                    usage!(
+                        "'{}' is not a list of numbers and ranges, such as 1,5-7,0x10",
+                        Inert(list)
+                    )
+                }
+            })
+        };
+        let (first, last) = cut(item, b'-');
+        let range = Range { first: number(first)?, last: number(last.unwrap_or(first))? };
+        if range.first > range.last {
+            return Err(usage!("the range {} runs backwards", Inert(item)));
+        }
+        ranges.push(range);
+    }
+    ranges.sort_unstable_by_key(|range| range.first);
+    ranges.dedup_by(|next, kept| {
+        let touches = next.first <= kept.last.saturating_add(1);
+        if touches {
+            kept.last = kept.last.max(next.last);
+        }
+        touches
+    });
+    Ok(ranges)
+}

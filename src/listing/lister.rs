@@ -1,0 +1,174 @@
+//! Streams one device's rows from the kernel, through the filter, to the printer.
+
+use rustix::io::Errno;
+
+use super::field::{Object, Source};
+use super::grammar::Listing;
+use super::objects::OWNED;
+use super::owner::{Tally, ThreadCache};
+use super::printer::{Printer, Style};
+use super::row::{Cell, Decoder, Row};
+use crate::error::{Cause, Result};
+use crate::host::{Fact, Facts};
+use crate::netlink::Attributes;
+use crate::output::Output;
+use crate::rdma::device::Device;
+use crate::rdma::table::{self, Table};
+use crate::rdma::uapi::attr;
+use crate::rdma::{Kernel, Query};
+
+const MAX_PORTS: usize = 1024;
+
+pub struct Lister<'a> {
+    listing: &'a Listing,
+    object: &'static Object,
+    style: Style,
+    pub printer: Printer<'a>,
+    facts: &'a dyn Facts,
+    names: ThreadCache<'a>,
+    comm_column: usize,
+}
+
+impl<'a> Lister<'a> {
+    pub fn new(
+        listing: &'a Listing,
+        object: &'static Object,
+        style: Style,
+        facts: &'a dyn Facts,
+    ) -> Self {
+        Self {
+            listing,
+            object,
+            style,
+            printer: Printer::new(style, object, &listing.filter),
+            facts,
+            names: ThreadCache::new(facts, Fact::Comm),
+            comm_column: object.column(attr::KERN_NAME).unwrap_or(usize::MAX),
+        }
+    }
+
+    pub fn list(&mut self, kernel: &mut Kernel, output: &mut Output, device: &Device) -> Result {
+        match self.object.source {
+            Source::Entries(table) => self.list_entries(kernel, output, device, table),
+            Source::Pools => self.list_entries(kernel, output, device, &table::POOLS),
+            Source::Owners => self.list_owners(kernel, output, device),
+            Source::Summary => {
+                let summary = kernel.summary(device, self.style.driver_details())?;
+                self.printer.summary(&mut output.buffer, device, &summary);
+                Ok(())
+            }
+        }
+    }
+
+    fn list_entries(
+        &mut self,
+        kernel: &mut Kernel,
+        output: &mut Output,
+        device: &Device,
+        table: &'static Table,
+    ) -> Result {
+        let details = self.style.driver_details();
+        let query = Query { raw: self.style.raw, ..Query::new(table, device, details) };
+        if let Some(port) = self.listing.port.filter(|&port| port > device.ports) {
+            return Err(failure!("there is no port {port}; the last is {}", device.ports));
+        }
+        if self.list_by_id(kernel, output, device, query)? {
+            return Ok(());
+        }
+
+        // `rdma` lists port by port, starting with what is on none.
+        // The first dump shows which ports have any.
+        let mut next_port = Some(self.listing.port.unwrap_or(0));
+        let mut ports = Vec::new();
+        while let Some(port) = next_port {
+            let decoder = Decoder::new(self.object, query.raw);
+            kernel.dump(Query { port, ..query }, &mut |entry| {
+                decoder.decode(entry, &mut |row| {
+                    if row.port == port || query.raw {
+                        return self.print(output, device, row);
+                    }
+                    if self.listing.port.is_none() && port == 0 && !ports.contains(&row.port) {
+                        if ports.len() == MAX_PORTS {
+                            return Err(failure!("more than {MAX_PORTS} ports"));
+                        }
+                        ports.push(row.port);
+                    }
+                    Ok(())
+                })
+            })?;
+            next_port = ports.iter().copied().filter(|&other| other > port).min();
+        }
+        Ok(())
+    }
+
+    /// Asks for just the object that the filter names. False if it takes a dump after all.
+    fn list_by_id(
+        &mut self,
+        kernel: &mut Kernel,
+        output: &mut Output,
+        device: &Device,
+        query: Query,
+    ) -> Result<bool> {
+        let Some(id) = self.listing.filter.single_id(self.object) else {
+            return Ok(false);
+        };
+        let port = match (query.table.on_port, self.listing.port) {
+            (false, _) => 0,
+            (true, Some(port @ 1..)) => port,
+            (true, None) if device.ports == 1 => 1,
+            (true, _) if query.raw => {
+                return Err(failure!("a raw dump of one queue pair needs its port"));
+            }
+            (true, _) => return Ok(false),
+        };
+        let decoder = Decoder::new(self.object, query.raw);
+        let mut is_listed = false;
+        let asked = kernel.single(Query { port, ..query }, id, &mut |message: Attributes| {
+            is_listed = true;
+            decoder.decode(message, &mut |row| self.print(output, device, row))
+        });
+        let Err(error) = asked else { return Ok(true) };
+        match error.cause() {
+            _ if is_listed || error.ends_command() => Err(error),
+            _ if !query.raw => Ok(false),
+            // Raw entries carry no id, so a dump could not stand in. Another device may have it.
+            Cause::Refused(Errno::NOENT | Errno::AGAIN) => Ok(true),
+            _ => Err(kernel.explain(query, error)),
+        }
+    }
+
+    fn list_owners(&mut self, kernel: &mut Kernel, output: &mut Output, device: &Device) -> Result {
+        let mut tally = Tally::new(self.facts);
+        for object in OWNED {
+            let Source::Entries(table) = object.source else { continue };
+            let decoder = Decoder::new(object, false);
+            kernel.dump(Query::new(table, device, self.style.driver_details()), &mut |entry| {
+                decoder.decode(entry, &mut |row| {
+                    tally.add(row);
+                    Ok(())
+                })
+            })?;
+        }
+        tally.totals.iter().try_for_each(|totals| self.print(output, device, &mut totals.row()))
+    }
+
+    #[inline(never)]
+    #[cfg_attr(for_size, optimize(speed))]
+    fn print(&mut self, output: &mut Output, device: &Device, row: &mut Row) -> Result {
+        let filter = &self.listing.filter;
+        let is_filtered = !filter.is_empty() && !self.style.raw;
+        if is_filtered && !filter.may_match(row) {
+            return Ok(());
+        }
+        if let Some(comm) = row.pid.and_then(|thread| self.names.get(thread))
+            && let Some(cell) = row.cells.get_mut(self.comm_column)
+        {
+            *cell = Cell::Comm(*comm);
+        }
+        if !is_filtered || filter.matches(row) {
+            self.printer.row(&mut output.buffer, device, row);
+            output.spill();
+        }
+        output.check()
+    }
+}

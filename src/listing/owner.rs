@@ -1,0 +1,132 @@
+//! Who holds the objects.
+
+use super::objects::{OWNED, OWNER};
+use super::row::{Cell, Row};
+use crate::host::{Fact, Facts};
+use crate::rdma::uapi::attr;
+use crate::text::{Short, parse_digits};
+
+/// Bounds the memory of a listing. With more threads than this, some are read again.
+const MAX_CACHED_THREADS: usize = 4096;
+
+/// One fact about each thread, read once. A thread's name has at most 15 bytes.
+pub struct ThreadCache<'a> {
+    facts: &'a dyn Facts,
+    fact: fn(u32) -> Fact<'static>,
+    /// In ascending order.
+    threads: Vec<(u32, Option<Short>)>,
+    /// Rows come in runs with one owner.
+    last: usize,
+}
+
+impl<'a> ThreadCache<'a> {
+    pub fn new(facts: &'a dyn Facts, fact: fn(u32) -> Fact<'static>) -> Self {
+        Self { facts, fact, threads: Vec::new(), last: 0 }
+    }
+
+    #[inline(always)]
+    pub fn get(&mut self, thread: u32) -> Option<&Short> {
+        if !self.is_last(thread) {
+            self.seek(thread);
+        }
+        self.threads.get(self.last)?.1.as_ref()
+    }
+
+    #[inline(always)]
+    fn is_last(&self, thread: u32) -> bool {
+        matches!(self.threads.get(self.last), Some(&(cached, _)) if cached == thread)
+    }
+
+    #[inline(never)]
+    fn seek(&mut self, thread: u32) {
+        self.last = self.threads.partition_point(|&(cached, _)| cached < thread);
+        if !self.is_last(thread) {
+            if self.threads.len() == MAX_CACHED_THREADS {
+                self.threads.clear();
+                self.last = 0;
+            }
+            let fact = self.facts.look_up((self.fact)(thread));
+            self.threads.insert(self.last, (thread, fact.and_then(|text| Short::new(&text))));
+        }
+    }
+}
+
+/// The id in a [`Fact::Process`].
+pub fn process_id(fact: Option<&[u8]>) -> Option<u32> {
+    parse_digits(fact?, 10).ok()?.try_into().ok()
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub enum Owner {
+    Process(u32),
+    Module(Vec<u8>),
+    /// Its process has died, or is in another pid namespace.
+    Nobody,
+}
+
+pub struct Totals {
+    pub owner: Owner,
+    /// One for each of [`OWNED`].
+    counts: [u64; OWNED.len()],
+    bytes: u64,
+}
+
+impl Totals {
+    /// The `comm` of a process is left for the caller to fill in.
+    pub fn row(&self) -> Row<'_> {
+        let (pid, comm) = match &self.owner {
+            Owner::Process(pid) => (Some(*pid), Cell::Absent),
+            Owner::Module(name) => (None, Cell::Module(name)),
+            Owner::Nobody => (None, Cell::Absent),
+        };
+        let mut row = Row::from_cells(
+            &OWNER,
+            &[pid.map_or(Cell::Absent, |pid| Cell::Number(pid.into())), comm],
+        );
+        for (cell, &number) in
+            row.cells.iter_mut().skip(2).zip(self.counts.iter().chain([&self.bytes]))
+        {
+            *cell = Cell::Number(number);
+        }
+        row.pid = pid;
+        row
+    }
+}
+
+/// The totals of one device, in the order of their owners.
+pub struct Tally<'a> {
+    pub totals: Vec<Totals>,
+    processes: ThreadCache<'a>,
+}
+
+impl<'a> Tally<'a> {
+    pub fn new(facts: &'a dyn Facts) -> Self {
+        Self { totals: Vec::new(), processes: ThreadCache::new(facts, Fact::Process) }
+    }
+
+    pub fn add(&mut self, row: &Row) {
+        let owner = match (row.pid, row.cell(attr::KERN_NAME)) {
+            // The kernel names the thread that made the object.
+            (Some(thread), _) => Owner::Process(
+                process_id(self.processes.get(thread).map(Short::bytes)).unwrap_or(thread),
+            ),
+            (None, Cell::Module(name)) => Owner::Module(name.to_vec()),
+            (None, _) => Owner::Nobody,
+        };
+        let position = self.totals.partition_point(|totals| totals.owner < owner);
+        if self.totals.get(position).is_none_or(|totals| totals.owner != owner) {
+            self.totals.insert(position, Totals { owner, counts: [0; _], bytes: 0 });
+        }
+        let Some(totals) = self.totals.get_mut(position) else { return };
+        for (count, object) in totals.counts.iter_mut().zip(OWNED) {
+            *count += u64::from(std::ptr::eq(object, row.object));
+        }
+        // An implicit ODP region spans the address space and registers none of it.
+        if let &Cell::Number(length) = row.cell(attr::MRLEN)
+            && length != u64::MAX
+            && !matches!(row.cell(attr::DRIVER), Cell::Text(b"implicit"))
+        {
+            totals.bytes = totals.bytes.saturating_add(length);
+        }
+    }
+}

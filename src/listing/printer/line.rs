@@ -1,0 +1,140 @@
+//! The quick way to print the fields that nearly every row is made of.
+//!
+//! Appending to a `Vec` costs a call and a `memcpy` for every few bytes. Here each field is
+//! copied with a fixed size, too long, and the next field overwrites the excess.
+
+use crate::listing::row::{Cell, Row};
+use crate::text::Short;
+
+/// Room for a label, a value and its end.
+const SLOT_SIZE: usize = 64;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Value {
+    Decimal,
+    Hex,
+    Comm,
+    /// Anything that has no quick way.
+    Other,
+}
+
+/// One field as it was last printed. Most fields repeat from row to row.
+pub struct Slot {
+    text: [u8; SLOT_SIZE],
+    length: usize,
+    /// The number in `text`, or the thread whose name is.
+    holds: Option<u64>,
+    label_length: usize,
+    value: Value,
+    end: Option<u8>,
+}
+
+impl Slot {
+    pub fn new(label: &[u8], value: Value, end: Option<u8>) -> Self {
+        let mut text = [0; _];
+        let fits = text.get_mut(..label.len()).map(|start| start.copy_from_slice(label));
+        let value = fits.map_or(Value::Other, |()| value);
+        Self { text, length: 0, holds: None, label_length: label.len(), value, end }
+    }
+
+    /// `None` if the cell must take the slow way.
+    #[inline(always)]
+    fn update(&mut self, cell: &Cell, pid: Option<u32>) -> Option<()> {
+        let number = match cell {
+            &Cell::Number(number) => number,
+            Cell::Comm(_) => pid?.into(),
+            _ => return None,
+        };
+        if self.holds == Some(number) {
+            return Some(());
+        }
+        let place: &mut [u8; Short::CAPACITY] =
+            self.text.get_mut(self.label_length..)?.first_chunk_mut()?;
+        let length = match (self.value, cell) {
+            (Value::Decimal, _) if number < 100_000_000 => {
+                put_digits::<10>(place.first_chunk_mut()?, number as u32)
+            }
+            (Value::Hex, _) => put_digits::<16>(place.first_chunk_mut()?, number.try_into().ok()?),
+            (Value::Comm, Cell::Comm(name)) if name.is_plain() => {
+                *place = *name.padded();
+                name.len()
+            }
+            _ => return None,
+        };
+        *place.get_mut(length)? = self.end.unwrap_or(0);
+        self.length = self.label_length + length + usize::from(self.end.is_some());
+        self.holds = Some(number);
+        Some(())
+    }
+}
+
+#[derive(Default)]
+pub struct Line {
+    /// One for each field.
+    pub slots: Vec<Slot>,
+    /// The head that row after row starts with, and then room for the fields.
+    bytes: Vec<u8>,
+    head_length: usize,
+}
+
+impl Line {
+    pub fn set_head(&mut self, head: &[u8]) {
+        self.bytes = vec![0; head.len() + (self.slots.len() + 1) * SLOT_SIZE];
+        self.bytes.iter_mut().zip(head).for_each(|(place, byte)| *place = *byte);
+        self.head_length = head.len();
+    }
+
+    /// Appends the head, the fields and `tail` to `text`. `slow` appends the field in a column.
+    #[cfg_attr(for_size, optimize(speed))]
+    #[inline(never)]
+    pub fn put(
+        &mut self,
+        text: &mut Vec<u8>,
+        row: &Row,
+        tail: &Short,
+        slow: &dyn Fn(&mut Vec<u8>, usize),
+    ) {
+        let bytes = self.bytes.as_mut_slice();
+        let (mut start, mut end) = (0, self.head_length);
+        for (column, (slot, cell)) in self.slots.iter_mut().zip(&row.cells).enumerate() {
+            if matches!(cell, Cell::Absent) {
+                continue;
+            }
+            if slot.update(cell, row.pid).is_some()
+                && let Some(place) = bytes.get_mut(end..).and_then(<[u8]>::first_chunk_mut)
+            {
+                *place = slot.text;
+                end += slot.length;
+            } else {
+                text.extend_from_slice(bytes.get(start..end).unwrap_or(&[]));
+                start = end;
+                slow(text, column);
+            }
+        }
+        if let Some(place) = bytes.get_mut(end..).and_then(<[u8]>::first_chunk_mut) {
+            *place = *tail.padded();
+        }
+        text.extend_from_slice(bytes.get(start..end + tail.len()).unwrap_or(&[]));
+    }
+}
+
+/// Up to eight digits, gathered in a register. Gives how many.
+#[inline(always)]
+fn put_digits<const BASE: u32>(place: &mut [u8; 8], mut number: u32) -> usize {
+    let (mut digits, mut length) = (0u64, 0);
+    loop {
+        let digit = (number % BASE) as usize;
+        let character = if BASE <= 10 {
+            b'0' + digit as u8
+        } else {
+            *b"0123456789abcdef".get(digit).unwrap_or(&0)
+        };
+        digits = digits << 8 | u64::from(character);
+        length += 1;
+        number /= BASE;
+        if number == 0 {
+            *place = digits.to_le_bytes();
+            return length;
+        }
+    }
+}

@@ -1,0 +1,285 @@
+//! Rows in `rdma`'s text and JSON, byte for byte, or as a table.
+
+mod columns;
+mod driver;
+mod line;
+mod value;
+
+use std::cell::RefCell;
+
+use crate::listing::field::{Field, Kind, Object, Shown};
+use crate::listing::filter::Filter;
+use crate::listing::row::{Cell, Row};
+use crate::output::table::Table;
+use crate::rdma::device::Device;
+use crate::rdma::summary::Summary;
+use crate::text::{Short, Text, put};
+use line::{Line, Slot, Value};
+use value::Syntax;
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Form {
+    #[default]
+    Text,
+    /// Text with driver details on the line of their row.
+    OneLine,
+    Json,
+    PrettyJson,
+    Table,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Style {
+    pub form: Form,
+    /// How many times `-d` was given.
+    pub details: u8,
+    pub raw: bool,
+    /// Print only what `rdma` prints.
+    pub as_rdma: bool,
+}
+
+impl Style {
+    #[inline(always)]
+    pub fn driver_details(&self) -> bool {
+        self.details >= 2
+    }
+
+    fn shows(&self, field: &Field) -> bool {
+        match field.shown {
+            Shown::Always => true,
+            Shown::WithDetails => self.details >= 1,
+            Shown::OwnSpelling => !self.as_rdma,
+            Shown::Never => false,
+        }
+    }
+}
+
+pub struct Printer<'a> {
+    style: Style,
+    syntax: Syntax,
+    filter: &'a Filter,
+    table: Table,
+    line: RefCell<Line>,
+    /// How a row ends.
+    tail: Short,
+    /// The device and port that the line's head is for.
+    head: Option<(u32, u32)>,
+    /// Rows go nowhere, and only widen the table's columns.
+    pub measuring: bool,
+    pub rows: u64,
+}
+
+impl<'a> Printer<'a> {
+    pub fn new(style: Style, object: &Object, filter: &'a Filter) -> Self {
+        let syntax = match style.form {
+            Form::Json => Syntax::Json,
+            Form::PrettyJson => Syntax::PrettyJson,
+            _ => Syntax::Text,
+        };
+        let table = if style.form == Form::Table {
+            columns::table_for(object, style)
+        } else {
+            Table::default()
+        };
+        let tail = match syntax {
+            Syntax::Text => "\n",
+            Syntax::Json => "}\n",
+            Syntax::PrettyJson => "\n    }\n",
+        };
+        let (line, tail) =
+            (RefCell::default(), Short::new(tail.as_bytes()).unwrap_or(Short::EMPTY));
+        let mut printer = Self {
+            style,
+            syntax,
+            filter,
+            table,
+            line,
+            tail,
+            head: None,
+            measuring: false,
+            rows: 0,
+        };
+        let mut label = Vec::with_capacity(64);
+        printer.line.get_mut().slots =
+            object.fields.iter().map(|field| printer.slot(field, &mut label)).collect();
+        printer
+    }
+
+    fn slot(&self, field: &Field, label: &mut Vec<u8>) -> Slot {
+        let value = match field.kind {
+            _ if !self.style.shows(field) => Value::Other,
+            Kind::Decimal(_) => Value::Decimal,
+            Kind::Hex(_) => Value::Hex,
+            Kind::Owner => Value::Comm,
+            _ => Value::Other,
+        };
+        let end =
+            if self.is_json() { (value != Value::Decimal).then_some(b'"') } else { Some(b' ') };
+        label.clear();
+        self.put_key(label, field.name);
+        match value {
+            Value::Hex => self.syntax.begin_hex(label),
+            Value::Comm => self.syntax.quote(label),
+            _ => {}
+        }
+        Slot::new(label, value, end)
+    }
+
+    #[inline(always)]
+    pub fn is_json(&self) -> bool {
+        self.syntax != Syntax::Text
+    }
+
+    #[inline(always)]
+    pub fn row(&mut self, text: &mut Vec<u8>, device: &Device, row: &Row) {
+        if self.style.form == Form::Table {
+            return self.table_row(text, device, row);
+        }
+        if self.head != Some((device.index, row.port)) {
+            self.set_head(device, row);
+        }
+        self.rows += 1;
+
+        let has_more = self.style.raw || self.style.driver_details() && row.driver.is_some();
+        let tail = if has_more { &Short::EMPTY } else { &self.tail };
+        self.line
+            .borrow_mut()
+            .put(text, row, tail, &|text, column| self.put_field(text, row, column));
+        if has_more {
+            self.put_more(text, row);
+        }
+    }
+
+    #[inline(never)]
+    fn put_more(&self, text: &mut Vec<u8>, row: &Row) {
+        match row.driver {
+            Some(table) if !self.style.raw => self.put_driver_details(text, table),
+            _ => self.put_raw(text, row.raw.unwrap_or_default()),
+        }
+        text.extend_from_slice(self.tail.bytes());
+    }
+
+    #[inline(never)]
+    fn set_head(&mut self, device: &Device, row: &Row) {
+        let mut head = Vec::with_capacity(64);
+        self.begin_row(&mut head);
+        self.put_head(&mut head, device, row.object.on_port().then_some(row.port));
+        self.line.get_mut().set_head(&head);
+        // The first row of JSON begins like no other.
+        self.head = (self.rows > 0 || !self.is_json()).then_some((device.index, row.port));
+    }
+
+    pub fn summary(&mut self, text: &mut Vec<u8>, device: &Device, summary: &Summary) {
+        if self.style.form == Form::Table {
+            return self.table_summary(text, device, summary);
+        }
+        self.begin_row(text);
+        self.rows += 1;
+        if self.is_json() {
+            self.put_head(text, device, None);
+        } else {
+            put!(text, "{}: {device}: ", device.index);
+        }
+        for count in &summary.0 {
+            self.put_label(text, "", &count.name, "");
+            text.put_decimal(count.current);
+            if let Some(limit) = count.limit {
+                if self.is_json() {
+                    self.put_label(text, "", &count.name, "-max");
+                } else {
+                    text.push(b'/');
+                }
+                text.put_decimal(limit);
+            }
+            self.end_field(text);
+        }
+        text.extend_from_slice(self.tail.bytes());
+    }
+
+    pub fn finish(&self, text: &mut Vec<u8>) {
+        text.put(match (self.syntax, self.rows) {
+            (Syntax::Text, _) => "",
+            (Syntax::Json, 0) => "[]\n",
+            (Syntax::Json, _) => "]\n",
+            (Syntax::PrettyJson, 0) => "[ ]\n",
+            (Syntax::PrettyJson, _) => " ]\n",
+        });
+    }
+
+    fn begin_row(&self, text: &mut Vec<u8>) {
+        if self.is_json() {
+            text.put(if self.rows == 0 { self.syntax.brackets().0 } else { "," });
+        }
+    }
+
+    /// The device, and in JSON the brace before it. `port` is there for what belongs to ports.
+    pub fn put_head(&self, text: &mut Vec<u8>, device: &Device, port: Option<u32>) {
+        if !self.is_json() {
+            text.put(if port.is_some() { "link " } else { "dev " });
+            put_link(text, device, port);
+            return text.push(b' ');
+        }
+        text.put(if self.syntax == Syntax::Json {
+            "{\"ifindex\":"
+        } else {
+            "{\n        \"ifindex\": "
+        });
+        text.put_decimal(device.index.into());
+        self.put_key(text, "ifname");
+        self.syntax.put_string(text, &device.name);
+        if let Some(port @ 1..) = port {
+            self.put_key(text, "port");
+            text.put_decimal(port.into());
+        }
+    }
+
+    #[inline(never)]
+    pub fn put_field(&self, text: &mut Vec<u8>, row: &Row, column: usize) {
+        if let (Some(field), Some(cell)) = (row.object.fields.get(column), row.cells.get(column))
+            && !matches!(cell, Cell::Absent)
+            && self.style.shows(field)
+        {
+            self.put_key(text, field.name);
+            self.syntax.put_cell(text, field.kind, cell, self.filter, column);
+            self.end_field(text);
+        }
+    }
+
+    /// One of our own names, which need no escaping.
+    pub fn put_key(&self, text: &mut Vec<u8>, name: &str) {
+        match self.syntax {
+            Syntax::Text => {
+                text.put(name);
+                text.push(b' ');
+            }
+            Syntax::Json => put!(text, ",\"{name}\":"),
+            Syntax::PrettyJson => put!(text, ",\n        \"{name}\": "),
+        }
+    }
+
+    /// A key with the kernel's `name` in it.
+    fn put_label(&self, text: &mut Vec<u8>, prefix: &str, name: &[u8], suffix: &str) {
+        let mut key = prefix.as_bytes().to_vec();
+        key.put_name(name, self.syntax.quoting());
+        key.put(suffix);
+        self.put_key(text, key.utf8_chunks().next().map_or("", |chunk| chunk.valid()));
+    }
+
+    fn end_field(&self, text: &mut Vec<u8>) {
+        if !self.is_json() {
+            text.push(b' ');
+        }
+    }
+}
+
+fn put_link(text: &mut Vec<u8>, device: &Device, port: Option<u32>) {
+    Syntax::Text.put_string(text, &device.name);
+    match port {
+        None => {}
+        Some(0) => text.put("/-"),
+        Some(port) => {
+            text.push(b'/');
+            text.put_decimal(port.into());
+        }
+    }
+}

@@ -1,0 +1,225 @@
+//! One object's values, borrowed from the receive buffer.
+
+use super::address::Address;
+use super::driver;
+use super::field::{Field, Kind, MAX_FIELDS, Object, Source};
+use super::objects::POOLS;
+use super::ranges::Ranges;
+use crate::error::Result;
+use crate::netlink::{Attribute, Attributes, malformed};
+use crate::rdma::key::PoolKey;
+use crate::rdma::pool::Pool;
+use crate::rdma::uapi::attr;
+use crate::text::Short;
+
+/// The tag comes first, so that telling the common cells apart takes one instruction.
+#[derive(Clone, Copy)]
+#[repr(u8)]
+pub enum Cell<'a> {
+    /// Not the same as 0: it neither prints nor matches.
+    Absent,
+    Number(u64),
+    Text(&'a [u8]),
+    Comm(Short),
+    /// The name of a kernel module.
+    Module(&'a [u8]),
+    Address(Address),
+    Ranges(Ranges<'a>),
+    Key(PoolKey),
+}
+
+pub struct Row<'a> {
+    pub object: &'static Object,
+    /// One for each of the object's fields.
+    pub cells: [Cell<'a>; MAX_FIELDS],
+    /// 0 for an object on no port.
+    pub port: u32,
+    pub pid: Option<u32>,
+    pub driver: Option<Attributes<'a>>,
+    pub raw: Option<&'a [u8]>,
+}
+
+impl<'a> Row<'a> {
+    #[inline(always)]
+    fn empty(object: &'static Object) -> Self {
+        // Spelt out, since `[Absent; N]` is built elsewhere and copied, whole, for every row.
+        let no = || Cell::Absent;
+        Self {
+            object,
+            cells: [no(), no(), no(), no(), no(), no(), no(), no(), no(), no(), no(), no()],
+            port: 0,
+            pid: None,
+            driver: None,
+            raw: None,
+        }
+    }
+
+    #[inline(never)]
+    #[cfg_attr(for_size, optimize(speed))]
+    pub fn from_cells(object: &'static Object, cells: &[Cell<'a>]) -> Self {
+        let mut row = Self::empty(object);
+        for (place, cell) in row.cells.iter_mut().zip(cells) {
+            *place = *cell;
+        }
+        row
+    }
+
+    pub fn of_pool(pool: &Pool) -> Self {
+        let key = pool.key;
+        let kernel_vendor_key = key.is_kernel_only().then_some(key.kernel_vendor_key);
+        Self::from_cells(
+            &POOLS,
+            &[
+                Cell::Key(key),
+                Cell::Number(key.ats.into()),
+                Cell::Number(key.access_flags.into()),
+                Cell::Number(key.vendor_key),
+                Cell::Number(key.blocks),
+                kernel_vendor_key.map_or(Cell::Absent, Cell::Number),
+                Cell::Number(pool.queue.into()),
+                Cell::Number(pool.in_use),
+                Cell::Number(pool.max_in_use),
+                Cell::Number(pool.pinned.into()),
+            ],
+        )
+    }
+
+    pub fn fields(&self) -> impl Iterator<Item = (&'static Field, &Cell<'a>)> {
+        self.object.fields.iter().copied().zip(&self.cells)
+    }
+
+    /// The first cell that comes from this attribute.
+    pub fn cell(&self, attribute: u16) -> &Cell<'a> {
+        let cell = self.object.column(attribute).and_then(|column| self.cells.get(column));
+        cell.unwrap_or(&Cell::Absent)
+    }
+}
+
+/// Turns entries into rows of one object.
+pub struct Decoder {
+    object: &'static Object,
+    raw: bool,
+    /// For each attribute that is a plain number: the position of its field, and its size.
+    numbers: [(u8, u8); attr::FIRST_UNKNOWN as usize],
+    id_column: usize,
+    pid_column: usize,
+}
+
+impl Decoder {
+    pub fn new(object: &'static Object, raw: bool) -> Self {
+        let mut numbers = [(u8::MAX, 0); _];
+        for (column, field) in object.fields.iter().enumerate() {
+            if let (Kind::Decimal(size) | Kind::Hex(size), Some(place)) =
+                (field.kind, numbers.get_mut(usize::from(field.attribute)))
+            {
+                *place = (column as u8, size);
+            }
+        }
+        let [id_column, pid_column] =
+            [object.id_column(), object.column(attr::PID)].map(|it| it.unwrap_or(usize::MAX));
+        Self { object, raw, numbers, id_column, pid_column }
+    }
+
+    /// Checks the whole entry, so that printing the row cannot fail half-way.
+    /// The row is lent and not returned, because it is too large to move for every entry.
+    #[cfg_attr(for_size, optimize(speed))]
+    #[inline(never)]
+    pub fn decode<'a>(
+        &self,
+        entry: Attributes<'a>,
+        visit: &mut dyn FnMut(&mut Row<'a>) -> Result,
+    ) -> Result {
+        if let Source::Pools = self.object.source {
+            return visit(&mut Row::of_pool(&Pool::decode(entry)?));
+        }
+        let mut row = Row::empty(self.object);
+        let mut entry = entry;
+        // Nearly every attribute is a plain number in this host's byte order.
+        while let Some(attribute) = entry.next_native() {
+            if let Some(&(column, size)) = self.numbers.get(usize::from(attribute.kind))
+                && let Some(cell) = row.cells.get_mut(usize::from(column))
+            {
+                *cell = Cell::Number(attribute.number(size)?);
+            } else {
+                decode_any(&mut row, attribute)?;
+            }
+        }
+        if !entry.is_empty() {
+            decode_rest(&mut row, entry)?;
+        }
+        if let Some(&Cell::Number(pid)) = row.cells.get(self.pid_column) {
+            row.pid = Some(pid as u32);
+        }
+        let is_whole = if self.raw {
+            row.raw.is_some()
+        } else {
+            matches!(row.cells.get(self.id_column), Some(Cell::Number(_)))
+        };
+        if is_whole { visit(&mut row) } else { Err(malformed()) }
+    }
+}
+
+#[inline(never)]
+fn decode_rest<'a>(row: &mut Row<'a>, mut rest: Attributes<'a>) -> Result {
+    while let Some(attribute) = rest.next()? {
+        decode_any(row, attribute)?;
+    }
+    Ok(())
+}
+
+#[inline(never)]
+fn decode_any<'a>(row: &mut Row<'a>, attribute: Attribute<'a>) -> Result {
+    match attribute.kind {
+        attr::PORT_INDEX => row.port = attribute.u32()?,
+        attr::RAW => row.raw = Some(attribute.payload),
+        attr::DRIVER => {
+            driver::each_pair(attribute.nested(), &mut |_, _| {})?;
+            row.driver = Some(attribute.nested());
+        }
+        // A wrong length has spilt a nest's members, or swallowed the next entry.
+        attr::DRIVER_STRING..=attr::DRIVER_U64 | attr::QP_ENTRY => return Err(malformed()),
+        kind if row.object.table().is_some_and(|table| table.entry == kind) => {
+            return Err(malformed());
+        }
+        _ => {}
+    }
+    for (field, cell) in row.object.fields.iter().zip(&mut row.cells) {
+        if field.attribute == attribute.kind {
+            *cell = decode_cell(field, attribute)?;
+        }
+    }
+    Ok(())
+}
+
+fn decode_cell<'a>(field: &Field, attribute: Attribute<'a>) -> Result<Cell<'a>> {
+    let size = match field.kind {
+        Kind::Decimal(size) | Kind::Hex(size) => size,
+        Kind::Named(names) => names.size(),
+        Kind::Switch => 1,
+        Kind::Text => return Ok(Cell::Text(attribute.string()?)),
+        Kind::Owner => return Ok(Cell::Module(attribute.string()?)),
+        Kind::Key => return Ok(Cell::Key(PoolKey::decode(attribute.nested())?)),
+        Kind::Ranges => {
+            return Ok(Ranges::decode(attribute.nested())?.map_or(Cell::Absent, Cell::Ranges));
+        }
+        Kind::Address | Kind::AddressPort => {
+            return Ok(match Address::decode(attribute)? {
+                None => Cell::Absent,
+                Some(address) if field.kind == Kind::Address => Cell::Address(address),
+                Some(address) => Cell::Number(address.port.into()),
+            });
+        }
+        Kind::DriverText => {
+            let mut cell = Cell::Absent;
+            driver::each_pair(attribute.nested(), &mut |name, value| {
+                if let driver::Value::Text(text) = value
+                    && name == field.name.as_bytes()
+                {
+                    cell = Cell::Text(text);
+                }
+            })?;
+            return Ok(cell);
+        }
+    };
+    attribute.number(size).map(Cell::Number)
+}

@@ -1,0 +1,135 @@
+//! The one request and receive loop, over a socket or a capture alike.
+
+use rustix::io::Errno;
+
+use super::attribute::{Attributes, ByteOrder, malformed};
+use super::message::{Builder, Message};
+use crate::error::{Cause, Error, Reason, Result};
+
+/// The most that the kernel puts in a datagram. Each datagram of a dump rescans
+/// the objects from the start, so a smaller buffer costs kernel time.
+const DATAGRAM_SIZE: usize = 32 * 1024;
+
+/// How many interruptions and foreign messages one request puts up with in a row.
+const MAX_STRAYS: u32 = 1000;
+
+const NOOP: u16 = 1;
+const ERROR: u16 = 2;
+const DONE: u16 = 3;
+const MAX_ERRNO: i32 = 4095;
+
+/// Carries raw datagrams.
+pub trait Transport {
+    /// Starts afresh, with no reply pending.
+    fn open(&mut self) -> Result<(), Errno>;
+
+    fn send(&mut self, request: &[u8]) -> Result;
+
+    /// Puts a datagram in the empty `buffer`, within its capacity.
+    fn receive(&mut self, buffer: &mut Vec<u8>) -> Result<Arrival, Errno>;
+
+    fn byte_order(&self) -> ByteOrder {
+        ByteOrder::Native
+    }
+
+    /// The sequence number on the replies to the request just sent with `sequence`.
+    fn reply_sequence(&self, sequence: u32) -> u32 {
+        sequence
+    }
+}
+
+pub struct Arrival {
+    /// The datagram's length as sent, which may be more than the buffer took.
+    pub length: usize,
+    pub from_kernel: bool,
+}
+
+pub struct Connection<'a> {
+    transport: &'a mut dyn Transport,
+    buffer: Vec<u8>,
+    sequence: u32,
+    /// False while a reply is unread: a dump left so would block the next one.
+    ready: bool,
+}
+
+impl<'a> Connection<'a> {
+    pub fn new(transport: &'a mut dyn Transport) -> Self {
+        Self { transport, buffer: Vec::new(), sequence: 0, ready: false }
+    }
+
+    /// Lends the transport out. It is opened again for the next request.
+    pub fn transport(&mut self) -> &mut dyn Transport {
+        self.ready = false;
+        self.transport
+    }
+
+    /// Sends a dump request, or one that asks for an ack, and visits each reply.
+    pub fn exchange(
+        &mut self,
+        mut request: Builder,
+        visit: &mut dyn FnMut(Attributes) -> Result,
+    ) -> Result {
+        if !std::mem::take(&mut self.ready) {
+            self.transport.open().map_err(|errno| {
+                let reason = Reason(errno);
+                Error::new(Cause::Unopened(errno), format_args!("cannot open a socket: {reason}"))
+            })?;
+        }
+        self.sequence = self.sequence.wrapping_add(1);
+        self.transport.send(request.finish(self.sequence))?;
+        let sequence = self.transport.reply_sequence(self.sequence);
+        let order = self.transport.byte_order();
+
+        let mut strays = 0;
+        while strays < MAX_STRAYS {
+            strays += 1;
+            let mut datagram = receive(self.transport, &mut self.buffer)?;
+            while !datagram.is_empty() {
+                let message = Message::take(&mut datagram, order)?;
+                match message.kind {
+                    _ if message.sequence != sequence => {}
+                    NOOP => {}
+                    ERROR | DONE if datagram.is_empty() => {
+                        self.ready = true;
+                        return conclude(&message, order);
+                    }
+                    kind if kind == request.kind() => {
+                        strays = 0;
+                        visit(message.attributes())?;
+                    }
+                    _ => return Err(malformed()),
+                }
+            }
+        }
+        Err(failure!("no answer from the kernel among {MAX_STRAYS} stray netlink messages"))
+    }
+}
+
+/// The kernel's next datagram, or nothing if something else came first.
+fn receive<'b>(transport: &mut dyn Transport, buffer: &'b mut Vec<u8>) -> Result<&'b [u8]> {
+    buffer.clear();
+    buffer.reserve_exact(DATAGRAM_SIZE);
+    match transport.receive(buffer) {
+        Ok(Arrival { from_kernel: false, .. }) | Err(Errno::INTR) => Ok(&[]),
+        Ok(Arrival { length, .. }) if length == buffer.len() && length > 0 => Ok(buffer),
+        Ok(_) => Err(failure!("truncated netlink reply")),
+        Err(Errno::AGAIN) => Err(fatal!("the kernel did not answer")),
+        Err(Errno::NOBUFS) => {
+            Err(failure!("the kernel dropped part of its reply for lack of memory; try again"))
+        }
+        Err(Errno::NODATA) => Err(failure!("the capture holds only part of this reply")),
+        Err(errno) => Err(failure!("cannot read from netlink: {}", Reason(errno))),
+    }
+}
+
+/// Both an ack and the end of a dump carry a status.
+fn conclude(message: &Message, order: ByteOrder) -> Result {
+    let status = order.u32_at(message.payload, 0).ok_or_else(malformed)?;
+    let errno = match (status as i32).wrapping_neg() {
+        0 => return Ok(()),
+        number @ 1..=MAX_ERRNO => Errno::from_raw_os_error(number),
+        _ => return Err(malformed()),
+    };
+    let cause = if message.kind == ERROR { Cause::Refused(errno) } else { Cause::Aborted(errno) };
+    Err(Error::new(cause, format_args!("the kernel answered: {}", Reason(errno))))
+}

@@ -1,0 +1,192 @@
+//! What became of a device's settings, or would.
+
+use rustix::io::Errno;
+
+use super::map::PoolMap;
+use crate::error::{Cause, Error};
+use crate::rdma::Kernel;
+use crate::rdma::device::Device;
+use crate::rdma::key::PoolKey;
+use crate::rdma::pool::Pool;
+use crate::settings::{Aging, Wish};
+
+pub struct Report {
+    pub device: Device,
+    pub events: Vec<Event>,
+    /// It listed a pool, or took a setting. Nothing else tells a cold device from one without.
+    pub has_pools: bool,
+    /// What stopped the work. Events that are still `Planned` were not reached.
+    pub error: Option<Error>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Event {
+    Aging {
+        aging: Aging,
+        outcome: Outcome,
+    },
+    /// `pool` is as it was before.
+    Pin {
+        wish: Wish,
+        pool: Pool,
+        outcome: Outcome,
+    },
+    /// A workload created `pool` just before a send, and it took handles that are too small.
+    Stray {
+        pool: PoolKey,
+        remedy: Remedy,
+    },
+    Flush {
+        pool: PoolKey,
+        freed: u64,
+        left: Option<(u64, Hindrance)>,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    /// There is nothing to send.
+    Kept,
+    Planned,
+    Done,
+    /// The device has no pools, and the line is content with its other devices.
+    Skipped,
+    /// Nothing was sent.
+    Refused(Refusal),
+    /// It was begun and given up, and the pool now has the pin `left_at`.
+    Failed {
+        refusal: Refusal,
+        left_at: u32,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Refusal {
+    /// The key may reach the pool `larger`. The pool `instead` serves it too, and can be pinned.
+    Overlap {
+        larger: PoolKey,
+        instead: Option<PoolKey>,
+    },
+    /// This larger pool appeared while the pin was under way.
+    Overtaken(PoolKey),
+    /// The pool of twice the size is in the file but does not exist, and the device is in use.
+    Unguarded,
+    /// This wish asks another count of the same pool.
+    Conflict(Wish),
+    /// The device's pins would add up to more than its limit on regions.
+    OverLimit {
+        total: u64,
+        limit: u64,
+    },
+    NoPools,
+    Kernel(Errno),
+    /// The kernel took the pin, but the pool reads back otherwise.
+    DidNotHold {
+        pinned: u32,
+        held: u64,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Remedy {
+    Emptied,
+    /// It is unpinned, but a region may hold one of the handles.
+    InUse,
+    OutOfReach,
+}
+
+/// Why idle handles could not be freed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Hindrance {
+    /// The pool has a kernel vendor key, which netlink cannot name.
+    Unnameable,
+    Overlap(PoolKey),
+    Busy,
+}
+
+impl Report {
+    pub fn new(device: &Device) -> Self {
+        Self { device: device.clone(), events: Vec::new(), has_pools: false, error: None }
+    }
+
+    /// Reads the device's pools and its limit on regions. After an error they are empty.
+    pub fn survey(&mut self, kernel: &mut Kernel) -> (PoolMap, Option<u64>) {
+        let surveyed = kernel.pools(&self.device, true).and_then(|pools| {
+            self.has_pools = !pools.is_empty();
+            Ok((PoolMap::new(pools), kernel.summary(&self.device, false)?.region_limit()))
+        });
+        surveyed.map_err(|error| self.error = Some(error)).unwrap_or_default()
+    }
+
+    pub fn set_outcomes(&mut self, outcome: Outcome) {
+        self.events.iter_mut().for_each(|event| event.set_outcome(outcome));
+    }
+
+    pub fn lacks_pools(&self) -> bool {
+        self.events.first().and_then(Event::refusal) == Some(Refusal::NoPools)
+    }
+
+    pub fn was_skipped(&self) -> bool {
+        self.events.first().and_then(Event::outcome) == Some(Outcome::Skipped)
+    }
+
+    pub fn has_deeds(&self) -> bool {
+        let is_deed = |outcome| matches!(outcome, Outcome::Done | Outcome::Failed { .. });
+        self.events.iter().filter_map(Event::outcome).any(is_deed)
+    }
+
+    /// Forgets all but what was done to the device.
+    pub fn keep_only_deeds(&mut self) {
+        self.events.retain(|event| event.outcome().is_none_or(|outcome| outcome == Outcome::Done));
+        self.error = None;
+    }
+
+    /// Forgets the pins that are only in place because `earlier` made them.
+    pub fn drop_repeats_of(&mut self, earlier: &Self) {
+        let mut lines: Vec<u32> = earlier.events.iter().map(Event::line).collect();
+        lines.sort_unstable();
+        self.events.retain(|event| {
+            event.outcome() != Some(Outcome::Kept) || lines.binary_search(&event.line()).is_err()
+        });
+    }
+
+    pub fn failed_by(&self, cause: Cause) -> bool {
+        self.error.as_ref().is_some_and(|error| error.cause() == cause)
+    }
+}
+
+impl Event {
+    pub fn outcome(&self) -> Option<Outcome> {
+        match *self {
+            Self::Aging { outcome, .. } | Self::Pin { outcome, .. } => Some(outcome),
+            _ => None,
+        }
+    }
+
+    pub fn set_outcome(&mut self, new: Outcome) {
+        if let Self::Aging { outcome, .. } | Self::Pin { outcome, .. } = self {
+            *outcome = new;
+        }
+    }
+
+    pub fn line(&self) -> u32 {
+        match self {
+            Self::Aging { aging, .. } => aging.line,
+            Self::Pin { wish, .. } => wish.line,
+            _ => 0,
+        }
+    }
+
+    /// Whether it is a pin that was not yet in place.
+    pub fn differs(&self) -> bool {
+        matches!(self, Self::Pin { wish, pool, outcome }
+            if !matches!(outcome, Outcome::Kept | Outcome::Skipped) && !pool.holds(wish.count))
+    }
+
+    pub fn refusal(&self) -> Option<Refusal> {
+        match self.outcome()? {
+            Outcome::Refused(refusal) | Outcome::Failed { refusal, .. } => Some(refusal),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,163 @@
+//! Which pools a key can reach.
+//!
+//! The driver first drops some of a key's access flags. The kernel then takes any pool with
+//! those flags that has at least the key's blocks and fewer than twice as many. Of several, the
+//! shape of its tree picks one. It makes the handles for the size that was sent, so in a larger
+//! pool they are too small.
+
+use crate::rdma::key::PoolKey;
+use crate::rdma::pool::{self, Pool};
+use crate::rdma::uapi::access;
+
+/// One device's pools, and what they show of its driver.
+#[derive(Clone, Default)]
+pub struct PoolMap {
+    /// In the order of their keys.
+    pools: Vec<Pool>,
+    /// The access flags that some pool has.
+    seen: u32,
+    /// Those that were sent, and that no pool has.
+    dropped: u32,
+}
+
+impl PoolMap {
+    pub fn new(pools: Vec<Pool>) -> Self {
+        let mut map = Self::default();
+        map.update(pools);
+        map
+    }
+
+    /// Takes the latest listing, in the order of its keys, and gives the one before.
+    pub fn update(&mut self, pools: Vec<Pool>) -> Vec<Pool> {
+        self.seen = pools.iter().fold(self.seen, |seen, pool| seen | pool.key.access_flags);
+        std::mem::replace(&mut self.pools, pools)
+    }
+
+    /// Other pools under the same driver.
+    pub fn with_pools(&self, pools: Vec<Pool>) -> Self {
+        Self { pools, ..*self }
+    }
+
+    /// Notes that the kernel took this key before the latest listing.
+    pub fn learn(&mut self, sent: &PoolKey) {
+        self.dropped |= sent.flags_to_send() & !self.seen;
+    }
+
+    /// Real cards keep the flags for ordering and no others, so that is presumed.
+    fn kept(&self) -> u32 {
+        self.seen | access::ORDERING & !self.dropped
+    }
+
+    pub fn pools(&self) -> &[Pool] {
+        &self.pools
+    }
+
+    pub fn find(&self, key: &PoolKey) -> Option<&Pool> {
+        pool::find(&self.pools, key)
+    }
+
+    /// The flags of `key` that the driver is presumed, but not known, to drop.
+    pub fn untried_flags(&self, key: &PoolKey) -> u32 {
+        key.access_flags & !(self.kept() | self.dropped)
+    }
+
+    /// Whether the driver has yet to show what it does with some flag of `key`.
+    pub fn is_in_doubt(&self, key: &PoolKey) -> bool {
+        key.access_flags & !(self.seen | self.dropped) != 0
+    }
+
+    /// The key of the pool that `key` is presumed to create.
+    pub fn rewritten(&self, key: &PoolKey) -> PoolKey {
+        PoolKey { access_flags: key.flags_to_send() & self.kept(), ..*key }
+    }
+
+    /// Every pool that a pin for `key` may land on, smallest first.
+    pub fn reachable(&self, key: &PoolKey) -> Reachable<'_> {
+        let key = self.rewritten(key);
+        Reachable { rest: pool::from_key(&self.pools, &key).iter(), key }
+    }
+
+    /// The pools that `key` lands on if, against the presumption, the card has no relaxed ordering.
+    pub fn fallbacks(&self, key: &PoolKey) -> impl Iterator<Item = &Pool> {
+        let unseen = self.rewritten(key).access_flags & !self.seen;
+        let plain = PoolKey { access_flags: key.access_flags & !unseen, ..*key };
+        self.reachable(&plain).filter(move |_| unseen != 0)
+    }
+
+    pub fn may_reach(&self, key: &PoolKey, pool: &Pool) -> bool {
+        let rest = std::slice::from_ref(pool).iter();
+        Reachable { rest, key: self.rewritten(key) }.next().is_some()
+    }
+
+    /// Whether a pool serves every larger size that could overlap `key`. No workload can then
+    /// create a pool that takes its pin.
+    pub fn is_guarded(&self, key: &PoolKey) -> bool {
+        let mut served = key.blocks;
+        while served - key.blocks + 1 < key.blocks {
+            let next = PoolKey { blocks: served.saturating_add(1), ..*key };
+            match self.reachable(&next).last() {
+                Some(pool) if pool.key.blocks > served => served = pool.key.blocks,
+                _ => return false,
+            }
+        }
+        true
+    }
+
+    /// The smallest of the larger pools that `key` may reach.
+    pub fn shadow(&self, key: &PoolKey) -> Option<&Pool> {
+        self.reachable(key).find(|pool| pool.key.blocks > key.blocks)
+    }
+
+    /// The largest pool that `key` may reach, unless a still larger one overlaps that.
+    pub fn stand_in(&self, key: &PoolKey) -> Option<PoolKey> {
+        let beyond = PoolKey { blocks: key.blocks.saturating_mul(2), ..*key };
+        let end = self.pools.partition_point(|pool| pool.key < beyond);
+        let largest = self.pools.get(..end)?.iter().rfind(|pool| self.may_reach(key, pool))?.key;
+        self.shadow(&largest).is_none().then_some(largest)
+    }
+
+    /// Whether a new pool with `key` would overlap a smaller one.
+    pub fn would_shadow(&self, key: &PoolKey) -> bool {
+        let smallest_served = PoolKey { blocks: key.blocks / 2 + 1, ..*key };
+        self.reachable(&smallest_served).next().is_some_and(|pool| pool.key.blocks < key.blocks)
+    }
+
+    /// A key that lands on `pool` and no other, or else the pool that is in the way.
+    pub fn sure_key(&self, pool: &Pool, count: u32) -> Result<PoolKey, PoolKey> {
+        let Some(larger) = self.shadow(&pool.key) else {
+            return Ok(pool.key);
+        };
+        // The largest size that the larger pool does not serve best avoids smaller pools.
+        let alias = PoolKey { blocks: larger.key.blocks / 2, ..pool.key };
+        let mut reached = self.reachable(&alias);
+        let is_alone =
+            reached.next().is_some_and(|first| first.key == pool.key) && reached.next().is_none();
+        // Handles made for the alias would be too small.
+        if is_alone && !pool.needs_handles_for(count) { Ok(alias) } else { Err(larger.key) }
+    }
+}
+
+#[derive(Clone)]
+pub struct Reachable<'a> {
+    rest: std::slice::Iter<'a, Pool>,
+    key: PoolKey,
+}
+
+impl<'a> Iterator for Reachable<'a> {
+    type Item = &'a Pool;
+
+    #[inline(never)]
+    fn next(&mut self) -> Option<&'a Pool> {
+        loop {
+            let pool = self.rest.next()?;
+            let surplus = pool.key.blocks.wrapping_sub(self.key.blocks);
+            if pool.key.family() != self.key.family() || surplus >= self.key.blocks.max(1) {
+                self.rest = [].iter();
+                return None;
+            }
+            if pool.key.access_flags == self.key.access_flags {
+                return Some(pool);
+            }
+        }
+    }
+}

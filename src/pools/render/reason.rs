@@ -1,0 +1,140 @@
+//! Why something was not done, and what would work.
+
+use std::fmt::{self, Display, Formatter};
+
+use rustix::io::Errno;
+
+use crate::error::Reason;
+use crate::pools::event::{Hindrance, Refusal, Remedy};
+use crate::rdma::key::PoolKey;
+
+const NEXT_BOOT: &str = "wait for the next boot, when 'frmr apply' finds the device fresh";
+
+/// The refusal of a pin for this key.
+pub struct Why(pub Refusal, pub PoolKey);
+
+impl Refusal {
+    /// Its word in JSON.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Overlap { .. } | Self::Overtaken(_) => "overlap",
+            Self::Unguarded => "in-use",
+            Self::Conflict(_) => "conflict",
+            Self::OverLimit { .. } => "over-limit",
+            Self::NoPools => "no-pools",
+            Self::Kernel(Errno::OPNOTSUPP) => "bad-key",
+            Self::Kernel(Errno::NOMEM | Errno::NOSPC | Errno::AGAIN) => "no-room",
+            Self::Kernel(_) | Self::DidNotHold { .. } => "error",
+        }
+    }
+
+    /// Whether the same pin works on a fresh device.
+    pub fn ends_at_boot(self) -> bool {
+        matches!(self, Self::Overlap { .. } | Self::Overtaken(_) | Self::Unguarded)
+    }
+
+    /// Whether it holds for all of a device's settings, and so is said once.
+    pub fn is_general(self) -> bool {
+        matches!(self, Self::OverLimit { .. } | Self::NoPools)
+    }
+}
+
+impl Display for Why {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        let Self(refusal, key) = *self;
+        match refusal {
+            Refusal::Overlap { larger, instead } => {
+                write!(
+                    f,
+                    "the kernel may send this pin to the overlapping pool {larger}, and give that \
+                     pool handles that are too small. "
+                )?;
+                match instead {
+                    Some(pool) => write!(f, "Pin {pool} instead, or {NEXT_BOOT}"),
+                    None => write!(f, "This must {NEXT_BOOT}"),
+                }
+            }
+            Refusal::Overtaken(larger) => {
+                write!(f, "the overlapping pool {larger} has just appeared")
+            }
+            Refusal::Unguarded => write!(
+                f,
+                "a process has the device open, and could create an overlapping pool at any \
+                 moment. Stop the workload, or {NEXT_BOOT}"
+            ),
+            Refusal::Conflict(other) => {
+                write!(f, "'pinned {} {}'", other.key, other.count)?;
+                if other.line > 0 {
+                    write!(f, " on line {}", other.line)?;
+                }
+                f.write_str(" lands on the same pool; keep one of the two")
+            }
+            Refusal::OverLimit { total, limit } => write!(
+                f,
+                "too many handles: the pins add up to {total}, and the device's limit on regions \
+                 is {limit}"
+            ),
+            Refusal::NoPools => f.write_str(
+                "no FRMR pools: the driver does not use them (so far only mlx5 does), or has not \
+                 set them up yet",
+            ),
+            Refusal::Kernel(Errno::OPNOTSUPP) => f.write_str(
+                "the driver refuses this key: the card cannot serve its size, vendor key, access \
+                 flags or ats; 'frmr show' prints keys that it does serve",
+            ),
+            Refusal::Kernel(Errno::INVAL) if key.unknown_flags() != 0 => write!(
+                f,
+                "the kernel does not know the access flags {:x}; leave them out",
+                u64::from(key.unknown_flags())
+            ),
+            Refusal::Kernel(errno @ (Errno::NOMEM | Errno::NOSPC | Errno::AGAIN)) => write!(
+                f,
+                "too many handles: the card or the kernel has no room for more ({}); pin fewer, \
+                 or free idle ones with 'frmr flush'",
+                Reason(errno)
+            ),
+            Refusal::Kernel(errno) => write!(f, "the kernel answered: {}", Reason(errno)),
+            Refusal::DidNotHold { pinned, held } => write!(
+                f,
+                "the pin did not hold: it reads back as pinned {pinned} with {held} handles"
+            ),
+        }
+    }
+}
+
+impl Display for Remedy {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        f.write_str(match self {
+            Self::Emptied => "It has been unpinned and emptied",
+            Self::InUse => {
+                "It has been unpinned, but a region may already hold such a handle. Only a \
+                 reload of the driver is sure to clear that"
+            }
+            Self::OutOfReach => "No key reaches it, so only a reload of the driver clears them",
+        })
+    }
+}
+
+impl Hindrance {
+    /// Its word in JSON.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Unnameable => "bad-key",
+            Self::Overlap(_) => "overlap",
+            Self::Busy => "in-use",
+        }
+    }
+}
+
+impl Display for Hindrance {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        match self {
+            Self::Unnameable => f.write_str("netlink cannot name a pool with a kernel vendor key"),
+            Self::Overlap(larger) => write!(
+                f,
+                "it overlaps other pools, such as {larger}, and a request for it could change those"
+            ),
+            Self::Busy => f.write_str("they are being reused, or the driver is slow"),
+        }
+    }
+}

@@ -1,0 +1,290 @@
+//! Sends pins to one device, and keeps watch on its pools meanwhile.
+//!
+//! A workload creates a pool whenever none serves its size. If that happens between a listing
+//! and a send, the new pool may take the pin. Only a guarded key is safe from that.
+
+use rustix::io::Errno;
+
+use super::event::{Event, Outcome, Refusal, Remedy, Report};
+use super::map::PoolMap;
+use super::nudge;
+use super::progress::Progress;
+use crate::error::{Cause, Error, Result};
+use crate::host::{Host, Milliseconds};
+use crate::rdma::Kernel;
+use crate::rdma::key::PoolKey;
+use crate::rdma::pool::{self, Pool};
+use crate::settings::Aging;
+
+/// Nothing interrupts a pin, so a large one goes in strides. They double while they are quick.
+pub const FIRST_STRIDE: u64 = 256;
+const LONGEST_STRIDE: u64 = 8192;
+const QUICK_STRIDE: Milliseconds = 100;
+
+/// The kernel warns if one pin makes, or one aging pass of a pinned pool frees, more than this.
+const MAX_HANDLES_AT_ONCE: u64 = 1 << 20;
+
+/// A listing of an idle device is trusted for this long, and for four times what it took.
+const LISTING_LIFE: Milliseconds = 10;
+
+/// Aging passes run in the background. The pause between rounds doubles while they free nothing.
+const FIRST_PAUSE: Milliseconds = 2;
+const LAST_PAUSE: Milliseconds = 2048;
+/// For pools that our keys may never reach.
+const LAST_PAUSE_IF_UNSURE: Milliseconds = 256;
+
+/// The outer error stops the work on the device; the inner one is this pin's alone.
+pub type Sent = Result<Result<(), Refusal>>;
+
+/// A key, and what is asked of where it lands.
+#[derive(Clone, Copy)]
+pub struct Aim {
+    pub key: PoolKey,
+    pub care: Care,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Care {
+    /// Anywhere, as with `rdma`.
+    None,
+    /// On no pool of more than this many blocks.
+    UpTo(u64),
+    /// On the pool of its own size, with no chance of a race.
+    Certain,
+}
+
+pub struct Tuner<'a> {
+    pub kernel: Kernel<'a>,
+    pub host: &'a dyn Host,
+    pub report: &'a mut Report,
+    pub map: PoolMap,
+    /// The keys sent since the latest listing.
+    sent: Vec<PoolKey>,
+    trusted_until: Milliseconds,
+    /// A process has been seen to have the device open.
+    is_in_use: bool,
+}
+
+impl<'a> Tuner<'a> {
+    /// Locks the device, lists its pools and does `work`. An error ends up in `report`.
+    pub fn work_on(
+        host: &dyn Host,
+        report: &mut Report,
+        work: &mut dyn FnMut(&mut Tuner) -> Result,
+    ) {
+        let mut socket = host.transport();
+        let worked = host.lock().and_then(|_lock| {
+            let (kernel, map, sent) = (Kernel::new(&mut *socket), PoolMap::default(), Vec::new());
+            let mut tuner =
+                Tuner { kernel, host, report, map, sent, trusted_until: 0, is_in_use: false };
+            tuner.list()?;
+            work(&mut tuner)
+        });
+        report.error = worked.err();
+    }
+
+    /// Lists the pools, and mends any that has taken a pin which was not meant for it.
+    pub fn list(&mut self) -> Result {
+        let start = self.host.now();
+        let before = self.map.update(self.kernel.pools(&self.report.device, true)?);
+        let end = self.host.now();
+        self.trusted_until =
+            end + if self.is_in_use { 1 } else { LISTING_LIFE + 4 * (end - start) };
+        self.report.has_pools |= !self.map.pools().is_empty();
+
+        let mut sent = std::mem::take(&mut self.sent);
+        sent.iter_mut().for_each(|key| key.access_flags = 0);
+        sent.sort_unstable();
+        let is_stray = |pool: &&Pool| {
+            let size = PoolKey { access_flags: 0, ..pool.key };
+            pool.pinned > 0
+                && pool::find(&before, &pool.key).is_none()
+                && sent.binary_search(&size).is_err()
+                && sent.iter().any(|key| self.map.may_reach(key, &Pool::empty(size)))
+        };
+        let strays: Vec<Pool> = self.map.pools().iter().filter(is_stray).copied().collect();
+        strays.iter().try_for_each(|stray| self.mend(stray))
+    }
+
+    pub fn list_if_outdated(&mut self) -> Result {
+        if self.sent.is_empty() { Ok(()) } else { self.list() }
+    }
+
+    fn mend(&mut self, stray: &Pool) -> Result {
+        let remedy = match self.restore(&Pool::empty(stray.key), true)? {
+            false => Remedy::OutOfReach,
+            true if self.pool(&stray.key).held() > 0 => Remedy::InUse,
+            true => Remedy::Emptied,
+        };
+        self.report.events.push(Event::Stray { pool: stray.key, remedy });
+        Ok(())
+    }
+
+    /// As it was last listed.
+    pub fn pool(&self, key: &PoolKey) -> Pool {
+        self.map.find(key).copied().unwrap_or(Pool::empty(*key))
+    }
+
+    pub fn give_aging(&mut self, aging: Aging) -> Result {
+        let sent = self.kernel.set_aging(&self.report.device, aging.seconds);
+        let outcome = self.answer(sent)?.map_or_else(Outcome::Refused, |()| Outcome::Done);
+        self.report.events.push(Event::Aging { aging, outcome });
+        Ok(())
+    }
+
+    /// One message. While the device is in use, one that could stray has a listing on each side.
+    pub fn send(&mut self, Aim { key, care }: Aim, count: u32) -> Sent {
+        let is_exposed = care != Care::None && count > 0 && !self.map.is_guarded(&key);
+        if is_exposed {
+            if !self.is_in_use && self.kernel.summary(&self.report.device, false)?.is_in_use() {
+                (self.is_in_use, self.trusted_until) = (true, 0);
+            }
+            if self.host.now() >= self.trusted_until {
+                self.list()?;
+            }
+            if self.is_in_use && care == Care::Certain && !self.map.is_guarded(&key) {
+                return Ok(Err(Refusal::Unguarded));
+            }
+        }
+        let most_blocks = match care {
+            Care::None => u64::MAX,
+            Care::UpTo(blocks) => blocks,
+            Care::Certain => key.blocks,
+        };
+        if let Some(larger) = self.map.reachable(&key).find(|pool| pool.key.blocks > most_blocks) {
+            return Ok(Err(Refusal::Overtaken(larger.key)));
+        }
+        let sent = self.kernel.set_pinned(&self.report.device, key, count);
+        if care != Care::None {
+            self.sent.push(key);
+        }
+        // Unknown flags get the same `EINVAL` as a device without pools.
+        let answer = match sent {
+            Err(error) if key.unknown_flags() != 0 => refusal_of(error)?,
+            sent => self.answer(sent)?,
+        };
+        if is_exposed && self.is_in_use {
+            self.list()?;
+        }
+        Ok(answer)
+    }
+
+    /// `EINVAL` may also mean that the device has gone, or has no pools.
+    fn answer(&mut self, sent: Result) -> Sent {
+        let answer = sent.map_or_else(refusal_of, |()| Ok(Ok(())))?;
+        self.report.has_pools |= answer.is_ok();
+        if answer == Err(Refusal::Kernel(Errno::INVAL)) {
+            self.list()?;
+            if !self.report.has_pools {
+                return Err(Error::new(Cause::NoPools, format_args!("")));
+            }
+        }
+        Ok(answer)
+    }
+
+    /// Takes the pin of `old`, which has `held` handles by now, to `goal` in strides.
+    pub fn pin(&mut self, aim: Aim, old: &Pool, goal: u32, mut held: u64) -> Result<Outcome> {
+        let mut progress = Progress::new(self.host);
+        let mut stride = FIRST_STRIDE;
+        loop {
+            let count = u64::from(goal).min(held.saturating_add(stride)) as u32;
+            let start = self.host.now();
+            match self.send(aim, count)? {
+                Ok(()) if count == goal => return Ok(Outcome::Done),
+                Ok(()) => held = count.into(),
+                Err(refusal) => return self.put_back(aim, old, held, refusal),
+            }
+            if self.host.now() - start < QUICK_STRIDE {
+                stride = LONGEST_STRIDE.min(stride * 2);
+            }
+            let (device, pool) = (&self.report.device, old.key);
+            progress.show(format_args!("{device}: {pool}: {held} of {goal} handles"));
+        }
+    }
+
+    /// Gives a pool that `aim` has failed to fill the pin of `old` again. `held` handles exist.
+    pub fn put_back(
+        &mut self,
+        aim: Aim,
+        old: &Pool,
+        held: u64,
+        refusal: Refusal,
+    ) -> Result<Outcome> {
+        // Handles that were idle before would go with the new ones, so then aging has to do.
+        let frees = held > old.held() && old.spare() == 0;
+        match refusal {
+            Refusal::Kernel(Errno::OPNOTSUPP) => return Ok(Outcome::Refused(refusal)),
+            // The kernel keeps a count even if it fails to make the handles.
+            Refusal::Kernel(_) => {
+                let is_far_short = u64::from(old.pinned) > held.saturating_add(MAX_HANDLES_AT_ONCE);
+                let count = if is_far_short { held as u32 } else { old.pinned };
+                let care =
+                    if aim.care == Care::Certain { Care::UpTo(old.key.blocks) } else { aim.care };
+                let _ = self.send(Aim { care, ..aim }, count)?;
+                if frees {
+                    self.list()?;
+                    self.drain(&[self.pool(&self.map.rewritten(&old.key))])?;
+                }
+            }
+            _ if held > old.held() => drop(self.restore(old, frees)?),
+            _ => return Ok(Outcome::Refused(refusal)),
+        }
+        Ok(Outcome::Failed { refusal, left_at: old.pinned })
+    }
+
+    /// Gives a listed pool the pin of `old` again, and tells whether it could be reached.
+    pub fn restore(&mut self, old: &Pool, frees: bool) -> Result<bool> {
+        self.list_if_outdated()?;
+        let Ok(key) = self.map.sure_key(&self.pool(&old.key), old.pinned) else { return Ok(false) };
+        let is_restored =
+            self.send(Aim { key, care: Care::UpTo(old.key.blocks) }, old.pinned)?.is_ok();
+        self.list_if_outdated()?;
+        if is_restored && frees {
+            self.drain(&[self.pool(&old.key)])?;
+        }
+        Ok(is_restored)
+    }
+
+    /// Frees the spare handles of `pools`, and gives the fewest that each was seen to have left.
+    ///
+    /// Each pin makes the kernel run an aging pass at once, and a handle goes in its second
+    /// pass. So sending a pool's own count twice frees its spare handles.
+    pub fn drain(&mut self, pools: &[Pool]) -> Result<Vec<u64>> {
+        let mut left: Vec<u64> = pools.iter().map(Pool::spare).collect();
+        let mut pause = FIRST_PAUSE;
+        loop {
+            let is_pending =
+                |(pool, left): &(&Pool, &u64)| **left > 0 && !pool.key.is_kernel_only();
+            let pending = pools.iter().zip(&left).filter(is_pending);
+            let pending: Vec<Pool> = pending.map(|(pool, _)| self.pool(&pool.key)).collect();
+            let mut last_pause = 0;
+            for nudge in nudge::plan(&self.map, &pending) {
+                // What is refused shows as handles left.
+                let aim = Aim { key: nudge.key, care: Care::UpTo(nudge.most_blocks) };
+                if self.send(aim, nudge.count)?.is_ok() {
+                    let longest = if nudge.is_sure { LAST_PAUSE } else { LAST_PAUSE_IF_UNSURE };
+                    last_pause = last_pause.max(longest);
+                }
+            }
+            if pause > last_pause {
+                return Ok(left);
+            }
+            self.host.sleep(pause);
+            pause *= 2;
+            self.list()?;
+            for (pool, left) in pools.iter().zip(&mut left) {
+                let spare = self.pool(&pool.key).spare();
+                if spare < *left {
+                    (*left, pause) = (spare, FIRST_PAUSE);
+                }
+            }
+        }
+    }
+}
+
+fn refusal_of(error: Error) -> Sent {
+    match error.cause() {
+        Cause::Refused(errno) => Ok(Err(Refusal::Kernel(errno))),
+        _ => Err(error),
+    }
+}

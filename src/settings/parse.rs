@@ -1,0 +1,81 @@
+//! The words of `set`, on the command line and as a line of the settings file.
+
+use super::{Change, Setting, Settings};
+use crate::cli::script::{Line, Lines, Place};
+use crate::cli::{Spelling, Words, quantity};
+use crate::error::Result;
+use crate::host::Input;
+use crate::rdma::key::PoolKey;
+
+pub fn parse_set(words: &mut Words) -> Result<Settings> {
+    let mut settings = Settings::default();
+    add_line(words, 0, 0, &mut settings)?;
+    Ok(settings)
+}
+
+/// Parses a whole file, and shows each line and its settings to `visit`. Also gives the text.
+pub fn parse_file(
+    input: Input,
+    visit: &mut dyn FnMut(&Line, &[Setting]),
+) -> Result<(Settings, Vec<u8>)> {
+    let file = input.path;
+    let (mut settings, mut lines) = (Settings::default(), Lines::new(input, true));
+    while let Some(line) = lines.next()? {
+        let earlier = settings.list.len();
+        if !line.words.is_empty() {
+            let parsed = parse_line(&line.words, line.number, &mut settings);
+            parsed.map_err(|error| error.at(&Place { file, line: line.number }))?;
+        }
+        visit(&line, settings.list.get(earlier..).unwrap_or_default());
+    }
+    Ok((settings, lines.into_text()))
+}
+
+/// The line may be a whole command, pasted from a shell.
+fn parse_line(all: &[Vec<u8>], line: u32, settings: &mut Settings) -> Result {
+    let mut words = Words::new(all, Spelling { prefixes: false, any_case: true });
+    if words.take("frmr rdma").is_some() && words.peek("set").is_none() {
+        words.spelling.prefixes = true;
+        words.keyword("resource")?;
+        words.keyword("set")?;
+        words.keyword("frmr_pools")?;
+    } else {
+        words.take("set");
+    }
+    let taken = all.len() - words.rest().len();
+    add_line(&mut words, line, taken, settings)
+}
+
+/// `[dev DEV] { aging DURATION | pinned KEY COUNT }...`
+fn add_line(words: &mut Words, line: u32, taken: usize, settings: &mut Settings) -> Result {
+    let length = taken + words.rest().len();
+    let mut device = None;
+    let mut changes = Vec::new();
+    while changes.is_empty() || !words.is_empty() {
+        let word = length - words.rest().len();
+        match words.keyword("dev aging pinned")? {
+            "dev" => words.device_once(&mut device)?,
+            "aging" => {
+                let seconds = quantity::aging_period(number(words, "aging")?)?;
+                changes.push((Change::Aging { seconds }, word));
+            }
+            _ => {
+                let key = PoolKey::parse(words.value("pinned")?)?;
+                let count =
+                    quantity::count("the count", number(words, "pinned KEY")?, 0, u32::MAX.into())?;
+                changes.push((Change::Pin { key, count: count as u32 }, word));
+            }
+        }
+    }
+    changes
+        .into_iter()
+        .try_for_each(|(change, word)| settings.add(line, device.as_ref(), change, word))
+}
+
+/// `rdma` allows a plus sign.
+fn number<'a>(words: &mut Words<'a>, keyword: &'static str) -> Result<&'a [u8]> {
+    Ok(match words.value(keyword)? {
+        [b'+', digits @ ..] if words.spelling.prefixes => digits,
+        word => word,
+    })
+}

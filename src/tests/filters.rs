@@ -1,0 +1,200 @@
+//! Every field filters, and filters mean what a naive reading of them says.
+
+use jzon::JsonValue;
+
+use super::support::*;
+use crate::listing::field::{Field, Kind, Object};
+use crate::listing::objects::{DUMPED, OWNER, POOLS};
+
+/// The attribute that gives `field` the first or second of two values.
+fn sample(field: &Field, which: u8) -> Bytes {
+    let kind = field.attribute;
+    let number = |size: u8, value: u64| attribute(kind, &value.to_le_bytes()[..size.into()]);
+    match field.kind {
+        Kind::Decimal(size) | Kind::Hex(size) => number(size, 100 + u64::from(which)),
+        Kind::Named(_) if kind == PS => word(PS, [0x106, 0x111][usize::from(which)]),
+        Kind::Named(_) | Kind::Switch => byte(kind, which),
+        Kind::Text => string(kind, format!("text{which}")),
+        Kind::Address => address(kind, ([192, 0, 2, which], 100 + u16::from(which)).into()),
+        Kind::Ranges => queue_pairs(&[(100 + u32::from(which), 100 + u32::from(which))]),
+        Kind::DriverText => odp(["explicit", "implicit"][usize::from(which)]),
+        // These come with another field's attribute.
+        Kind::Owner | Kind::AddressPort | Kind::Key => Vec::new(),
+    }
+}
+
+/// Has two objects of each kind, two pools and two owners, which differ in every field.
+fn machine_with_pairs() -> Machine {
+    let mut device =
+        Device::cold(0).with_pool("1:20:8:1:5", [1, 2, 3, 4]).with_pool("0:10:0:0:6", [5, 6, 7, 8]);
+    for object in DUMPED.iter().filter(|object| object.name != POOLS.name) {
+        for which in [0, 1] {
+            let mut entry: Vec<_> = object.fields.iter().map(|it| sample(it, which)).collect();
+            entry.extend(object.on_port().then(|| word(PORT_INDEX, 1)));
+            device = device.with(object.name, &entry);
+        }
+    }
+    Machine::new([device]).with_process(100, "first").with_process(101, "second")
+}
+
+/// The field's value in `row`, as a user would type it.
+fn filter_value(field: &Field, row: &JsonValue) -> String {
+    let address = || row[field.name.replace("port", "addr")].as_str().unwrap();
+    match field.kind {
+        Kind::Hex(_) => format!("0x{}", row[field.name]),
+        Kind::Address => address().split(':').next().unwrap().into(),
+        Kind::AddressPort => address().split(':').nth(1).unwrap().into(),
+        Kind::Ranges => row[field.name][0].to_string(),
+        _ => row[field.name].to_string(),
+    }
+}
+
+fn assert_every_field_keeps_and_drops(machine: &Machine, object: &Object) {
+    let rows = json(machine.run(&format!("-ddj show {}", object.name)).ok());
+    assert_eq!(rows.len(), 2, "{}", object.name);
+    for field in object.fields {
+        for row in rows.members() {
+            let filter = format!("{} {} {}", object.name, field.name, filter_value(field, row));
+            let kept = json(machine.run(&format!("-ddj show {filter}")).ok());
+            assert_eq!(kept.dump(), format!("[{}]", row.dump()), "show {filter}");
+        }
+    }
+}
+
+#[test]
+fn every_field_keeps_one_row_and_drops_another() {
+    let machine = machine_with_pairs();
+    DUMPED.iter().for_each(|object| assert_every_field_keeps_and_drops(&machine, object));
+
+    // The second owner gets twice as many of everything.
+    let seconds: Vec<_> =
+        machine.kernel().devices[0].objects.iter().skip(1).step_by(2).cloned().collect();
+    machine.kernel().devices[0].objects.extend(seconds);
+    assert_every_field_keeps_and_drops(&machine, &OWNER);
+}
+
+#[test]
+fn a_row_without_the_field_never_matches() {
+    for object in DUMPED.iter().filter(|object| object.name != POOLS.name) {
+        let rows = json(machine_with_pairs().run(&format!("-j show {}", object.name)).ok());
+        let machine = Machine::new([
+            Device::cold(0).with(object.name, &[word(object.table().unwrap().id, 1)])
+        ]);
+        assert_eq!(machine.run(&format!("show {}", object.name)).ok().lines().count(), 1);
+        for field in
+            object.fields.iter().filter(|field| field.attribute != object.table().unwrap().id)
+        {
+            // An absent field must not pass for 0, or for the name of 0.
+            let value = filter_value(field, &rows[0]);
+            let value = if value.parse::<u64>().is_ok() { "0-999" } else { &value };
+            let run = machine.run(&format!("show {} {} {value}", object.name, field.name));
+            assert_eq!(run.ok(), "", "{run}");
+        }
+    }
+}
+
+/// A list such as `7,0x2-9`, and its ranges.
+fn random_list(random: &mut Random, values: &[u64]) -> (String, Vec<(u64, u64)>) {
+    let (mut items, mut ranges) = (Vec::new(), Vec::new());
+    for _ in 0..=random.below(4) {
+        let (a, b) = (random.pick(values), random.pick(values));
+        let (first, last) = if random.one_in(2) { (a, a) } else { (a.min(b), a.max(b)) };
+        let start = if random.one_in(3) { format!("{first:#x}") } else { first.to_string() };
+        items.push(if first == last { start } else { format!("{start}-{last}") });
+        ranges.push((first, last));
+    }
+    (items.join(","), ranges)
+}
+
+fn is_in(ranges: &[(u64, u64)], value: u64) -> bool {
+    ranges.iter().any(|&(first, last)| first <= value && value <= last)
+}
+
+#[test]
+fn numeric_filters_agree_with_a_naive_model() {
+    let values =
+        [0, 1, 2, 3, 5, 1 << 31, (1 << 32) - 1, 1 << 32, (1 << 32) + 1, u64::MAX - 1, u64::MAX];
+    let mut random = Random(1);
+    let rows: Vec<[u64; 3]> = (0..12).map(|n| [n, random.pick(&values), random.below(6)]).collect();
+    let device = rows.iter().fold(Device::cold(0), |device, &[number, length, domain]| {
+        device.with("mr", &[region(number as u32, length), word(PDN, domain as u32)])
+    });
+    let machine = Machine::new([device]);
+    for _ in 0..1000 {
+        let (mut line, mut expected) = ("show mr".to_string(), rows.clone());
+        for _ in 0..=random.below(3) {
+            let (position, name) = random.pick(&[(0, "mrn"), (1, "mrlen"), (2, "pdn")]);
+            let (list, ranges) = random_list(&mut random, &values);
+            line += &format!(" {name} {list}");
+            expected.retain(|row| is_in(&ranges, row[position]));
+        }
+        let expected: Vec<_> = expected.iter().map(|row| row[0].to_string()).collect();
+        assert_eq!(column(machine.run(&line).ok(), "mrn"), expected, "{line}");
+    }
+}
+
+#[test]
+fn narrowing_agrees_with_a_naive_model() {
+    let held = [(2, 2), (4, 9), (11, 12), (14, 14), (16, 18)];
+    let machine = Machine::new([Device::cold(0).with("srq", &[word(SRQN, 0), queue_pairs(&held)])]);
+    let (mut random, values) = (Random(2), Vec::from_iter(0..20));
+    for _ in 0..1000 {
+        let (list, ranges) = random_list(&mut random, &values);
+        let is_held = |qp: u64| held.iter().any(|it| (it.0..=it.1).contains(&(qp as u32)));
+        let kept: Vec<u64> = (0..20).filter(|&qp| is_held(qp) && is_in(&ranges, qp)).collect();
+        let runs = kept.chunk_by(|a, b| a + 1 == *b).map(|run| match run {
+            [first, .., last] => format!("{first}-{last}"),
+            _ => run[0].to_string(),
+        });
+        let run = machine.run(&format!("show srq lqpn {list}"));
+        assert_eq!(column(run.ok(), "lqpn").concat(), Vec::from_iter(runs).join(","), "{run}");
+        assert_eq!(run.out().is_empty(), kept.is_empty(), "{run}");
+    }
+}
+
+#[test]
+fn a_filter_narrows_each_srqs_list() {
+    let machine = Machine::new([Device::cold(0)
+        .with("srq", &[word(SRQN, 4), queue_pairs(&[(125, 128), (130, 140)])])
+        .with("srq", &[word(SRQN, 5), queue_pairs(&[(141, 156)])])]);
+    let lists = |filter| column(machine.run(&format!("show srq {filter}")).ok(), "lqpn").join(" ");
+    assert_eq!(lists(""), "125-128,130-140 141-156");
+    assert_eq!(lists("lqpn 126-141"), "126-128,130-140 141");
+    assert_eq!(lists("lqpn 127"), "127");
+    assert_eq!(lists("lqpn 129"), "");
+}
+
+#[test]
+fn words_match_whole_in_any_case() {
+    let owners =
+        |filter| column(replay("objects", &format!("show qp {filter}")).ok(), "comm").join(" ");
+    assert_eq!(owners("comm RPING,fourth"), "rping rping fourth");
+    assert_eq!(owners("comm rpin"), "");
+    assert_eq!(owners("dev plain0 comm ib_core"), "[ib_core]");
+    assert_eq!(owners("link plain0/1 comm [ib_core]"), "[ib_core]");
+}
+
+#[test]
+fn keys_round_trip() {
+    let mut random = Random(3);
+    for _ in 0..300 {
+        let (vendor, blocks) = (random.of_any_width(), random.of_any_width());
+        let (flags, ats) = (random.of_any_width() as u32, random.below(2) as u8);
+        let shown = Key { vendor, blocks, flags, ats, kernel_vendor: 0 }.to_string();
+        let other = Key { vendor: vendor ^ 1 << 40, ..key(&shown) }.to_string();
+        let machine =
+            Machine::new([Device::cold(0).with_pool(&shown, [0; 4]).with_pool(&other, [0; 4])]);
+        let prefixed = format!("0x{}", shown.replace(':', ":0X"));
+        for written in [&shown, &shown.to_uppercase(), &prefixed, &format!("{shown}:0:00")] {
+            assert_eq!(column(machine.run(&format!("show key {written}")).ok(), "key"), [&shown]);
+        }
+    }
+}
+
+#[test]
+fn a_kernel_only_key_filters_as_the_table_shows_it() {
+    let device = Device::cold(0).with_pool("0:40:0:0", [1; 4]).with_pool("0:40:0:0:5", [2; 4]);
+    let machine = Machine::new([device]);
+    assert_eq!(column(machine.run("-dd show key 0:40:0:0:5").ok(), "queue"), ["2"]);
+    assert_eq!(column(machine.run("-dd show key 0:40:0:0").ok(), "queue").len(), 2);
+}

@@ -1,0 +1,127 @@
+//! The tables are sound, and the help and the manual cover all that is in them.
+
+use std::collections::BTreeSet;
+
+use super::support::*;
+use crate::cli::options::FLAGS;
+use crate::listing::field::{MAX_FIELDS, Object};
+use crate::listing::objects::{DUMPED, OWNER, SUMMARY};
+use crate::verbs::VERBS as COMMANDS;
+
+fn objects() -> Vec<&'static Object> {
+    [&DUMPED[..], &[&OWNER, &SUMMARY]].concat()
+}
+
+fn manual() -> String {
+    std::fs::read_to_string(in_repository("man/frmr.8")).unwrap()
+}
+
+/// From `heading` to the next line that starts with `end`.
+#[track_caller]
+fn section<'a>(manual: &'a str, heading: &str, end: &str) -> &'a str {
+    let headings = ["\n", " "].map(|after| format!("\n{heading}{after}"));
+    let rest = headings.iter().find_map(|heading| manual.split_once(heading));
+    let (_, rest) = rest.unwrap_or_else(|| panic!("the manual lacks '{heading}'"));
+    rest.split(&format!("\n{end}")).next().unwrap()
+}
+
+fn has_words(text: &str, words: &[&str]) -> bool {
+    Vec::from_iter(text.split_whitespace()).windows(words.len()).any(|window| window == words)
+}
+
+#[track_caller]
+fn assert_unique<T: Ord + std::fmt::Debug>(names: impl IntoIterator<Item = T>) {
+    let mut seen = BTreeSet::new();
+    for name in names {
+        assert!(!seen.contains(&name), "{name:?} is there twice");
+        seen.insert(name);
+    }
+}
+
+#[test]
+fn names_are_unique_and_fields_fit_a_row() {
+    let commands = COMMANDS.iter().map(|command| command.name);
+    assert_unique(objects().iter().map(|object| object.name).chain(commands));
+    assert_unique(FLAGS.iter().map(|flag| flag.1));
+    assert_unique(FLAGS.iter().filter_map(|flag| flag.2));
+    for object in objects() {
+        let head = ["dev", "link", "ifindex", "ifname", "port"];
+        assert_unique(object.fields.iter().map(|field| field.name).chain(head));
+        assert!(object.fields.len() <= MAX_FIELDS, "{}", object.name);
+    }
+}
+
+#[test]
+fn the_manual_has_every_command() {
+    let manual = manual();
+    for command in &COMMANDS {
+        let name = command.name;
+        assert!(has_words(section(&manual, ".Sh SYNOPSIS", ".Sh"), &[".Cm", name]), "{name}");
+        if name != "help" {
+            assert!(!section(&manual, &format!(".Ss {name}"), ".S").is_empty(), "{name}");
+        }
+    }
+}
+
+#[test]
+fn the_manual_has_every_option() {
+    let manual = manual().replace(".Fl", "Fl");
+    for (_, name, letter) in FLAGS {
+        let (long, short) = (format!("-{name}"), letter.map(String::from));
+        let words = match &short {
+            Some(short) => vec!["Fl", short, ",", "Fl", &long],
+            None => vec!["Fl", &long],
+        };
+        assert!(has_words(manual.split_once(".Sh DESCRIPTION").unwrap().1, &words), "--{name}");
+    }
+}
+
+#[test]
+fn the_manual_has_every_field_under_its_object() {
+    let manual = manual();
+    for object in objects() {
+        let item =
+            section(section(&manual, ".Ss show", ".Ss"), &format!(".It Cm {}", object.name), ".It");
+        for field in object.fields {
+            assert!(has_words(item, &[".Cm", field.name]), "{} {}", object.name, field.name);
+        }
+    }
+}
+
+#[test]
+fn the_manual_has_every_metric() {
+    let (manual, run) = (manual(), replay("demo", "metrics"));
+    assert!(!column(run.ok(), "TYPE").is_empty());
+    for name in column(run.ok(), "TYPE") {
+        assert!(has_words(section(&manual, ".Ss metrics", ".Ss"), &[name]), "{name}");
+    }
+}
+
+#[test]
+fn the_help_has_every_command_option_object_and_field() {
+    let help = |topic: &str| Machine::new([]).run(&format!("help {topic}")).ok().to_string();
+    let mut all = help("");
+    for command in &COMMANDS {
+        assert!(help("").contains(&format!("\n  {} ", command.name)), "{}", command.name);
+        assert!(help(command.name).contains(&format!("Usage: frmr {}", command.name)));
+        all += &help(command.name);
+    }
+    for (_, name, _) in FLAGS.into_iter().filter(|flag| flag.1 != "help" && flag.1 != "pretty") {
+        assert!(all.contains(&format!("--{name}")), "--{name}");
+    }
+    for object in objects() {
+        assert!(help("show").contains(&format!("\n  {} ", object.name)), "{}", object.name);
+        for field in object.fields {
+            assert!(help(object.name).contains(&format!("\n  {} ", field.name)), "{}", field.name);
+        }
+    }
+}
+
+#[test]
+fn the_help_fits_a_console() {
+    let commands = COMMANDS.iter().map(|command| command.name);
+    for topic in objects().iter().map(|object| object.name).chain(commands).chain([""]) {
+        let help = Machine::new([]).run(&format!("help {topic}"));
+        assert_eq!(help.ok().lines().find(|line| line.len() > 80), None);
+    }
+}

@@ -1,0 +1,44 @@
+//! Runs whole command lines in this process, on recorded captures and on a simulated machine.
+
+// In a test, a panic is the report.
+#![allow(
+    clippy::expect_used,
+    clippy::indexing_slicing,
+    clippy::panic,
+    clippy::string_slice,
+    clippy::unreachable,
+    clippy::unwrap_used
+)]
+
+mod scratch;
+mod sim;
+mod support;
+
+mod apply;
+mod arguments;
+mod batch;
+mod captures;
+mod completion;
+mod damage;
+mod decisions;
+mod devices;
+mod filters;
+mod flush;
+mod listing;
+mod manual;
+mod metrics;
+mod model;
+mod names;
+mod owner;
+mod replay;
+mod requests;
+mod results;
+mod safety;
+mod saving;
+mod set;
+mod settings_file;
+mod surroundings;
+mod tables;
+mod transport;
+mod warm_boot;
+mod watch;

@@ -1,0 +1,193 @@
+//! What `suggest` and `save` print, and how they merge it into a file.
+
+use std::fs;
+
+use super::support::*;
+
+fn used(index: u32) -> Device {
+    Device::cold(index).with_pool("0:10:0:0", [3, 2, 30, 5])
+}
+
+/// Runs `line` with `--output` on a file that holds `old`, and gives the file.
+fn merge(machine: &Machine, line: &str, old: &str) -> (Run, String) {
+    let scratch = Scratch::new();
+    let path = scratch.file("frmr.conf", old);
+    (machine.run_on(&format!("{line} --output FILE"), &path), fs::read_to_string(path).unwrap())
+}
+
+#[test]
+fn a_peak_counts_in_each_power_of_two_that_its_pool_may_have_served() {
+    let run = Machine::new([used(0).with_pool("0:18:0:0", [0, 0, 7, 0])]).run("suggest");
+    let pins = ["dev 0000:08:00.0 pinned 0:10:0:0 37", "dev 0000:08:00.0 pinned 0:20:0:0 7"];
+    assert_eq!(settings(run.ok()), pins);
+    for evidence in ["# mlx5_0", "30 in 0:10:0:0", "7 in 0:18:0:0", "total 44"] {
+        assert!(run.ok().contains(evidence), "{evidence}: {run}");
+    }
+}
+
+#[test]
+fn headroom_rounds_up() {
+    for (headroom, count) in [("0", 30), ("1", 31), ("50%", 45), ("1000", 330)] {
+        let run = Machine::new([used(0)]).run(&format!("suggest --headroom {headroom}"));
+        assert_eq!(settings(run.ok()), [format!("dev 0000:08:00.0 pinned 0:10:0:0 {count}")]);
+    }
+}
+
+#[test]
+fn suggest_warns_of_kernel_only_pools_and_of_a_total_near_the_limit() {
+    let warnings = |device| {
+        let run = Machine::new([device]).run("suggest");
+        assert_eq!(settings(run.ok()).len(), 1);
+        String::from_iter(run.ok().lines().filter(|line| line.contains("warning")))
+    };
+    assert_eq!(warnings(used(0)), "");
+    assert!(
+        warnings(used(0).with_pool("0:8:0:0:7", [0, 4, 4, 0])).contains("cannot pin 0:8:0:0:7")
+    );
+    assert!(warnings(Device { region_limit: Some(37), ..used(0) }).contains("limit of 37"));
+    assert_eq!(warnings(Device { region_limit: Some(38), ..used(0) }), "");
+}
+
+#[test]
+fn a_device_is_written_by_what_outlasts_its_name() {
+    let bare = |index| Device { pci_address: None, ..used(index) };
+    let devices = [used(0), bare(1), Device { guid: 0, ..bare(2) }];
+    let run = Machine::new(devices).run("save");
+    let ids = ["0000:08:00.0", "0002:c903:00a1:0001", "mlx5_2"];
+    assert_eq!(settings(run.ok()), ids.map(|id| format!("dev {id} pinned 0:10:0:0 5")));
+    assert!(run.ok().contains("aging period cannot be read back"));
+
+    let renamed = Machine::new([Device::cold(0).named("rocep8s0f0")]);
+    renamed.apply(Machine::new([used(0)]).run("save").ok()).ok();
+    assert_eq!(renamed.pins(0), "0:10:0:0=5");
+}
+
+#[test]
+fn a_file_keeps_its_periods_its_comments_and_its_lines_for_other_devices() {
+    let old = "# ours\naging 120\ndev mlx5_0 aging 7 pinned 0:99:0:0 1\n\
+               dev mlx5_1 pinned 0:99:0:0 2\ndev absent pinned 0:99:0:0 3\n";
+    for (command, count) in [("save", 5), ("suggest", 30)] {
+        let machine = Machine::new([used(0), used(1)]);
+        let (run, new) = merge(&machine, &format!("{command} dev mlx5_0"), old);
+        assert_eq!(run.ok(), "");
+        let kept = [
+            "aging 120",
+            "dev mlx5_0 aging 7",
+            "dev mlx5_1 pinned 0:99:0:0 2",
+            "dev absent pinned 0:99:0:0 3",
+        ];
+        let pin = format!("dev 0000:08:00.0 pinned 0:10:0:0 {count}");
+        assert_eq!(settings(&new), [&kept[..], &[&pin]].concat());
+        assert!(new.starts_with("# ours\n"));
+        assert_eq!(merge(&machine, &format!("{command} dev mlx5_0"), &new).1, new, "a second run");
+    }
+}
+
+#[test]
+fn an_empty_result_leaves_the_file() {
+    let old = "dev all pinned 0:10:0:0 5\n";
+    for command in ["save", "suggest"] {
+        for devices in [vec![], vec![Device::cold(0).with_pool("0:10:0:0", [0; 4])]] {
+            let (run, new) = merge(&Machine::new(devices), command, old);
+            assert_eq!((run.status, new.as_str()), (1, old), "{run}");
+        }
+    }
+}
+
+#[test]
+fn a_device_that_fails_keeps_its_lines() {
+    let machine = Machine::new([used(0), used(1)]);
+    machine.intercept(|kernel, request| {
+        let answer = kernel.answer(request);
+        kernel.devices.truncate(1);
+        deliver(answer)
+    });
+    let (run, new) = merge(&machine, "save", "dev mlx5_1 pinned 0:99:0:0 2\n");
+    run.says(1, &["mlx5_1"]);
+    assert_eq!(
+        settings(&new),
+        ["dev mlx5_1 pinned 0:99:0:0 2", "dev 0000:08:00.0 pinned 0:10:0:0 5"]
+    );
+}
+
+#[test]
+fn a_file_that_is_no_settings_file_is_left() {
+    let (run, new) = merge(&Machine::new([used(0)]), "save", "root:x:0:0\n");
+    run.says(2, &["frmr.conf:1:"]);
+    assert_eq!(new, "root:x:0:0\n");
+}
+
+#[test]
+fn a_shared_line_that_would_upset_the_new_pins_stops_the_merge() {
+    // The same pool by a key that the driver rewrites, a larger pool, and a smaller one.
+    for shared in ["0:10:7:0", "0:18:0:0", "0:c:0:0"] {
+        for command in ["save", "suggest"] {
+            let old = format!("aging 9\ndev all pinned {shared} 1\n");
+            let machine = Machine::new([used(0), used(1)]);
+            let (run, new) = merge(&machine, &format!("{command} dev mlx5_0"), &old);
+            run.says(1, &["frmr.conf:2:", shared, "mlx5_0", "left as it was"]);
+            assert_eq!(new, old);
+        }
+    }
+}
+
+#[test]
+fn a_shared_line_stays_and_is_told_of_if_it_adds_a_pin() {
+    let save = |old: &str| {
+        let (run, new) = merge(&Machine::new([used(0), used(1)]), "save dev mlx5_0", old);
+        assert!(new.starts_with(old), "{new}");
+        let rebooted = Machine::new([Device::cold(0), Device::cold(1)]);
+        rebooted.apply(new).says(0, &[]);
+        (run, rebooted.pins(0))
+    };
+    for overridden in ["dev all pinned 0:10:0:0 9\n", "dev all pinned 0:10:7:0 5\n"] {
+        let (run, pins) = save(overridden);
+        assert_eq!((run.ok(), pins.as_str()), ("", "0:10:0:0=5"));
+    }
+    let (run, pins) = save("dev mlx5_* pinned 0:20:0:0 9\n");
+    run.says(0, &["frmr.conf:1:", "pins 0:20:0:0 on mlx5_0 too"]);
+    assert_eq!(pins, "0:10:0:0=5 0:20:0:0=9");
+}
+
+#[test]
+fn a_continued_line_does_not_swallow_the_new_ones() {
+    for end in ["\\\n", "\\\n\n", "\\\r\n \r\n", "\\\n\ndev mlx5_0 pinned 0:4:0:0 1\n"] {
+        let old = format!("dev mlx5_1 pinned 0:99:0:0 2 {end}");
+        let (run, new) = merge(&Machine::new([used(0), used(1)]), "save dev mlx5_0", &old);
+        run.ok();
+        let rebooted = Machine::new([Device::cold(0), Device::cold(1)]);
+        rebooted.apply(new).ok();
+        assert_eq!([rebooted.pins(0), rebooted.pins(1)], ["0:10:0:0=5", "0:99:0:0=2"]);
+    }
+}
+
+#[test]
+fn an_edit_keeps_every_byte_that_it_does_not_mean_to_change() {
+    for (old, kept) in [
+        ("dev mlx5_0 aging 2m pinned 0:9:0:0 1  # why\n", "dev mlx5_0 aging 2m  # why\n"),
+        ("pinned 0:9:0:0 1 pinned 0:4:0:0 1\tAGING 1h\n", "AGING 1h\n"),
+        ("dev 'mlx5_[0 #]' pinned 0:9:0:0 1 aging 5\n", "dev 'mlx5_[0 #]' aging 5\n"),
+        ("frmr set aging 5 \\\n  pinned 0:9:0:0 1\n\n\n", "frmr set aging 5\n\n\n"),
+        ("\u{feff}pinned 0:9:0:0 1\r\n# gr\u{fc}n \r\n", "\u{feff}# gr\u{fc}n \r\n"),
+        ("aging 5\rpinned 0:9:0:0 1\r", "aging 5\r"),
+        ("aging 5 # no end", "aging 5 # no end\n"),
+    ] {
+        let (run, new) = merge(&Machine::new([used(0)]), "save", old);
+        let added = new.strip_prefix(kept).unwrap_or_else(|| panic!("{new:?} after {run}"));
+        assert!(added.starts_with("dev 0000:08:00.0 pinned 0:10:0:0 5 "), "{new:?}");
+        assert_eq!(added.contains('\r'), old.contains('\r'), "{new:?}");
+        assert_eq!(merge(&Machine::new([used(0)]), "save", &new).1, new);
+    }
+}
+
+#[test]
+fn a_batch_of_settings_is_merged_as_each_would_be() {
+    let (machine, scratch) = (Machine::new([used(0), used(1)]), Scratch::new());
+    let old = "# ours\naging 120\ndev absent pinned 0:99:0:0 3\ndev mlx5_1 pinned 0:99:0:0 2\n";
+    let batch = |lines: &str| format!("-b {}", scratch.file("batch", lines).display());
+    for lines in ["save", "set aging 5\nsave dev mlx5_0\nsave dev mlx5_1"] {
+        assert_eq!(merge(&machine, &batch(lines), old).1, merge(&machine, "save", old).1);
+    }
+    let report = merge(&machine, &batch("show\nsave"), "an old report").1;
+    assert_eq!(report, [machine.run("show").ok(), machine.run("save").ok()].concat());
+}

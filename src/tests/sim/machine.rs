@@ -1,0 +1,249 @@
+//! Stands in for the socket, the clock, `/proc`, `/sys`, stdout and stderr.
+
+use std::cell::{Cell, RefCell, RefMut};
+use std::collections::BTreeMap;
+use std::os::fd::OwnedFd;
+use std::rc::Rc;
+
+use rustix::fs::OFlags;
+use rustix::io::Errno;
+
+use super::device::Device;
+use super::kernel::Kernel;
+use super::numbers::command;
+use super::pools::Pools;
+use super::wire::{Bytes, Request};
+use crate::error::Result;
+use crate::host::{Fact, Facts, Host, Lock, Replacement, Stream, file};
+use crate::netlink::{Arrival, Transport};
+
+/// Far more reads than any test needs. A run that makes them has hung.
+const MAX_READS: u32 = 1_000_000;
+
+/// What one read of the socket gives.
+#[derive(Clone)]
+pub enum Delivery {
+    Datagram(Bytes),
+    /// From another process, and not the kernel.
+    Foreign(Bytes),
+    Failure(Errno),
+}
+
+/// It may be endless. After its end, a read times out.
+pub type Deliveries = Box<dyn Iterator<Item = Delivery>>;
+
+pub fn deliver(datagrams: Vec<Bytes>) -> Deliveries {
+    Box::new(datagrams.into_iter().map(Delivery::Datagram))
+}
+
+type Responder = Box<dyn FnMut(&mut Kernel, &Request) -> Deliveries>;
+type Sleeper = Box<dyn FnMut(&mut Kernel, u64) -> u64>;
+
+struct Netlink {
+    kernel: RefCell<Kernel>,
+    responder: RefCell<Responder>,
+    requests: RefCell<Vec<Request>>,
+    opened: Cell<u32>,
+}
+
+pub struct Machine {
+    netlink: Rc<Netlink>,
+    sleeper: RefCell<Sleeper>,
+    streams: RefCell<[Bytes; 2]>,
+    /// Each thread's name, and its process.
+    pub threads: BTreeMap<u32, (Bytes, u32)>,
+    /// In milliseconds, as is the time of boot.
+    pub uptime: Cell<u64>,
+    pub boot_time: u64,
+    pub is_terminal: bool,
+    pub stdout_failure: Option<Errno>,
+    /// The uptime from which nobody reads stdout.
+    pub reader_leaves: u64,
+    pub fact_lookups: Cell<u32>,
+    /// How many requests had been sent when the lock was last taken.
+    pub locked_after: Cell<Option<usize>>,
+}
+
+pub struct Run {
+    pub line: String,
+    pub status: u8,
+    pub stdout: Bytes,
+    pub stderr: Bytes,
+    pub requests: Vec<Request>,
+}
+
+impl Run {
+    /// The requests that change something.
+    pub fn changes(&self) -> Vec<&Request> {
+        self.requests.iter().filter(|request| request.command == command::POOLS_SET).collect()
+    }
+}
+
+impl Machine {
+    pub fn new(devices: impl IntoIterator<Item = Device>) -> Self {
+        let netlink = Netlink {
+            kernel: RefCell::new(Kernel::new(devices.into_iter().collect())),
+            responder: RefCell::new(Box::new(|kernel, request| deliver(kernel.answer(request)))),
+            requests: RefCell::default(),
+            opened: Cell::new(0),
+        };
+        Self {
+            netlink: Rc::new(netlink),
+            sleeper: RefCell::new(Box::new(|_, now| now)),
+            streams: RefCell::default(),
+            threads: BTreeMap::new(),
+            uptime: Cell::new(0),
+            boot_time: 0,
+            is_terminal: false,
+            stdout_failure: None,
+            reader_leaves: u64::MAX,
+            fact_lookups: Cell::new(0),
+            locked_after: Cell::new(None),
+        }
+    }
+
+    pub fn with_process(mut self, pid: u32, name: impl Into<Bytes>) -> Self {
+        self.threads.insert(pid, (name.into(), pid));
+        self
+    }
+
+    /// Puts `responder` between frmr and the kernel.
+    pub fn intercept(&self, responder: impl FnMut(&mut Kernel, &Request) -> Deliveries + 'static) {
+        *self.netlink.responder.borrow_mut() = Box::new(responder);
+    }
+
+    /// Calls `sleeper` with the uptime at which a sleep should end. It gives that at which it does.
+    pub fn on_sleep(&self, sleeper: impl FnMut(&mut Kernel, u64) -> u64 + 'static) {
+        *self.sleeper.borrow_mut() = Box::new(sleeper);
+    }
+
+    pub fn kernel(&self) -> RefMut<'_, Kernel> {
+        self.netlink.kernel.borrow_mut()
+    }
+
+    pub fn pools(&self, position: usize) -> RefMut<'_, Pools> {
+        RefMut::map(self.kernel(), |kernel| kernel.devices[position].pools.as_mut().unwrap())
+    }
+
+    pub fn sockets_opened(&self) -> u32 {
+        self.netlink.opened.get()
+    }
+
+    pub fn run(&self, line: &str) -> Run {
+        self.run_words(line.split_whitespace().map(Bytes::from).collect())
+    }
+
+    pub fn run_words(&self, words: Vec<Bytes>) -> Run {
+        let line = String::from_utf8_lossy(&words.join(&b' ')).into_owned();
+        let status = crate::verbs::run(words, self) as u8;
+        let [stdout, stderr] = self.streams.take();
+        Run { line, status, stdout, stderr, requests: self.netlink.requests.take() }
+    }
+}
+
+impl Facts for Machine {
+    fn look_up(&self, fact: Fact) -> Option<Bytes> {
+        self.fact_lookups.update(|count| count + 1);
+        match fact {
+            Fact::Comm(thread) => Some(self.threads.get(&thread)?.0.clone()),
+            Fact::Process(thread) => Some(self.threads.get(&thread)?.1.to_string().into()),
+            Fact::PciAddress { name, .. } => {
+                let kernel = self.kernel();
+                let device = kernel.devices.iter().find(|device| device.name == name)?;
+                device.pci_address.clone().map(Bytes::from)
+            }
+        }
+    }
+}
+
+impl Host for Machine {
+    fn transport(&self) -> Box<dyn Transport> {
+        Box::new(Socket { netlink: self.netlink.clone(), pending: deliver(Vec::new()), reads: 0 })
+    }
+
+    /// Files are real ones, in a test's own folder. Stdin is empty.
+    fn open(&self, path: &[u8]) -> Result<OwnedFd, Errno> {
+        file::open(if path == b"-" { b"/dev/null" } else { path }, OFlags::RDONLY)
+    }
+
+    fn replace(&self, path: &[u8], private: bool) -> Result<Replacement, Errno> {
+        Replacement::begin(self, path, private)
+    }
+
+    fn make_stdout_private(&self) {}
+
+    fn write(&self, stream: Stream, bytes: &[u8]) -> Result<(), Errno> {
+        if let (Stream::Stdout, Some(errno)) = (stream, self.stdout_failure) {
+            return Err(errno);
+        }
+        self.streams.borrow_mut()[usize::from(stream == Stream::Stderr)].extend_from_slice(bytes);
+        Ok(())
+    }
+
+    fn is_terminal(&self, _: Stream) -> bool {
+        self.is_terminal
+    }
+
+    fn reader_left(&self) -> bool {
+        self.uptime.get() >= self.reader_leaves
+    }
+
+    fn now(&self) -> u64 {
+        self.uptime.get()
+    }
+
+    fn time(&self) -> u64 {
+        self.boot_time + self.uptime.get()
+    }
+
+    fn sleep(&self, time: u64) {
+        self.kernel().run_background_work();
+        self.uptime.set(self.sleeper.borrow_mut()(&mut self.kernel(), self.uptime.get() + time));
+    }
+
+    fn lock(&self) -> Result<Lock> {
+        self.locked_after.set(Some(self.netlink.requests.borrow().len()));
+        Ok(Lock::default())
+    }
+}
+
+struct Socket {
+    netlink: Rc<Netlink>,
+    pending: Deliveries,
+    reads: u32,
+}
+
+impl Transport for Socket {
+    fn open(&mut self) -> Result<(), Errno> {
+        self.netlink.opened.update(|count| count + 1);
+        self.pending = deliver(Vec::new());
+        Ok(())
+    }
+
+    fn send(&mut self, request: &[u8]) -> Result {
+        let (netlink, request) = (&self.netlink, Request::parse(request));
+        let answer = netlink.responder.borrow_mut()(&mut netlink.kernel.borrow_mut(), &request);
+        netlink.requests.borrow_mut().push(request);
+        // What was left unread comes first.
+        self.pending = match self.pending.next() {
+            None => answer,
+            unread => {
+                let rest = std::mem::replace(&mut self.pending, deliver(Vec::new()));
+                Box::new(unread.into_iter().chain(rest).chain(answer))
+            }
+        };
+        Ok(())
+    }
+
+    fn receive(&mut self, buffer: &mut Bytes) -> Result<Arrival, Errno> {
+        self.reads += 1;
+        assert!(self.reads < MAX_READS, "frmr has hung");
+        let (datagram, from_kernel) = match self.pending.next().ok_or(Errno::AGAIN)? {
+            Delivery::Datagram(datagram) => (datagram, true),
+            Delivery::Foreign(datagram) => (datagram, false),
+            Delivery::Failure(errno) => return Err(errno),
+        };
+        buffer.extend_from_slice(&datagram[..datagram.len().min(buffer.capacity())]);
+        Ok(Arrival { length: datagram.len(), from_kernel })
+    }
+}

@@ -1,0 +1,123 @@
+//! `apply`: the whole pipeline, again and again while it waits for devices.
+
+use super::{Context, OutputUse, Runner, Verb, runner};
+use crate::cli::{Flag, Flags, Options, Spelling, Words};
+use crate::error::{Result, Status};
+use crate::host::Milliseconds;
+use crate::pools::event::Outcome;
+use crate::pools::plan::Intent;
+use crate::pools::render;
+use crate::pools::run::{Request, Run, Stage};
+use crate::rdma::device::Device;
+use crate::rdma::selector::Selector;
+use crate::settings::parse::parse_file;
+use crate::settings::{DEFAULT_FILE, LIMIT_MIB};
+
+const POLL: Milliseconds = 50;
+
+pub static VERB: Verb = Verb {
+    name: "apply",
+    spelling: Spelling::WHOLE,
+    purpose: "make the pools match a settings file",
+    usage: "[FILE | -] [dev DEV] [--dry-run] [--check] [--prune]\n                  \
+        [--wait DURATION]\n\n\
+        FILE is /etc/rdma/frmr.conf unless given, with one 'set' on each line.\n  \
+        dev DEV     leave the other devices, and the lines for them, alone\n  \
+        --dry-run   print the plan\n  \
+        --check     change nothing, and exit 3 if the pins differ\n  \
+        --prune     also unpin what the file does not name\n  \
+        --wait      wait this long, at most, for devices and their pools\n  \
+        --json      print the results as one object\n  \
+        --from      with --dry-run or --check, read the pools from a capture\n",
+    options: Flags::RESULTS.and(&[Flag::From, Flag::DryRun, Flag::Check, Flag::Prune, Flag::Wait]),
+    output: OutputUse::Replace,
+    has_results: true,
+    parse,
+};
+
+fn parse(words: &mut Words, options: &Options) -> Result<Runner> {
+    let has_file = !words.is_empty() && words.peek("dev").is_none();
+    let file = if has_file { words.value("apply")? } else { DEFAULT_FILE.as_bytes() }.to_vec();
+    let scope = words.device()?;
+    let stage = match (options.has(Flag::Check), options.has(Flag::DryRun)) {
+        (true, _) => Stage::Check,
+        (false, true) => Stage::DryRun,
+        (false, false) => options.refuse_capture().map(|()| Stage::Live)?,
+    };
+    runner(move |context, options| apply(context, &file, scope.as_ref(), stage, options))
+}
+
+fn apply(
+    context: &mut Context,
+    file: &[u8],
+    scope: Option<&Selector>,
+    stage: Stage,
+    options: &Options,
+) -> Result {
+    let (settings, _) = &parse_file(context.open(file, LIMIT_MIB)?, &mut |_, _| {})?;
+    let prunes = options.has(Flag::Prune);
+    let mut run = Run::new(Request { settings, file, scope, intent: Intent::Apply, stage, prunes });
+    let is_json = context.gather_errors(options);
+    // Nothing ever appears in a capture.
+    let deadline = context.host.now() + if options.has(Flag::From) { 0 } else { options.wait };
+    let ended = loop {
+        let time_left = deadline.saturating_sub(context.host.now());
+        match context.kernel.devices() {
+            Ok(devices) => match pass(context, &mut run, devices, is_json) {
+                Ok(()) if time_left > 0 && run.is_incomplete() => {}
+                ended => break ended,
+            },
+            // The RDMA core itself may not be loaded yet.
+            Err(_) if time_left > 0 => {}
+            Err(error) => break Err(error),
+        }
+        // Whoever gives up on the wait should know what is done.
+        context.output.flush();
+        context.host.sleep(POLL.min(time_left));
+    };
+    if run.reports.is_empty() && ended.is_err() {
+        return ended;
+    }
+
+    if render::status(&run) == Status::Failure && stage != Stage::Check {
+        context.say(&if stage == Stage::Live { "not done:" } else { "cannot be done now:" });
+    }
+    conclude(context, &run);
+    ended.unwrap_or_else(|error| context.fail(error));
+    if is_json {
+        context.put_results(options, &mut |json| render::json::put_run(json, &run));
+    }
+    Ok(())
+}
+
+/// Gives its settings to each of `devices` that has not had them.
+fn pass(context: &mut Context, run: &mut Run, devices: Vec<Device>, is_json: bool) -> Result {
+    let mut jobs = run.bind(devices, context.facts)?;
+    jobs.iter_mut().for_each(|job| job.plan(&mut context.kernel));
+    if run.request.stage == Stage::Live {
+        jobs.iter_mut().for_each(|job| job.execute(context.host));
+    }
+    let first = run.reports.len();
+    run.settle(jobs);
+    for report in run.reports.iter().skip(first) {
+        context.has_changed |= report.has_deeds();
+        render::text::say_notices(report, &run.request, false, &mut |notice| context.say(notice));
+        if !is_json {
+            render::text::put_changes(&mut context.output.buffer, report, &run.request);
+        }
+    }
+    Ok(())
+}
+
+/// Tells of what was not done, and sets the exit status.
+pub fn conclude(context: &mut Context, run: &Run) {
+    context.status = render::status(run);
+    let mut events = run.reports.iter().filter(|it| it.error.is_none()).flat_map(|it| &it.events);
+    let has_result =
+        events.any(|event| event.refusal().is_none() && event.outcome() != Some(Outcome::Skipped));
+    if context.status != Status::Success && !has_result {
+        context.abandon_output();
+    }
+    let unknown = |selector: &Selector| selector.unknown(run.devices());
+    render::text::say_failures(run, &unknown, &mut |failure| context.complain(failure));
+}

@@ -1,0 +1,76 @@
+//! `complete`: the words that may come next, for a shell's completion.
+//!
+//! It runs the real parser up to the cursor, and gathers what that would have taken there.
+
+use std::cell::RefCell;
+
+use super::{Context, OutputUse, Verb, runner, take_verb};
+use crate::cli::options::FLAGS;
+use crate::cli::{CURSOR, Flag, Flags, Offer, Options, Spelling, Words};
+use crate::error::Result;
+use crate::rdma::selector::Selector;
+use crate::text::put;
+
+pub static VERB: Verb = Verb {
+    name: "complete",
+    spelling: Spelling::WHOLE,
+    purpose: "",
+    usage: "",
+    options: Flags::of(&[Flag::From]),
+    output: OutputUse::None,
+    has_results: false,
+    parse: |words, _| {
+        let line = words.take_rest().to_vec();
+        runner(move |context, _| complete(context, line))
+    },
+};
+
+fn complete(context: &mut Context, mut line: Vec<Vec<u8>>) -> Result {
+    let wants_option = line.pop_if(|word| word == b"--").is_some();
+    line.push(CURSOR.to_vec());
+    let offers = RefCell::default();
+    let mut words = Words::new(&line, Spelling::WHOLE);
+    words.offers = Some(&offers);
+    let verb = take_verb(&mut words);
+    if wants_option {
+        let of_overview = super::batch::VERB.options.and(&[Flag::Version]);
+        let flags = verb.map_or(of_overview, |verb| verb.options).and(&[Flag::Help]);
+        for (_, name, _) in FLAGS.iter().filter(|flag| flags.has(flag.0)) {
+            put!(&mut context.output.buffer, "--{name}\n");
+        }
+        return Ok(());
+    }
+    if let Ok(verb) = verb {
+        // No parser takes the cursor for a keyword, so this mostly fails.
+        let _ = (verb.parse)(&mut words, &Options::default());
+    }
+    for offer in offers.take() {
+        match offer {
+            Offer::Keywords(keywords) => {
+                for keyword in keywords.split_ascii_whitespace().filter(|&it| it != VERB.name) {
+                    put!(&mut context.output.buffer, "{keyword}\n");
+                }
+            }
+            Offer::Value("dev") => {
+                put!(&mut context.output.buffer, "all\n");
+                for device in context.kernel.devices()? {
+                    put!(&mut context.output.buffer, "{device}\n");
+                }
+            }
+            Offer::Value("key" | "pinned") => put_keys(context, &line)?,
+            Offer::Value(_) => {}
+        }
+    }
+    Ok(())
+}
+
+/// The keys of the devices that `line` has named so far.
+fn put_keys(context: &mut Context, line: &[Vec<u8>]) -> Result {
+    let named = line.iter().skip_while(|word| *word != b"dev").nth(1);
+    for device in context.devices(&named.cloned().map_or_else(Selector::all, Selector))? {
+        for pool in context.kernel.pools(&device, false)? {
+            put!(&mut context.output.buffer, "{}\n", pool.key);
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,137 @@
+//! What a running verb has at hand.
+
+use std::fmt::Display;
+
+use super::draft::Draft;
+use crate::cli::{Flag, Options};
+use crate::error::{Cause, Error, Result, Status};
+use crate::host::{Facts, Host, Input, Stream};
+use crate::output::Output;
+use crate::output::json::Json;
+use crate::rdma::Kernel;
+use crate::rdma::device::Device;
+use crate::rdma::selector::Selector;
+use crate::text::put;
+
+pub struct Context<'a> {
+    pub host: &'a dyn Host,
+    pub facts: &'a dyn Facts,
+    pub kernel: Kernel<'a>,
+    pub output: Output<'a>,
+    /// For a command that goes on after a failure.
+    pub status: Status,
+    /// Something may have been changed, so the exit status can no longer be 2.
+    pub has_changed: bool,
+    /// In a batch, the settings that its lines have printed.
+    pub drafts: Option<Vec<Draft>>,
+    /// The failures so far, once [`Self::gather_errors`] has been called.
+    errors: Option<Vec<String>>,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(
+        host: &'a dyn Host,
+        facts: &'a dyn Facts,
+        kernel: Kernel<'a>,
+        output: Output<'a>,
+    ) -> Self {
+        let (status, has_changed) = (Status::Success, false);
+        Self { host, facts, kernel, output, status, has_changed, drafts: None, errors: None }
+    }
+
+    pub fn devices(&mut self, selector: &Selector) -> Result<Vec<Device>> {
+        selector.select(self.kernel.devices()?, self.facts)
+    }
+
+    /// For a command that has nothing to do without a device.
+    pub fn some_devices(&mut self, selector: &Selector) -> Result<Vec<Device>> {
+        let devices = self.devices(selector)?;
+        if devices.is_empty() { Err(selector.unknown(&devices)) } else { Ok(devices) }
+    }
+
+    /// Leaves the file of `--output` alone, since the command has no result. A batch decides itself.
+    pub fn abandon_output(&mut self) {
+        if self.drafts.is_none() {
+            self.output.abandon();
+        }
+    }
+
+    /// Opens a file that `--output` must not replace.
+    pub fn open<'p>(&self, path: &'p [u8], limit_mib: u64) -> Result<Input<'p>> {
+        let input = Input::open(self.host, path, limit_mib)?;
+        self.output.spare(&input)?;
+        Ok(input)
+    }
+
+    /// Tells stderr, after the results so far.
+    #[inline(never)]
+    pub fn say(&mut self, message: &dyn Display) {
+        self.output.flush();
+        say(self.host, message);
+    }
+
+    /// Tells a person why there is no output. Scripts get silence.
+    pub fn hint(&mut self, message: &dyn Display) {
+        if self.host.is_terminal(Stream::Stderr) {
+            self.say(message);
+        }
+    }
+
+    /// Tells of something that was not done.
+    pub fn complain(&mut self, message: &dyn Display) {
+        self.say(message);
+        if let Some(errors) = &mut self.errors {
+            errors.push(format!("{message}"));
+        }
+    }
+
+    /// Reports a failure that the command goes on after.
+    #[inline(never)]
+    pub fn fail(&mut self, error: Error) {
+        self.complain(&error);
+        self.status = self.own_up(error).status();
+    }
+
+    /// Exit status 2 promises that nothing was changed.
+    pub fn own_up(&self, error: Error) -> Error {
+        match error.cause() {
+            Cause::Usage if self.has_changed => error.with_cause(Cause::Fatal),
+            _ => error,
+        }
+    }
+
+    /// Goes on after a failure that is this device's alone.
+    #[inline(never)]
+    pub fn carry_on(&mut self, device: &Device, result: Result) -> Result {
+        match result {
+            Err(error) if !error.ends_command() => self.fail(error.at(device)),
+            result => result?,
+        }
+        Ok(())
+    }
+
+    /// Tells whether the command is to print an object of results, and prepares for that.
+    pub fn gather_errors(&mut self, options: &Options) -> bool {
+        // The -j of a batch is for its listings.
+        self.errors = options.is_given(Flag::Json).then(Vec::new);
+        self.errors.is_some()
+    }
+
+    /// Prints the object of results: the members from `fill`, and then the errors.
+    pub fn put_results(&mut self, options: &Options, fill: &mut dyn FnMut(&mut Json)) {
+        let errors = self.errors.take().unwrap_or_default();
+        Json::document(&mut self.output.buffer, options.has(Flag::Pretty), &mut |json| {
+            fill(json);
+            json.array("errors", &mut |json| {
+                errors.iter().for_each(|error| json.display("", error))
+            });
+        });
+    }
+}
+
+pub fn say(host: &dyn Host, message: &dyn Display) {
+    let mut line = Vec::new();
+    put!(&mut line, "frmr: {message}\n");
+    // There is nowhere left to report a failure to.
+    let _ = host.write(Stream::Stderr, &line);
+}

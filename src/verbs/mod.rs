@@ -1,0 +1,176 @@
+//! The verbs: one table, and a short file for each.
+
+mod apply;
+mod batch;
+mod capture;
+mod complete;
+mod context;
+mod draft;
+mod flush;
+mod help;
+mod merge;
+mod metrics;
+mod resource;
+mod save;
+mod set;
+mod show;
+mod suggest;
+mod watch;
+
+use context::{Context, say};
+
+use crate::capture::{Capture, Replay};
+use crate::cli::{Flag, Flags, Options, Spelling, Words};
+use crate::error::{Cause, Error, Result, Status};
+use crate::host::{Facts, Host, Input, Stream};
+use crate::netlink::Transport;
+use crate::output::Output;
+use crate::output::json::Json;
+use crate::pools::render;
+use crate::rdma::Kernel;
+use crate::text::Inert;
+
+pub static VERBS: [&Verb; 11] = [
+    &show::VERB,
+    &set::VERB,
+    &watch::VERB,
+    &metrics::VERB,
+    &capture::VERB,
+    &suggest::VERB,
+    &save::VERB,
+    &apply::VERB,
+    &flush::VERB,
+    &resource::VERB,
+    &help::VERB,
+];
+
+pub struct Verb {
+    pub name: &'static str,
+    /// How the name and the keywords after it may be written.
+    spelling: Spelling,
+    purpose: &'static str,
+    /// What follows the name in its synopsis, and then the explanation.
+    usage: &'static str,
+    options: Flags,
+    output: OutputUse,
+    /// With `-j` it prints one object of results, even if it fails.
+    has_results: bool,
+    /// Checks all that can be checked without the kernel.
+    parse: fn(&mut Words, &Options) -> Result<Runner>,
+}
+
+/// What `--output` does to its file.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum OutputUse {
+    None,
+    Replace,
+    /// The verb edits it, as a settings file.
+    Merge,
+    /// It is replaced, and only its owner may read it.
+    Private,
+}
+
+type Runner = Box<dyn FnOnce(&mut Context, &Options) -> Result>;
+
+fn runner(run: impl FnOnce(&mut Context, &Options) -> Result + 'static) -> Result<Runner> {
+    Ok(Box::new(run))
+}
+
+/// Runs one command line, without the program's name.
+pub fn run(arguments: Vec<Vec<u8>>, host: &dyn Host) -> Status {
+    let mut options = Options::default();
+    let mut verb = &help::VERB;
+    let ran = parse(arguments, &mut options, &mut verb)
+        .and_then(|runner| start(verb, runner, &options, host));
+    ran.unwrap_or_else(|error| {
+        let mut results = Vec::new();
+        put_failure(&mut results, verb, &options, &error);
+        if !results.is_empty() {
+            let _ = host.write(Stream::Stdout, &results);
+        }
+        if error.cause() != Cause::ClosedPipe {
+            say(host, &error);
+        }
+        error.status()
+    })
+}
+
+/// Adds the options among `arguments` to `options`, and sets `verb` as soon as it is known.
+fn parse(arguments: Vec<Vec<u8>>, options: &mut Options, verb: &mut &Verb) -> Result<Runner> {
+    let words = options.take_from(arguments)?;
+    let mut words = Words::new(&words, Spelling::WHOLE);
+    if options.has(Flag::Version) {
+        return runner(help::version);
+    }
+    if options.has(Flag::Help) || words.is_empty() && options.batch.is_none() {
+        return Ok(help::about(words));
+    }
+    *verb = match words.rest().first() {
+        _ if options.batch.is_none() => take_verb(&mut words)?,
+        None => &batch::VERB,
+        Some(word) => {
+            let word = Inert(word);
+            return Err(usage!("unexpected '{word}': with -b the commands come from the file"));
+        }
+    };
+    let runner = (verb.parse)(&mut words, options)?;
+    words.end()?;
+    options.allow(verb.name, verb.options)?;
+    Ok(runner)
+}
+
+fn take_verb(words: &mut Words) -> Result<&'static Verb> {
+    let verbs = VERBS.iter().copied().chain([&complete::VERB]);
+    let Some(verb) = { verbs }.find(|verb| words.spelt(verb.spelling).peek(verb.name).is_some())
+    else {
+        let foreign = words.spelt(Spelling::RDMA).peek("dev link monitor system statistic");
+        return Err(match foreign {
+            // One letter is more likely the start of one of our own commands.
+            Some(object) if !matches!(words.rest(), [word, ..] if word == b"s") => {
+                usage!("frmr covers only rdma's 'resource'; use rdma itself for '{object}'")
+            }
+            _ => words.expected(&mut VERBS.iter().map(|verb| verb.name)),
+        });
+    };
+    words.skip();
+    words.spelling = verb.spelling;
+    Ok(verb)
+}
+
+/// Connects a command to the kernel or a capture, and to stdout or a file.
+fn start(verb: &Verb, runner: Runner, options: &Options, host: &dyn Host) -> Result<Status> {
+    let mut output = Output::new(host);
+    if let Some(path) = options.output.as_ref().filter(|_| verb.output != OutputUse::None) {
+        output.redirect(path, verb.output == OutputUse::Private)?;
+    }
+    let (mut file, mut socket, mut capture) = (Vec::new(), host.transport(), None);
+    if let Some(path) = &options.from {
+        let input = Input::open(host, path, crate::capture::LIMIT_MIB)?;
+        output.spare(&input)?;
+        capture = Some(Capture::load(input, &mut file)?);
+    }
+    let mut replay = capture.as_ref().map(Replay::new);
+    let (transport, facts): (&mut dyn Transport, &dyn Facts) = match (&mut replay, &capture) {
+        (Some(replay), Some(capture)) => (replay, capture),
+        _ => (&mut *socket, host),
+    };
+
+    let mut context = Context::new(host, facts, Kernel::new(transport), output);
+    let ran = runner(&mut context, options).and_then(|()| context.output.commit());
+    context.output.flush();
+    match ran {
+        Err(error) if error.cause() != Cause::ClosedPipe => Err(context.own_up(error)),
+        _ => Ok(context.status),
+    }
+}
+
+/// The object of results for a command that failed as a whole, if it was asked for one.
+fn put_failure(text: &mut Vec<u8>, verb: &Verb, options: &Options, error: &Error) {
+    if verb.has_results && options.is_given(Flag::Json) {
+        Json::document(text, options.has(Flag::Pretty), &mut |json| {
+            render::json::put_head(json, false, false);
+            json.array("results", &mut |_| {});
+            json.array("errors", &mut |json| json.display("", error));
+        });
+    }
+}

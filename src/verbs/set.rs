@@ -1,0 +1,86 @@
+//! `set`: the pipeline for one line, which sends nothing unless all of it can be sent.
+
+use super::{Context, OutputUse, Runner, Verb, apply, runner};
+use crate::cli::{Flag, Flags, Options, Spelling, Words};
+use crate::error::{Result, Status};
+use crate::host::Host;
+use crate::pools::job::Job;
+use crate::pools::plan::Intent;
+use crate::pools::run::{Request, Run, Stage};
+use crate::pools::{loose, render};
+use crate::rdma::Kernel;
+use crate::settings::Settings;
+use crate::settings::parse::parse_set;
+use crate::text::{Inert, Text, parts};
+
+pub const OPTIONS: Flags = Flags::RDMA.and(&[Flag::DryRun, Flag::From, Flag::Output]);
+
+pub static VERB: Verb = Verb {
+    name: "set",
+    spelling: Spelling::WHOLE,
+    purpose: "set the aging period, or pin a pool's handles",
+    usage: "[dev DEV] { aging DURATION | pinned KEY COUNT }... [--dry-run]\n\n\
+        Idle handles go after one to two aging periods, down to the pool's pin.\n\
+        KEY is as 'frmr show' prints it. With several devices a pin needs dev.\n",
+    options: OPTIONS,
+    output: OutputUse::Replace,
+    has_results: false,
+    parse: |words, options| parse(words, options, &CAREFUL),
+};
+
+/// How the pins are planned and sent.
+pub struct Manner {
+    plan: fn(&mut Job, &mut Kernel),
+    execute: fn(&mut Job, &dyn Host),
+    is_loose: bool,
+}
+
+static CAREFUL: Manner = Manner { plan: Job::plan, execute: Job::execute, is_loose: false };
+pub static AS_RDMA: Manner = Manner { plan: loose::plan, execute: loose::execute, is_loose: true };
+
+pub fn parse(words: &mut Words, options: &Options, manner: &'static Manner) -> Result<Runner> {
+    let settings = parse_set(words)?;
+    if !options.has(Flag::DryRun) {
+        options.refuse_capture()?;
+        if options.output.is_some() {
+            return Err(usage!(
+                "set prints nothing for --output; 'frmr save --output FILE' keeps the pins"
+            ));
+        }
+    }
+    runner(move |context, options| set(context, &settings, manner, options))
+}
+
+fn set(context: &mut Context, settings: &Settings, manner: &Manner, options: &Options) -> Result {
+    let stage = if options.has(Flag::DryRun) { Stage::DryRun } else { Stage::Live };
+    // `rdma` prints an empty list, whatever happens.
+    if manner.is_loose && stage == Stage::Live && options.has(Flag::Json) {
+        context.output.buffer.put(if options.has(Flag::Pretty) { "[ ]\n" } else { "[]\n" });
+    }
+    let intent = Intent::Set;
+    let mut run =
+        Run::new(Request { settings, file: b"", scope: None, intent, stage, prunes: false });
+    let mut jobs = run.bind(context.kernel.devices()?, context.facts)?;
+    jobs.iter_mut().for_each(|job| (manner.plan)(job, &mut context.kernel));
+    let is_refused = jobs.iter().flat_map(|job| &job.report.events).any(render::is_failure);
+    if stage == Stage::Live && !is_refused {
+        jobs.iter_mut().for_each(|job| (manner.execute)(job, context.host));
+    }
+    run.settle(jobs);
+
+    let mut changes = Vec::new();
+    for report in &run.reports {
+        context.has_changed |= report.has_deeds();
+        render::text::say_notices(report, &run.request, manner.is_loose, &mut |it| context.say(it));
+        render::text::put_changes(&mut changes, report, &run.request);
+    }
+    if stage == Stage::DryRun {
+        context.output.buffer.append(&mut changes);
+    } else if render::status(&run) != Status::Success {
+        for change in parts(&changes, b'\n').filter(|line| !line.is_empty()) {
+            context.say(&format_args!("done: {}", Inert(change)));
+        }
+    }
+    apply::conclude(context, &run);
+    Ok(())
+}

@@ -1,0 +1,131 @@
+//! `show`, and the listings of `resource`.
+
+use super::{Context, OutputUse, Runner, Verb, runner};
+use crate::cli::{Flags, Options, Spelling};
+use crate::error::{Result, Status};
+use crate::listing::field::{Object, Source};
+use crate::listing::grammar::{self, Listing};
+use crate::listing::lister::Lister;
+use crate::listing::objects::SUMMARY;
+use crate::listing::pool_table::PoolTable;
+use crate::listing::printer::{Form, Style};
+use crate::listing::row::Row;
+use crate::rdma::device::Device;
+use crate::rdma::selector::{self, NO_DEVICES};
+
+pub static VERB: Verb = Verb {
+    name: "show",
+    spelling: Spelling::WHOLE,
+    purpose: "list the pools, or other RDMA objects",
+    usage: "[OBJECT] [dev DEV] [FIELD VALUE]...\n\n\
+        'frmr help OBJECT' lists an object's fields. The objects:\n",
+    options: Flags::LISTING,
+    output: OutputUse::Replace,
+    has_results: false,
+    parse: |words, options| prepare(grammar::parse_show(words)?, options),
+};
+
+pub fn prepare(listing: Listing, options: &Options) -> Result<Runner> {
+    listing.check(options)?;
+    runner(move |context, options| show(context, &listing, options))
+}
+
+fn show(context: &mut Context, listing: &Listing, options: &Options) -> Result {
+    let (object, mut devices) = subject(context, listing)?;
+    let mut style = listing.style(options);
+    style.raw &= object.table().is_some();
+    if style.form == Form::Table && matches!(object.source, Source::Pools) && !devices.is_empty() {
+        devices.sort_unstable_by(|a, b| a.name.cmp(&b.name));
+        return pool_table(context, listing, &devices, style);
+    }
+
+    let mut lister = Lister::new(listing, object, style, context.facts);
+    if style.form == Form::Table {
+        // Listing twice keeps the memory flat. The second time reports what fails.
+        lister.printer.measuring = true;
+        for device in &devices {
+            let _ = lister.list(&mut context.kernel, &mut context.output, device);
+        }
+        lister.printer.measuring = false;
+    }
+    let listed = devices.iter().try_for_each(|device| {
+        let listed = lister.list(&mut context.kernel, &mut context.output, device);
+        context.carry_on(device, listed)
+    });
+    lister.printer.finish(&mut context.output.buffer);
+    if listed.is_ok() && lister.printer.rows == 0 {
+        if context.status != Status::Success {
+            context.abandon_output();
+        } else if let Some(id) = listing.filter.single_id(object).filter(|_| style.raw) {
+            return Err(failure!("the kernel has no raw dump of {} {id}", object.name));
+        } else {
+            explain_silence(context, listing, &devices, style);
+        }
+    }
+    listed
+}
+
+/// What to list, and of which devices.
+fn subject(context: &mut Context, listing: &Listing) -> Result<(&'static Object, Vec<Device>)> {
+    let mut devices = context.kernel.devices()?;
+    let Some(word) = &listing.lone_word else {
+        return Ok((listing.object, listing.device.select(devices, context.facts)?));
+    };
+    if devices.iter().any(|device| device.name == *word) {
+        devices.retain(|device| device.name == *word);
+        return Ok((&SUMMARY, devices));
+    }
+    let names = selector::names(&devices);
+    let devices =
+        listing.device.select(devices, context.facts).map_err(|_| listing.unknown_word(&names))?;
+    Ok((listing.object, devices))
+}
+
+fn explain_silence(context: &mut Context, listing: &Listing, devices: &[Device], style: Style) {
+    if devices.is_empty() {
+        context.hint(&NO_DEVICES);
+    } else if !listing.filter.is_empty() {
+        let may_hide =
+            !style.driver_details() && listing.object.table().is_some_and(|it| it.hides_entries);
+        let hidden = if may_hide { "; -dd lists the driver's own too" } else { "" };
+        context.hint(&format_args!("nothing matches the filter{hidden}"));
+    } else if matches!(listing.object.source, Source::Pools) {
+        context.hint(
+            &"no pools: either nothing has registered memory yet, or the driver has no FRMR pools \
+             (so far only mlx5 has)",
+        );
+    } else {
+        context.hint(&format_args!("no {}", listing.object.help));
+    }
+}
+
+fn pool_table(
+    context: &mut Context,
+    listing: &Listing,
+    devices: &[Device],
+    style: Style,
+) -> Result {
+    let mut table = PoolTable::new();
+    for device in devices {
+        let read = context.kernel.pools(device, true).and_then(|mut pools| {
+            let summary = context.kernel.summary(device, false)?;
+            table.add_device(
+                device,
+                summary.regions(),
+                pools.iter().map(|pool| u64::from(pool.queue)).sum(),
+            );
+            pools.sort_unstable_by(|a, b| (a.key.blocks, &a.key).cmp(&(b.key.blocks, &b.key)));
+            for pool in &pools {
+                if (style.driver_details() || !pool.key.is_kernel_only())
+                    && listing.filter.matches(&Row::of_pool(pool))
+                {
+                    table.add_pool(pool);
+                }
+            }
+            Ok(())
+        });
+        context.carry_on(device, read)?;
+    }
+    table.finish(&mut context.output.buffer);
+    Ok(())
+}
