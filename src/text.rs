@@ -212,3 +212,19 @@ pub fn parts(word: &[u8], separator: u8) -> impl Iterator<Item = &[u8]> {
         Some(part)
     })
 }
+
+/// An amount of memory, such as `781 MiB` or `1.5 GiB`.
+pub struct Size(pub u64);
+
+impl fmt::Display for Size {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let power = self.0.max(1).ilog2() / 10;
+        let unit =
+            ["B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"].get(power as usize).unwrap_or(&"");
+        let whole = self.0 >> (10 * power);
+        match (self.0 >> (10 * power).saturating_sub(10)) % 1024 * 10 / 1024 {
+            tenths @ 1.. if whole < 10 => write!(f, "{whole}.{tenths} {unit}"),
+            _ => write!(f, "{whole} {unit}"),
+        }
+    }
+}

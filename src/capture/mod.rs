@@ -7,7 +7,7 @@ mod pcap;
 mod record;
 mod replay;
 
-pub use record::{Recorder, begin, end, note};
+pub use record::{NotedFacts, Recorder, begin, end};
 pub use replay::{Capture, LIMIT_MIB, Replay};
 
 use crate::host::Fact;
@@ -20,17 +20,28 @@ mod note_kind {
     pub const END: u16 = 0x101;
     pub const COMM: u16 = 0x102;
     pub const PROCESS: u16 = 0x103;
-    pub const PCI_ADDRESS: u16 = 0x104;
+    pub const PARENT: u16 = 0x104;
+    pub const MEMORY: u16 = 0x105;
+    pub const FILE: u16 = 0x106;
+    pub const LINK: u16 = 0x107;
+    pub const FOLDER: u16 = 0x108;
 }
 
-/// A note's attributes: the version, thread id or device index, and the fact itself.
+/// A note's attributes: the version, thread id or device index, the fact itself, and its path.
 const NOTE_NUMBER: u16 = 1;
 const NOTE_TEXT: u16 = 2;
+const NOTE_PATH: u16 = 3;
 
-fn note_key(fact: Fact) -> (u16, u32) {
+type NoteKey<'a> = (u16, u32, &'a [u8]);
+
+fn note_key(fact: Fact) -> NoteKey {
     match fact {
-        Fact::Comm(thread) => (note_kind::COMM, thread),
-        Fact::Process(thread) => (note_kind::PROCESS, thread),
-        Fact::PciAddress { index, .. } => (note_kind::PCI_ADDRESS, index),
+        Fact::Comm(thread) => (note_kind::COMM, thread, b""),
+        Fact::Process(thread) => (note_kind::PROCESS, thread, b""),
+        Fact::Parent { index, .. } => (note_kind::PARENT, index, b""),
+        Fact::Memory => (note_kind::MEMORY, 0, b""),
+        Fact::File(path) => (note_kind::FILE, 0, path),
+        Fact::Link(path) => (note_kind::LINK, 0, path),
+        Fact::Folder(path) => (note_kind::FOLDER, 0, path),
     }
 }

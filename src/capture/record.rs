@@ -1,34 +1,52 @@
 //! Writes a capture.
 
+use std::cell::RefCell;
+
 use rustix::io::Errno;
 
 use super::pcap::{self, Packet};
-use super::{FORMAT_VERSION, NOTE_NUMBER, NOTE_TEXT, note_key, note_kind};
+use super::{FORMAT_VERSION, NOTE_NUMBER, NOTE_PATH, NOTE_TEXT, NoteKey, note_key, note_kind};
 use crate::error::Result;
-use crate::host::{Fact, Host};
+use crate::host::{Fact, Facts, Host};
 use crate::netlink::{Arrival, Builder, Transport};
 use crate::output::Output;
 
+/// A note must fit in an attribute.
+const MAX_NOTE_LENGTH: usize = 60_000;
+
 pub fn begin(file: &mut Vec<u8>, host: &dyn Host) {
     pcap::put_header(file);
-    put_note(file, host, (note_kind::BEGIN, FORMAT_VERSION), b"frmr capture");
-}
-
-pub fn note(file: &mut Vec<u8>, host: &dyn Host, fact: Fact, text: &[u8]) {
-    put_note(file, host, note_key(fact), text);
+    put_note(file, host, (note_kind::BEGIN, FORMAT_VERSION, b""), b"frmr capture");
 }
 
 pub fn end(file: &mut Vec<u8>, host: &dyn Host) {
-    put_note(file, host, (note_kind::END, 0), b"end");
+    put_note(file, host, (note_kind::END, 0, b""), b"end");
 }
 
-fn put_note(file: &mut Vec<u8>, host: &dyn Host, (kind, number): (u16, u32), text: &[u8]) {
+fn put_note(file: &mut Vec<u8>, host: &dyn Host, (kind, number, path): NoteKey, text: &[u8]) {
     let mut note = Builder::new(kind, 0);
     note.u32(NOTE_NUMBER, number);
-    let mut string = text.to_vec();
-    string.push(0);
-    note.attribute(NOTE_TEXT, &string);
+    note.string(NOTE_TEXT, text);
+    if !path.is_empty() {
+        note.string(NOTE_PATH, path);
+    }
     pcap::put_packet(file, host.time(), Packet::Note, note.finish(0));
+}
+
+/// Looks facts up on the host, and keeps a note of each.
+pub struct NotedFacts<'a> {
+    pub host: &'a dyn Host,
+    pub notes: RefCell<Vec<u8>>,
+}
+
+impl Facts for NotedFacts<'_> {
+    fn look_up(&self, fact: Fact) -> Option<Vec<u8>> {
+        let text = self.host.look_up(fact)?;
+        if text.len() <= MAX_NOTE_LENGTH && !text.contains(&0) {
+            put_note(&mut self.notes.borrow_mut(), self.host, note_key(fact), &text);
+        }
+        Some(text)
+    }
 }
 
 /// A transport that copies what passes through it to the output.

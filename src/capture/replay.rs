@@ -3,7 +3,7 @@
 use rustix::io::Errno;
 
 use super::pcap::{self, Packet, cut_short, damaged};
-use super::{FORMAT_VERSION, NOTE_NUMBER, NOTE_TEXT, note_key, note_kind};
+use super::{FORMAT_VERSION, NOTE_NUMBER, NOTE_PATH, NOTE_TEXT, note_key, note_kind};
 use crate::error::Result;
 use crate::host::{Fact, Facts, Input};
 use crate::netlink::{Arrival, ByteOrder, Message, Transport, flag};
@@ -14,6 +14,8 @@ pub const LIMIT_MIB: u64 = 256;
 /// Where to find a request or a note.
 struct Entry<'a> {
     key: Key,
+    /// That of a note about a file.
+    path: &'a [u8],
     sequence: u32,
     /// The records after a request, or a note's text.
     bytes: &'a [u8],
@@ -38,7 +40,8 @@ impl Key {
             number(attr::DEV_INDEX, 4)? as u32,
             number(attr::DRIVER_DETAILS, 1)? != 0,
         );
-        let is_whole = request.flags & flag::DUMP != 0 || request.kind == command::RES_GET;
+        let is_whole = request.flags & flag::DUMP != 0
+            || matches!(request.kind, command::RES_GET | command::GET_CHARDEV);
         // A raw entry says nothing of its port.
         let is_raw_port =
             request.kind == command::RES_QP_GET_RAW && number(attr::PORT_INDEX, 4)? != 0;
@@ -95,15 +98,15 @@ impl<'a> Capture<'a> {
         if !is_note(index.last(), note_kind::END) {
             return Err(cut_short());
         }
-        index.sort_unstable_by_key(|entry| entry.key);
+        index.sort_unstable_by_key(|entry| (entry.key, entry.path));
         Ok(Self { order, index })
     }
 
     #[inline(never)]
-    fn find(&self, key: Key) -> Option<&Entry<'a>> {
+    fn find(&self, key: Key, path: &[u8]) -> Option<&Entry<'a>> {
         self.index
-            .get(self.index.partition_point(|entry| entry.key < key))
-            .filter(|entry| entry.key == key)
+            .get(self.index.partition_point(|entry| (entry.key, entry.path) < (key, path)))
+            .filter(|entry| (entry.key, entry.path) == (key, path))
     }
 }
 
@@ -126,13 +129,15 @@ fn index_entry<'a>(
             message.attributes().require(NOTE_TEXT)?.string()?,
         )
     };
-    Ok(key.map(|key| Entry { key, sequence: message.sequence, bytes }))
+    let path = message.attributes().find(NOTE_PATH)?.filter(|_| packet == Packet::Note);
+    let path = path.map_or(Ok(&[][..]), |path| path.string())?;
+    Ok(key.map(|key| Entry { key, path, sequence: message.sequence, bytes }))
 }
 
 impl Facts for Capture<'_> {
     fn look_up(&self, fact: Fact) -> Option<Vec<u8>> {
-        let (kind, number) = note_key(fact);
-        Some(self.find(Key::new(kind, number, false))?.bytes.to_vec())
+        let (kind, number, path) = note_key(fact);
+        Some(self.find(Key::new(kind, number, false), path)?.bytes.to_vec())
     }
 }
 
@@ -160,7 +165,8 @@ impl Transport for Replay<'_> {
             ));
         };
         // Where details make no difference, only the dump with them was saved.
-        let Some(entry) = self.capture.find(key).or_else(|| self.capture.find(key.with_details()))
+        let Some(entry) =
+            self.capture.find(key, b"").or_else(|| self.capture.find(key.with_details(), b""))
         else {
             return Err(failure!("the capture does not hold this listing"));
         };

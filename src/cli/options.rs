@@ -30,6 +30,7 @@ pub enum Flag {
     DryRun,
     Check,
     Prune,
+    Unpin,
     Wait,
     Headroom,
     Interval,
@@ -37,7 +38,7 @@ pub enum Flag {
 }
 
 /// Each flag's long name and its letter. `rdma`'s own come first, and may be abbreviated.
-pub const FLAGS: [(Flag, &str, Option<char>); 19] = [
+pub const FLAGS: [(Flag, &str, Option<char>); 20] = [
     (Flag::Json, "json", Some('j')),
     (Flag::Pretty, "pretty", Some('p')),
     (Flag::Details, "details", Some('d')),
@@ -53,6 +54,7 @@ pub const FLAGS: [(Flag, &str, Option<char>); 19] = [
     (Flag::DryRun, "dry-run", None),
     (Flag::Check, "check", None),
     (Flag::Prune, "prune", None),
+    (Flag::Unpin, "unpin", None),
     (Flag::Wait, "wait", None),
     (Flag::Headroom, "headroom", None),
     (Flag::Interval, "interval", None),

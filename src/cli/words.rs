@@ -138,14 +138,12 @@ impl<'a> Words<'a> {
         let word = self.value("dev")?;
         if device.is_some() {
             return Err(usage!(
-                "the device is given twice; for several, write 'all' or a glob such as 'mlx5_*'"
+                "the device is given twice; for several, write 'pf', 'all' or a glob such as 'mlx5_*'"
             ));
         }
-        *device = Some(if self.spelling.any_case && word.eq_ignore_ascii_case(b"all") {
-            Selector::all()
-        } else {
-            Selector(word.to_vec())
-        });
+        let is_keyword = ["all", "pf"].iter().any(|it| word.eq_ignore_ascii_case(it.as_bytes()));
+        let is_folded = is_keyword && self.spelling.any_case;
+        *device = Some(Selector(if is_folded { word.to_ascii_lowercase() } else { word.to_vec() }));
         Ok(())
     }
 

@@ -1,11 +1,12 @@
 //! The system calls on files.
 
 use std::ffi::CString;
+use std::mem::MaybeUninit;
 use std::os::fd::{BorrowedFd, OwnedFd};
 
 use rustix::buffer::spare_capacity;
 use rustix::event::{PollFd, PollFlags, poll};
-use rustix::fs::{self, FileType, Mode, OFlags, Stat};
+use rustix::fs::{self, FileType, Mode, OFlags, RawDir, Stat};
 use rustix::io::{self, Errno, retry_on_intr};
 
 const PRIVATE: Mode = Mode::RUSR.union(Mode::WUSR);
@@ -32,9 +33,21 @@ pub fn read_link(path: &[u8]) -> Option<Vec<u8>> {
     Some(target)
 }
 
-/// The first lines of a file in `/proc`.
+/// The names in a folder, each on a line.
+pub fn read_folder(path: &[u8]) -> Option<Vec<u8>> {
+    let mut buffer = [MaybeUninit::uninit(); 2048];
+    let mut entries = RawDir::new(open(path, OFlags::DIRECTORY).ok()?, &mut buffer);
+    let mut names = Vec::new();
+    while let Some(Ok(entry)) = entries.next() {
+        names.extend_from_slice(entry.file_name().to_bytes());
+        names.push(b'\n');
+    }
+    Some(names)
+}
+
+/// The first lines of a file in `/proc` or `/sys`.
 pub fn read_start(path: &[u8]) -> Option<Vec<u8>> {
-    let mut start = [0; 256];
+    let mut start = [0; 2048];
     let length = io::read(open(path, OFlags::RDONLY).ok()?, &mut start).ok()?;
     start.get(..length).map(<[u8]>::to_vec)
 }

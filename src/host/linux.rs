@@ -2,6 +2,7 @@
 
 use std::cell::OnceCell;
 use std::os::fd::{BorrowedFd, OwnedFd};
+use std::thread;
 use std::time::{Duration, Instant, UNIX_EPOCH};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
@@ -12,6 +13,9 @@ use super::{Fact, Facts, Host, Lock, Milliseconds, Replacement, Stream, file, lo
 use crate::error::Result;
 use crate::netlink::{Socket, Transport};
 use crate::text::{Text, parse_digits, parts, put};
+
+const MAX_THREADS: usize = 64;
+const STACK_SIZE: usize = 128 * 1024;
 
 #[derive(Default)]
 pub struct Linux {
@@ -45,12 +49,20 @@ impl Facts for Linux {
                 let process = parts(&status, b'\n').find_map(|line| line.strip_prefix(b"Tgid:\t"));
                 process.map(<[u8]>::to_vec)
             }
-            Fact::PciAddress { name, .. } => {
+            Fact::Parent { name, .. } => {
                 let mut path = b"/sys/class/infiniband/".to_vec();
                 path.extend_from_slice(name);
                 path.put("/device");
                 parts(&file::read_link(&path)?, b'/').last().map(<[u8]>::to_vec)
             }
+            Fact::Memory => {
+                let (system, mut text) = (rustix::system::sysinfo(), Vec::new());
+                text.put_decimal(u64::from(system.mem_unit).saturating_mul(system.totalram as _));
+                Some(text)
+            }
+            Fact::File(path) => file::read_start(path),
+            Fact::Link(path) => file::read_link(path),
+            Fact::Folder(path) => file::read_folder(path),
         }
     }
 }
@@ -103,8 +115,29 @@ impl Host for Linux {
         let _ = rustix::thread::nanosleep(&time);
     }
 
-    fn lock(&self) -> Result<Lock> {
-        lock::acquire(self)
+    fn show_progress(&self, text: &[u8]) {
+        let mut stderr = [PollFd::from_borrowed_fd(descriptor(Stream::Stderr), PollFlags::OUT)];
+        // A terminal that has been stopped must not hold up a run that has a lock.
+        if self.is_terminal(Stream::Stderr)
+            && poll(&mut stderr, Some(&Timespec::default())) == Ok(1)
+        {
+            let _ = self.write(Stream::Stderr, text);
+        }
+    }
+
+    fn lock(&self, device: u32) -> Result<Lock> {
+        lock::acquire(self, device)
+    }
+
+    fn side_by_side(&self, threads: usize, work: &(dyn Fn(&dyn Host) + Sync)) {
+        thread::scope(|scope| {
+            for _ in 1..threads.min(MAX_THREADS) {
+                // Without a new thread, the others do its share.
+                let builder = thread::Builder::new().stack_size(STACK_SIZE);
+                let _ = builder.spawn_scoped(scope, || work(&Self::default()));
+            }
+            work(self);
+        });
     }
 }
 

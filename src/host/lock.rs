@@ -1,38 +1,37 @@
-//! Keeps two runs from pinning at once, which would create each handle twice.
+//! Keeps two runs from pinning on one device at once, which would create each handle twice.
 //!
-//! A file in `/run` reaches across network namespaces, and an abstract socket
-//! works where there is no `/run`. A run takes each that it can, and the kernel
-//! releases both when it dies.
+//! A file in `/run` reaches across network namespaces. A privileged port reaches across mount
+//! and pid namespaces, and works where there is no `/run`. A run takes each that it can. Only
+//! root can hold either, and the kernel releases both when their holder dies.
 
+use std::net::{Ipv4Addr, SocketAddrV4};
 use std::os::fd::OwnedFd;
 
-use rustix::fs::{FlockOperation, OFlags, flock};
+use rustix::fs::{self, FlockOperation, OFlags};
 use rustix::io::Errno;
-use rustix::net::{self, AddressFamily, SocketAddrUnix, SocketFlags, SocketType};
+use rustix::net::{self, AddressFamily, SocketFlags, SocketType};
 
-use super::{Host, Lock, Milliseconds, Stream, file};
+use super::{Host, Lock, Milliseconds, file};
 use crate::error::Result;
+use crate::text::{parse_digits, put};
 
 const PATIENCE_SECONDS: u64 = 120;
 const RETRY: Milliseconds = 20;
 
-/// Anyone can bind the name, so its holder has this many tries to prove that it is root.
-const TRIES_FOR_STRANGERS: u32 = 50;
+/// IANA has not assigned it. The socket never listens, so nothing can connect to it.
+const PORT: u16 = 4;
 
-pub fn acquire(host: &dyn Host) -> Result<Lock> {
+pub fn acquire(host: &dyn Host, device: u32) -> Result<Lock> {
     let start = host.now();
     let mut is_told = false;
     let mut wait = || {
         let seconds = (host.now() - start) / 1000;
-        if seconds >= 1
-            && !std::mem::replace(&mut is_told, true)
-            && host.is_terminal(Stream::Stderr)
-        {
-            let _ = host.write(Stream::Stderr, b"frmr: waiting for another frmr to end\n");
+        if seconds >= 1 && !std::mem::replace(&mut is_told, true) {
+            host.show_progress(b"frmr: waiting for another frmr to end\n");
         }
         if seconds >= PATIENCE_SECONDS {
-            return Err(fatal!(
-                "another frmr has been changing pools for {PATIENCE_SECONDS} seconds; \
+            return Err(failure!(
+                "another frmr has been changing its pools for {PATIENCE_SECONDS} seconds; \
                  try again when it has ended"
             ));
         }
@@ -40,50 +39,42 @@ pub fn acquire(host: &dyn Host) -> Result<Lock> {
         Ok(())
     };
 
-    let file =
-        file::open(b"/run/frmr.lock", OFlags::CREATE | OFlags::NOFOLLOW | OFlags::NONBLOCK).ok();
+    let file = open_file(device);
     while let Some(file) = &file
-        && flock(file, FlockOperation::NonBlockingLockExclusive) == Err(Errno::AGAIN)
+        && fs::flock(file, FlockOperation::NonBlockingLockExclusive) == Err(Errno::AGAIN)
     {
         wait()?;
     }
-
-    let mut strangers = 0;
     loop {
-        match claim_name() {
-            Ok(Claim::Ours(socket)) => return Ok([file, Some(socket)]),
-            // Nobody accepts the connection, so it ends when the holder lets go.
-            Ok(Claim::Root(connection)) => {
-                strangers = 0;
-                while rustix::io::read(&connection, &mut [0]) == Err(Errno::AGAIN) {
-                    wait()?;
-                }
-            }
-            Ok(Claim::Stranger) if strangers < TRIES_FOR_STRANGERS => strangers += 1,
-            _ => return Ok([file, None]),
+        match bind_port(device) {
+            Err(Errno::ADDRINUSE) if is_port_privileged() => wait()?,
+            socket => return Ok([file, socket.ok()]),
         }
-        wait()?;
     }
 }
 
-/// Who holds the name.
-enum Claim {
-    Ours(OwnedFd),
-    Root(OwnedFd),
-    Stranger,
+/// Anyone may write to a `/run` that was mounted by hand, so only root's private file counts.
+fn open_file(device: u32) -> Option<OwnedFd> {
+    let mut path = Vec::new();
+    put!(&mut path, "/run/frmr-{device}.lock");
+    let flags = OFlags::CREATE | OFlags::NOFOLLOW | OFlags::NONBLOCK;
+    let file = rustix::process::geteuid().is_root().then(|| file::open(&path, flags))?.ok()?;
+    let status = fs::fstat(&file).ok()?;
+    (status.st_uid == 0 && status.st_mode & 0o077 == 0).then_some(file)
 }
 
-fn claim_name() -> Result<Claim, Errno> {
-    let name = SocketAddrUnix::new_abstract_name(b"frmr.lock")?;
-    let flags = SocketFlags::CLOEXEC | SocketFlags::NONBLOCK;
-    let socket = net::socket_with(AddressFamily::UNIX, SocketType::STREAM, flags, None)?;
-    if net::bind(&socket, &name).is_ok() {
-        net::listen(&socket, i32::MAX)?;
-        return Ok(Claim::Ours(socket));
-    }
-    let holder = net::connect(&socket, &name).and_then(|()| net::sockopt::socket_peercred(&socket));
-    Ok(match holder {
-        Ok(holder) if holder.uid.is_root() => Claim::Root(socket),
-        _ => Claim::Stranger,
-    })
+/// Each device has an address of its own in 127.128.0.0/9.
+fn bind_port(device: u32) -> Result<OwnedFd, Errno> {
+    let socket =
+        net::socket_with(AddressFamily::INET, SocketType::STREAM, SocketFlags::CLOEXEC, None)?;
+    // In an initramfs the loopback interface may be down.
+    net::sockopt::set_ip_freebind(&socket, true)?;
+    let address = Ipv4Addr::from_bits(0x7f80_0000 | (device & 0x3f_ffff));
+    net::bind(&socket, &SocketAddrV4::new(address, PORT)).map(|()| socket)
+}
+
+/// An administrator may have opened the low ports to every user.
+fn is_port_privileged() -> bool {
+    let first = file::read_start(b"/proc/sys/net/ipv4/ip_unprivileged_port_start");
+    first.is_none_or(|first| parse_digits(first.trim_ascii(), 10).is_ok_and(|it| it > PORT.into()))
 }

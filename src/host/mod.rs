@@ -7,6 +7,7 @@ mod lock;
 mod replacement;
 
 use std::os::fd::OwnedFd;
+use std::sync::Mutex;
 
 use rustix::io::Errno;
 
@@ -32,10 +33,16 @@ pub enum Fact<'a> {
     Comm(u32),
     /// The id of this thread's process, in decimal.
     Process(u32),
-    PciAddress {
-        index: u32,
-        name: &'a [u8],
-    },
+    /// The name of a device's parent in sysfs.
+    Parent { index: u32, name: &'a [u8] },
+    /// The machine's memory, in decimal bytes.
+    Memory,
+    /// The start of a file in `/proc` or `/sys`.
+    File(&'a [u8]),
+    /// Where a link leads.
+    Link(&'a [u8]),
+    /// The names in a folder, each on a line.
+    Folder(&'a [u8]),
 }
 
 /// `/proc` and `/sys`, or what a capture kept of them.
@@ -43,7 +50,7 @@ pub trait Facts {
     fn look_up(&self, fact: Fact) -> Option<Vec<u8>>;
 }
 
-/// Keeps other runs from changing pools until it is dropped.
+/// Keeps other runs from changing a device's pools until it is dropped.
 pub type Lock = [Option<OwnedFd>; 2];
 
 pub trait Host: Facts {
@@ -61,5 +68,20 @@ pub trait Host: Facts {
     /// Since 1970.
     fn time(&self) -> Milliseconds;
     fn sleep(&self, time: Milliseconds);
-    fn lock(&self) -> Result<Lock>;
+    /// Writes to stderr if that is a terminal which takes it at once.
+    fn show_progress(&self, text: &[u8]);
+    fn lock(&self, device: u32) -> Result<Lock>;
+    /// Runs `work` on up to this many threads at once, and at least once.
+    fn side_by_side(&self, threads: usize, work: &(dyn Fn(&dyn Host) + Sync));
+}
+
+/// Does `work` on each of `items`, side by side.
+pub fn for_each<T: Send>(
+    host: &dyn Host,
+    items: &mut [T],
+    work: &(dyn Fn(&mut T, &dyn Host) + Sync),
+) {
+    let (threads, queue) = (items.len(), Mutex::new(items.iter_mut()));
+    let next = || queue.lock().ok()?.next();
+    host.side_by_side(threads, &|host| std::iter::from_fn(next).for_each(|item| work(item, host)));
 }

@@ -15,6 +15,8 @@ struct Condition {
     column: usize,
     field: &'static Field,
     accepted: Accepted,
+    /// It was written as one number, and not as a list or a range.
+    is_single: bool,
 }
 
 enum Accepted {
@@ -49,7 +51,8 @@ impl Filter {
             }
             _ => Accepted::Words(value.to_vec()),
         };
-        self.0.push(Condition { column, field, accepted });
+        let is_single = parse_number(value, 10).is_ok();
+        self.0.push(Condition { column, field, accepted, is_single });
         Ok(())
     }
 
@@ -71,12 +74,11 @@ impl Filter {
         self.0.iter().all(|condition| condition.field.kind == Kind::Owner || condition.matches(row))
     }
 
-    /// The id of the one object that can match, if there is just one.
+    /// The id to ask the kernel for. That also finds objects which a dump hides, as with `rdma`.
     pub fn single_id(&self, object: &Object) -> Option<u32> {
-        match self.numbers(object.id_column()?)? {
-            [only] if only.first == only.last => only.first.try_into().ok(),
-            _ => None,
-        }
+        let column = object.id_column()?;
+        self.0.iter().find(|condition| condition.column == column && condition.is_single)?;
+        self.numbers(column)?.first()?.first.try_into().ok()
     }
 
     /// Visits the parts of a cell's ranges that the filter on its column asks for.

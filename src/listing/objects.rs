@@ -44,7 +44,7 @@ pub static POOLS: Object = Object {
         &only(Shown::WithDetails, count("num_dma_blocks", "the most blocks that a handle maps")),
         &only(
             Shown::WithDetails,
-            count("kernel_vendor_key", "set on kernel-only pools, which need -dd"),
+            count("kernel_vendor_key", "set for regions with PCIe hints; needs -dd"),
         ),
         &count("queue", "idle handles"),
         &count("in_use", "handles that regions hold"),

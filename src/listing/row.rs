@@ -66,7 +66,7 @@ impl<'a> Row<'a> {
 
     pub fn of_pool(pool: &Pool) -> Self {
         let key = pool.key;
-        let kernel_vendor_key = key.is_kernel_only().then_some(key.kernel_vendor_key);
+        let kernel_vendor_key = key.has_kernel_key().then_some(key.kernel_vendor_key);
         Self::from_cells(
             &POOLS,
             &[

@@ -28,6 +28,11 @@ pub trait Transport {
     /// Puts a datagram in the empty `buffer`, within its capacity.
     fn receive(&mut self, buffer: &mut Vec<u8>) -> Result<Arrival, Errno>;
 
+    /// Whether the sender is root, if only in its own user namespace.
+    fn is_root(&self) -> bool {
+        false
+    }
+
     fn byte_order(&self) -> ByteOrder {
         ByteOrder::Native
     }
@@ -55,6 +60,10 @@ pub struct Connection<'a> {
 impl<'a> Connection<'a> {
     pub fn new(transport: &'a mut dyn Transport) -> Self {
         Self { transport, buffer: Vec::new(), sequence: 0, ready: false }
+    }
+
+    pub fn is_root(&self) -> bool {
+        self.transport.is_root()
     }
 
     /// Lends the transport out. It is opened again for the next request.

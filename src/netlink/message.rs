@@ -76,6 +76,10 @@ impl Builder {
         self.attribute(kind, &number.to_ne_bytes());
     }
 
+    pub fn string(&mut self, kind: u16, text: &[u8]) {
+        self.attribute(kind, &[text, b"\0"].concat());
+    }
+
     pub fn nest(&mut self, kind: u16, fill: impl FnOnce(&mut Self)) {
         let start = self.bytes.len();
         self.attribute(kind | attribute::NESTED, &[]);

@@ -44,6 +44,10 @@ impl Transport for Socket {
         }
     }
 
+    fn is_root(&self) -> bool {
+        rustix::process::geteuid().is_root()
+    }
+
     fn receive(&mut self, buffer: &mut Vec<u8>) -> Result<Arrival, Errno> {
         let (_, length, sender) =
             net::recvfrom(self.descriptor()?, spare_capacity(buffer), RecvFlags::TRUNC)?;

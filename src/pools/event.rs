@@ -6,6 +6,7 @@ use super::map::PoolMap;
 use crate::error::{Cause, Error};
 use crate::rdma::Kernel;
 use crate::rdma::device::Device;
+use crate::rdma::identity::{self, Prospect};
 use crate::rdma::key::PoolKey;
 use crate::rdma::pool::Pool;
 use crate::settings::{Aging, Wish};
@@ -15,6 +16,12 @@ pub struct Report {
     pub events: Vec<Event>,
     /// It listed a pool, or took a setting. Nothing else tells a cold device from one without.
     pub has_pools: bool,
+    /// Asked only of a device that listed no pool.
+    pub prospect: Prospect,
+    /// How its pins, taken together, ask too much.
+    pub excess: Option<Refusal>,
+    /// The card is not known to have the freed handles back.
+    pub is_freeing: bool,
     /// What stopped the work. Events that are still `Planned` were not reached.
     pub error: Option<Error>,
 }
@@ -78,6 +85,13 @@ pub enum Refusal {
         total: u64,
         limit: u64,
     },
+    /// The run's tables would take more than half of the machine's memory.
+    TooMuchMemory {
+        bytes: u64,
+        memory: u64,
+    },
+    /// The driver would cut the handles' size to 32 bits.
+    TooLarge,
     NoPools,
     Kernel(Errno),
     /// The kernel took the pin, but the pool reads back otherwise.
@@ -106,13 +120,24 @@ pub enum Hindrance {
 
 impl Report {
     pub fn new(device: &Device) -> Self {
-        Self { device: device.clone(), events: Vec::new(), has_pools: false, error: None }
+        Self {
+            device: device.clone(),
+            events: Vec::new(),
+            has_pools: false,
+            prospect: Prospect::Unknown,
+            excess: None,
+            is_freeing: false,
+            error: None,
+        }
     }
 
     /// Reads the device's pools and its limit on regions. After an error they are empty.
     pub fn survey(&mut self, kernel: &mut Kernel) -> (PoolMap, Option<u64>) {
         let surveyed = kernel.pools(&self.device, true).and_then(|pools| {
             self.has_pools = !pools.is_empty();
+            if !self.has_pools {
+                self.prospect = identity::prospect(kernel, &self.device);
+            }
             Ok((PoolMap::new(pools), kernel.summary(&self.device, false)?.region_limit()))
         });
         surveyed.map_err(|error| self.error = Some(error)).unwrap_or_default()
@@ -181,6 +206,20 @@ impl Event {
     pub fn differs(&self) -> bool {
         matches!(self, Self::Pin { wish, pool, outcome }
             if !matches!(outcome, Outcome::Kept | Outcome::Skipped) && !pool.holds(wish.count))
+    }
+
+    pub fn has_freed(&self) -> bool {
+        matches!(self, Self::Flush { freed: 1.., .. })
+    }
+
+    /// The estimated memory of the tables of a pin that is in place, or is to be.
+    pub fn table_bytes(&self) -> u64 {
+        match self {
+            Self::Pin { wish, pool, outcome: Outcome::Kept | Outcome::Planned | Outcome::Done } => {
+                pool.key.table_bytes().saturating_mul(wish.count.into())
+            }
+            _ => 0,
+        }
     }
 
     pub fn refusal(&self) -> Option<Refusal> {

@@ -1,5 +1,6 @@
 //! Gives one device its settings: creates the missing pools empty, lists them, and fills them.
 
+use super::cost;
 use super::event::{Event, Outcome, Refusal, Report};
 use super::map::PoolMap;
 use super::plan::{self, Action, Intent, Step};
@@ -26,8 +27,8 @@ impl Job {
         let (map, limit) = self.report.survey(kernel);
         let (mut steps, prunings) = steps(&map, &self.settings, self.intent, self.prunes);
         steps.extend(prunings);
-        plan::refuse_over_limit(&map, &mut steps, limit);
         self.report_plan(&steps);
+        cost::weigh_handles(&mut self.report, &map, limit);
     }
 
     pub fn report_plan(&mut self, steps: &[Step]) {
@@ -39,12 +40,7 @@ impl Job {
     /// Plans again under the device's lock, since the pools may have changed.
     pub fn execute(&mut self, host: &dyn Host) {
         let Self { settings, intent, prunes, report } = self;
-        let is_excessive =
-            |event: &Event| matches!(event.refusal(), Some(Refusal::OverLimit { .. }));
-        if report.error.is_some()
-            || report.events.is_empty()
-            || report.events.iter().any(is_excessive)
-        {
+        if report.error.is_some() || report.events.is_empty() || report.excess.is_some() {
             return;
         }
         let mut planned = std::mem::take(&mut report.events);
@@ -115,7 +111,7 @@ fn try_flags(tuner: &mut Tuner, aim: Aim, count: u32) -> Result {
 }
 
 /// Sends the steps, and reads them all back with one listing.
-fn carry_out(tuner: &mut Tuner, steps: &[Step]) -> Result {
+pub fn carry_out(tuner: &mut Tuner, steps: &[Step]) -> Result {
     let wished = plan::wished_pools(&tuner.map, steps);
     let first = tuner.report.events.len();
     tuner.report.events.extend(steps.iter().map(Step::event));

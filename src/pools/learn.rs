@@ -17,7 +17,7 @@ pub struct Suggestion<'a> {
 
 /// Whether a pin can do anything for the regions that this pool served.
 pub fn can_pin(pool: &Pool) -> bool {
-    !pool.key.is_kernel_only() && pool.key.blocks.checked_next_power_of_two().is_some()
+    !pool.key.has_kernel_key() && pool.key.blocks.checked_next_power_of_two().is_some()
 }
 
 /// In the order of their keys.

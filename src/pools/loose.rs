@@ -1,10 +1,11 @@
 //! `resource set`, which sends each key as it is, as `rdma` does, and then looks where it went.
 
+use super::cost;
 use super::event::{Event, Outcome};
 use super::job::{Job, read_back};
 use super::map::PoolMap;
-use super::plan::{self, Action, Step};
-use super::tuner::{Aim, Care, FIRST_STRIDE, Tuner};
+use super::plan::{Action, Step};
+use super::tuner::{Aim, Care, Tuner, first_stride};
 use crate::error::Result;
 use crate::host::Host;
 use crate::rdma::Kernel;
@@ -18,9 +19,9 @@ pub fn plan(job: &mut Job, kernel: &mut Kernel) {
         pool: likely_pool(&map, wish),
         action: Action::Send(wish.key),
     };
-    let mut steps: Vec<Step> = job.settings.wishes.iter().map(step).collect();
-    plan::refuse_over_limit(&map, &mut steps, limit);
+    let steps: Vec<Step> = job.settings.wishes.iter().map(step).collect();
     job.report_plan(&steps);
+    cost::weigh_handles(&mut job.report, &map, limit);
 }
 
 pub fn execute(Job { settings, report, .. }: &mut Job, host: &dyn Host) {
@@ -40,7 +41,8 @@ fn pin(tuner: &mut Tuner, wish: Wish) -> Result {
     let aim = Aim { key: wish.key, care: Care::None };
     let before = tuner.map.clone();
     let least_held = before.reachable(&wish.key).map(Pool::held).min().unwrap_or(0);
-    let first_count = u64::from(wish.count).min(least_held.saturating_add(FIRST_STRIDE)) as u32;
+    let first_count =
+        u64::from(wish.count).min(least_held.saturating_add(first_stride(&wish.key))) as u32;
     let sent = tuner.send(aim, first_count)?;
     tuner.list()?;
 

@@ -3,6 +3,8 @@
 //! The settings come parsed and bound. A dry run and a check stop after the plan. Nothing
 //! but `render` makes a sentence, so text, JSON and the exit status come from the same events.
 
+pub mod cost;
+mod drain;
 pub mod event;
 pub mod flush;
 pub mod job;

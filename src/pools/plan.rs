@@ -108,7 +108,13 @@ fn decide(map: &PoolMap, wish: Wish, intent: Intent) -> Step {
         }
     };
     let unborn = if map.untried_flags(&key) != 0 { key } else { map.rewritten(&key) };
-    Step { wish, pool: pool.copied().unwrap_or(Pool::empty(unborn)), action }
+    let pool = pool.copied().unwrap_or(Pool::empty(unborn));
+    let is_too_large = pool.key.blocks > u32::MAX.into() && pool.needs_handles_for(count);
+    Step {
+        wish,
+        pool,
+        action: if is_too_large { Action::Refuse(Refusal::TooLarge) } else { action },
+    }
 }
 
 /// Of the wishes for one pool, the first does the work if all agree, and none if they do not.
@@ -141,22 +147,11 @@ pub fn prunings(map: &PoolMap, steps: &[Step]) -> Vec<Step> {
     let may_be_meant =
         |pool: &Pool| ambiguous.iter().any(|step| map.may_reach(&step.wish.key, pool));
     let unnamed = |pool: &&Pool| pool.pinned > 0 && !is_claimed(pool) && !may_be_meant(pool);
-    let unpin = |pool: &Pool| decide(map, Wish { key: pool.key, count: 0, line: 0 }, Intent::Apply);
-    map.pools().iter().filter(unnamed).map(unpin).collect()
+    map.pools().iter().filter(unnamed).map(|pool| unpinning(map, pool)).collect()
 }
 
-/// Refuses all that is to be sent, if it would take the device's pins past its limit on regions.
-pub fn refuse_over_limit(map: &PoolMap, steps: &mut [Step], limit: Option<u64>) {
-    let before: u64 = map.pools().iter().map(|pool| u64::from(pool.pinned)).sum();
-    let is_sent = |step: &Step| matches!(step.action, Action::Send(_));
-    let total = steps.iter().filter(|step| is_sent(step)).fold(before, |total, step| {
-        (total + u64::from(step.wish.count)).saturating_sub(step.pool.pinned.into())
-    });
-    if let Some(limit) = limit.filter(|&limit| total > limit.max(before)) {
-        for step in steps.iter_mut().filter(|step| is_sent(step)) {
-            step.action = Action::Refuse(Refusal::OverLimit { total, limit });
-        }
-    }
+pub fn unpinning(map: &PoolMap, pool: &Pool) -> Step {
+    decide(map, Wish { key: pool.key, count: 0, line: 0 }, Intent::Apply)
 }
 
 /// The steps whose keys are sent before any pool is filled, with the count that they have now.

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::host::{Host, Stream};
+use crate::host::Host;
 use crate::text::Text;
 
 pub struct Progress<'a> {
@@ -16,14 +16,12 @@ impl<'a> Progress<'a> {
     }
 
     pub fn show(&mut self, state: fmt::Arguments) {
-        if self.host.is_terminal(Stream::Stderr) {
-            let mut line = Vec::new();
-            line.put_format(state);
-            self.width = self.width.max(line.len());
-            line.resize(self.width, b' ');
-            line.push(b'\r');
-            let _ = self.host.write(Stream::Stderr, &line);
-        }
+        let mut line = Vec::new();
+        line.put_format(state);
+        self.width = self.width.max(line.len());
+        line.resize(self.width, b' ');
+        line.push(b'\r');
+        self.host.show_progress(&line);
     }
 }
 

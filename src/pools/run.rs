@@ -5,8 +5,8 @@ use super::job::Job;
 use super::plan::Intent;
 use crate::cli::script::Place;
 use crate::error::{Cause, Result};
-use crate::host::Facts;
 use crate::rdma::device::Device;
+use crate::rdma::identity::{Function, Prospect};
 use crate::rdma::selector::{self, Selector};
 use crate::settings::bind::Binding;
 use crate::settings::{Aging, Settings};
@@ -60,7 +60,7 @@ impl<'a> Run<'a> {
     }
 
     /// Binds the settings to `devices`, and gives a job for each that has not had them.
-    pub fn bind(&mut self, devices: Vec<Device>, facts: &dyn Facts) -> Result<Vec<Job>> {
+    pub fn bind(&mut self, devices: Vec<Device>) -> Result<Vec<Job>> {
         let Request { settings, file, scope, intent, .. } = self.request;
         if let Some(line) = settings.pin_without_device.filter(|_| devices.len() > 1) {
             let error = usage!(
@@ -71,8 +71,8 @@ impl<'a> Run<'a> {
             return Err(if line == 0 { error } else { error.at(&Place { file, line }) });
         }
         let all = Selector::all();
-        self.scoping.update(&mut [scope.unwrap_or(&all)].into_iter(), devices.clone(), facts);
-        self.binding.update(&mut settings.selectors(), devices, facts);
+        self.scoping.update(&mut [scope.unwrap_or(&all)].into_iter(), devices.clone());
+        self.binding.update(&mut settings.selectors(), devices);
 
         let prunes = self.request.prunes && self.unbound_targets().next().is_none();
         let mut earlier = std::mem::take(&mut self.visits);
@@ -130,7 +130,8 @@ impl<'a> Run<'a> {
         for report in reports.iter_mut().skip(first).filter(|report| report.lacks_pools()) {
             let targets = self.in_scope().find(|(device, _)| device.index == report.device.index);
             let is_needed = |target: &usize| unserved.get(*target) == Some(&true);
-            if !targets.is_some_and(|(_, targets)| targets.iter().any(is_needed)) {
+            let is_needed = targets.is_some_and(|(_, targets)| targets.iter().any(is_needed));
+            if !is_needed && report.prospect != Prospect::Certain {
                 report.set_outcomes(Outcome::Skipped);
             }
         }
@@ -141,11 +142,21 @@ impl<'a> Run<'a> {
     pub fn is_incomplete(&self) -> bool {
         let is_awaited = |report: &Report| {
             let was_asked_for = self.request.scope.is_some() && report.was_skipped();
-            report.lacks_pools() || was_asked_for || report.failed_by(Cause::Removed)
+            (report.lacks_pools() || was_asked_for) && report.prospect != Prospect::Never
+                || report.failed_by(Cause::Removed)
         };
         self.unknown_scope().is_some()
             || self.unknown_targets().next().is_some()
             || self.reports.iter().any(is_awaited)
+    }
+
+    /// Whether a line for several devices may be for this function, which has no device yet.
+    pub fn may_be_for(&self, function: &Function) -> bool {
+        let may_mean = |selector: &Selector| {
+            selector.is_wildcard()
+                && (!selector.is_pf() || matches!(function, Function::Physical(_)))
+        };
+        self.request.scope.is_none_or(may_mean) && self.request.settings.selectors().any(may_mean)
     }
 
     pub fn unknown_scope(&self) -> Option<&Selector> {

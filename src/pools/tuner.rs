@@ -7,7 +7,6 @@ use rustix::io::Errno;
 
 use super::event::{Event, Outcome, Refusal, Remedy, Report};
 use super::map::PoolMap;
-use super::nudge;
 use super::progress::Progress;
 use crate::error::{Cause, Error, Result};
 use crate::host::{Host, Milliseconds};
@@ -17,21 +16,19 @@ use crate::rdma::pool::{self, Pool};
 use crate::settings::Aging;
 
 /// Nothing interrupts a pin, so a large one goes in strides. They double while they are quick.
-pub const FIRST_STRIDE: u64 = 256;
+const FIRST_STRIDE: u64 = 256;
 const LONGEST_STRIDE: u64 = 8192;
+const STRIDE_BYTES: u64 = 32 << 20;
 const QUICK_STRIDE: Milliseconds = 100;
 
-/// The kernel warns if one pin makes, or one aging pass of a pinned pool frees, more than this.
+/// A huge pin comes down by this much at a time.
+const STRIDE_DOWN: u64 = 1 << 17;
+
+/// The kernel warns if one pin makes more than this.
 const MAX_HANDLES_AT_ONCE: u64 = 1 << 20;
 
 /// A listing of an idle device is trusted for this long, and for four times what it took.
 const LISTING_LIFE: Milliseconds = 10;
-
-/// Aging passes run in the background. The pause between rounds doubles while they free nothing.
-const FIRST_PAUSE: Milliseconds = 2;
-const LAST_PAUSE: Milliseconds = 2048;
-/// For pools that our keys may never reach.
-const LAST_PAUSE_IF_UNSURE: Milliseconds = 256;
 
 /// The outer error stops the work on the device; the inner one is this pin's alone.
 pub type Sent = Result<Result<(), Refusal>>;
@@ -73,7 +70,7 @@ impl<'a> Tuner<'a> {
         work: &mut dyn FnMut(&mut Tuner) -> Result,
     ) {
         let mut socket = host.transport();
-        let worked = host.lock().and_then(|_lock| {
+        let worked = host.lock(report.device.index).and_then(|_lock| {
             let (kernel, map, sent) = (Kernel::new(&mut *socket), PoolMap::default(), Vec::new());
             let mut tuner =
                 Tuner { kernel, host, report, map, sent, trusted_until: 0, is_in_use: false };
@@ -185,7 +182,19 @@ impl<'a> Tuner<'a> {
     /// Takes the pin of `old`, which has `held` handles by now, to `goal` in strides.
     pub fn pin(&mut self, aim: Aim, old: &Pool, goal: u32, mut held: u64) -> Result<Outcome> {
         let mut progress = Progress::new(self.host);
-        let mut stride = FIRST_STRIDE;
+        let mut stride = first_stride(&old.key);
+        while let now = self.pool(&old.key)
+            && now.is_too_full_for(goal)
+        {
+            let count = (now.held() - STRIDE_DOWN).min(u32::MAX.into()) as u32;
+            let sent = self.send(aim, count)?;
+            self.list()?;
+            let now = self.pool(&old.key);
+            if sent.is_err() || self.drain(&[now])?.left != [0] {
+                let refusal = sent.err().unwrap_or(Refusal::DidNotHold { pinned: count, held });
+                return Ok(Outcome::Failed { refusal, left_at: count });
+            }
+        }
         loop {
             let count = u64::from(goal).min(held.saturating_add(stride)) as u32;
             let start = self.host.now();
@@ -195,7 +204,7 @@ impl<'a> Tuner<'a> {
                 Err(refusal) => return self.put_back(aim, old, held, refusal),
             }
             if self.host.now() - start < QUICK_STRIDE {
-                stride = LONGEST_STRIDE.min(stride * 2);
+                stride = longest_stride(&old.key).min(stride * 2);
             }
             let (device, pool) = (&self.report.device, old.key);
             progress.show(format_args!("{device}: {pool}: {held} of {goal} handles"));
@@ -244,42 +253,14 @@ impl<'a> Tuner<'a> {
         }
         Ok(is_restored)
     }
+}
 
-    /// Frees the spare handles of `pools`, and gives the fewest that each was seen to have left.
-    ///
-    /// Each pin makes the kernel run an aging pass at once, and a handle goes in its second
-    /// pass. So sending a pool's own count twice frees its spare handles.
-    pub fn drain(&mut self, pools: &[Pool]) -> Result<Vec<u64>> {
-        let mut left: Vec<u64> = pools.iter().map(Pool::spare).collect();
-        let mut pause = FIRST_PAUSE;
-        loop {
-            let is_pending =
-                |(pool, left): &(&Pool, &u64)| **left > 0 && !pool.key.is_kernel_only();
-            let pending = pools.iter().zip(&left).filter(is_pending);
-            let pending: Vec<Pool> = pending.map(|(pool, _)| self.pool(&pool.key)).collect();
-            let mut last_pause = 0;
-            for nudge in nudge::plan(&self.map, &pending) {
-                // What is refused shows as handles left.
-                let aim = Aim { key: nudge.key, care: Care::UpTo(nudge.most_blocks) };
-                if self.send(aim, nudge.count)?.is_ok() {
-                    let longest = if nudge.is_sure { LAST_PAUSE } else { LAST_PAUSE_IF_UNSURE };
-                    last_pause = last_pause.max(longest);
-                }
-            }
-            if pause > last_pause {
-                return Ok(left);
-            }
-            self.host.sleep(pause);
-            pause *= 2;
-            self.list()?;
-            for (pool, left) in pools.iter().zip(&mut left) {
-                let spare = self.pool(&pool.key).spare();
-                if spare < *left {
-                    (*left, pause) = (spare, FIRST_PAUSE);
-                }
-            }
-        }
-    }
+pub fn first_stride(key: &PoolKey) -> u64 {
+    FIRST_STRIDE.min(longest_stride(key))
+}
+
+fn longest_stride(key: &PoolKey) -> u64 {
+    (STRIDE_BYTES / key.table_bytes().max(1)).clamp(1, LONGEST_STRIDE)
 }
 
 fn refusal_of(error: Error) -> Sent {

@@ -1,10 +1,11 @@
-//! A device, and the names that it keeps from boot to boot.
+//! A device, and the forms of its addresses.
 
 use std::fmt;
 
+use super::identity::Seat;
 use super::uapi::attr;
 use crate::error::Result;
-use crate::host::{Fact, Facts};
+use crate::host::Fact;
 use crate::netlink::Attributes;
 use crate::text::{Inert, cut, parse_digits, parse_number};
 
@@ -14,6 +15,10 @@ pub struct Device {
     pub name: Vec<u8>,
     pub ports: u32,
     pub guid: Guid,
+    /// It has its parent's address and GUID, and no pools.
+    pub is_sub_device: bool,
+    /// Empty until [`super::selector::identify`] has filled it in.
+    pub seat: Seat,
 }
 
 impl Device {
@@ -22,16 +27,14 @@ impl Device {
             index: message.number(attr::DEV_INDEX, 4)? as u32,
             ports: message.number(attr::PORT_INDEX, 4)? as u32,
             guid: Guid(message.number(attr::NODE_GUID, 8)?),
+            is_sub_device: message.find(attr::DEV_TYPE)?.is_some(),
+            seat: Seat::default(),
             name: message.require(attr::DEV_NAME)?.string()?.to_vec(),
         })
     }
 
-    pub fn pci_fact(&self) -> Fact<'_> {
-        Fact::PciAddress { index: self.index, name: &self.name }
-    }
-
-    pub fn pci_address(&self, facts: &dyn Facts) -> Option<PciAddress> {
-        PciAddress::parse(&facts.look_up(self.pci_fact())?)
+    pub fn parent_fact(&self) -> Fact<'_> {
+        Fact::Parent { index: self.index, name: &self.name }
     }
 }
 

@@ -46,7 +46,6 @@ impl Query {
     fn explain(&self, error: Error) -> Error {
         let name = self.table.name;
         match error.cause() {
-            Cause::Refused(Errno::PERM) => no_privilege("a raw dump"),
             Cause::Refused(Errno::INVAL) if self.table.command == POOLS.command => Error::new(
                 Cause::Unsupported,
                 format_args!("this kernel has no FRMR pools: they need Linux 7.1 or later"),
@@ -62,6 +61,11 @@ impl Query {
             _ => error,
         }
     }
+}
+
+pub struct VerbsNode {
+    pub name: Vec<u8>,
+    pub driver: Option<u64>,
 }
 
 pub struct Kernel<'a>(Connection<'a>);
@@ -105,6 +109,30 @@ impl<'a> Kernel<'a> {
             Err(error) => Err(fatal!("cannot list the RDMA devices: {error}")),
             Ok(()) => Ok(devices),
         }
+    }
+
+    /// Whether each network namespace sees only its own devices.
+    pub fn is_exclusive(&mut self) -> bool {
+        let mut mode = None;
+        let _ = self
+            .exchange(Builder::new(command::SYS_GET, flag::REQUEST | flag::ACK), &mut |reply| {
+                reply.optional_number(attr::NETNS_MODE, 1).map(|number| mode = number)
+            });
+        mode == Some(0)
+    }
+
+    /// The character device through which processes use `device`, if the kernel tells.
+    pub fn verbs_node(&mut self, device: &Device) -> Option<VerbsNode> {
+        let mut request = device_request(command::GET_CHARDEV, flag::ACK, device.index, false);
+        request.string(attr::CHARDEV_TYPE, b"uverbs");
+        let mut node = None;
+        let asked = self.exchange(request, &mut |reply| {
+            let name = reply.require(attr::CHARDEV_NAME)?.string()?.to_vec();
+            node =
+                Some(VerbsNode { name, driver: reply.optional_number(attr::UVERBS_DRIVER_ID, 4)? });
+            Ok(())
+        });
+        asked.ok().and(node)
     }
 
     pub fn summary(&mut self, device: &Device, details: bool) -> Result<Summary> {
@@ -165,13 +193,16 @@ impl<'a> Kernel<'a> {
         if error.cause() == Cause::Aborted(Errno::INVAL) && self.devices().is_ok_and(is_gone) {
             return removed();
         }
+        if error.cause() == Cause::Refused(Errno::PERM) {
+            return self.no_privilege("a raw dump");
+        }
         query.explain(error)
     }
 
     /// The device's pools in the order of their keys, each once.
-    pub fn pools(&mut self, device: &Device, kernel_only_too: bool) -> Result<Vec<Pool>> {
+    pub fn pools(&mut self, device: &Device, with_kernel_keys: bool) -> Result<Vec<Pool>> {
         let mut pools = Vec::new();
-        self.dump(Query::new(&POOLS, device, kernel_only_too), &mut |entry| {
+        self.dump(Query::new(&POOLS, device, with_kernel_keys), &mut |entry| {
             pools.try_reserve(1).map_err(|_| failure!("out of memory"))?;
             pools.push(Pool::decode(entry)?);
             Ok(())
@@ -193,13 +224,24 @@ impl<'a> Kernel<'a> {
         })
     }
 
+    fn no_privilege(&self, deed: &str) -> Error {
+        let way_out = match self.0.is_root() {
+            true => {
+                " in the machine's first user namespace, and this root process lacks that: \
+                     run it outside its container, or give the container that capability"
+            }
+            false => ": run as root",
+        };
+        fatal!("{deed} needs CAP_NET_ADMIN{way_out}")
+    }
+
     /// One setting to a message: given both, the kernel drops the pin and succeeds.
     fn set(&mut self, device: &Device, setting: &dyn Fn(&mut Builder)) -> Result {
         let mut request = device_request(command::FRMR_POOLS_SET, flag::ACK, device.index, false);
         setting(&mut request);
         match self.exchange(request, &mut |_| Err(malformed())) {
             Err(error) if error.cause() == Cause::Refused(Errno::PERM) => {
-                Err(no_privilege("changing pools"))
+                Err(self.no_privilege("changing pools"))
             }
             result => result,
         }
@@ -213,10 +255,6 @@ fn device_request(command: u16, flags: u16, device: u32, details: bool) -> Build
     }
     request.u32(attr::DEV_INDEX, device);
     request
-}
-
-fn no_privilege(deed: &str) -> Error {
-    fatal!("{deed} needs CAP_NET_ADMIN: run as root")
 }
 
 fn removed() -> Error {

@@ -14,7 +14,7 @@ pub struct PoolKey {
     pub blocks: u64,
     pub access_flags: u32,
     pub ats: u8,
-    /// Not 0 for a pool that only the kernel can use, and nobody can pin.
+    /// Not 0 for regions with a PCIe processing hint. Netlink shows it, but cannot pin by it.
     pub kernel_vendor_key: u64,
 }
 
@@ -22,8 +22,8 @@ impl PoolKey {
     /// A key that a user can pin.
     pub fn parse(word: &[u8]) -> Result<Self> {
         match Self::parse_any(word)? {
-            key if key.is_kernel_only() => Err(usage!(
-                "key '{}' has more than four parts: a fifth that is not 0 marks one of the kernel's own pools",
+            key if key.has_kernel_key() => Err(usage!(
+                "key '{}' has more than four parts: the fifth is the kernel vendor key, and netlink cannot name a pool that has one",
                 Inert(word)
             )),
             key => Ok(key),
@@ -108,6 +108,11 @@ impl PoolKey {
         }
     }
 
+    /// An estimate of the memory that the card's table for one handle takes.
+    pub fn table_bytes(&self) -> u64 {
+        self.blocks.saturating_mul(if self.vendor_key == 1 { 16 } else { 8 })
+    }
+
     /// The access flags that Linux 7.3 refuses.
     pub fn unknown_flags(&self) -> u32 {
         self.access_flags & !access::SUPPORTED
@@ -120,13 +125,13 @@ impl PoolKey {
             text.push(b':');
         }
         text.put_hex(self.ats.into());
-        if self.is_kernel_only() {
+        if self.has_kernel_key() {
             text.push(b':');
             text.put_hex(self.kernel_vendor_key);
         }
     }
 
-    pub fn is_kernel_only(&self) -> bool {
+    pub fn has_kernel_key(&self) -> bool {
         self.kernel_vendor_key != 0
     }
 

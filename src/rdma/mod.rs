@@ -1,6 +1,7 @@
 //! The RDMA core's netlink interface. Knows nothing of argv, fields or output.
 
 pub mod device;
+pub mod identity;
 mod kernel;
 pub mod key;
 pub mod pool;

@@ -60,6 +60,11 @@ impl Pool {
         count > self.pinned || u64::from(count) > self.held()
     }
 
+    /// Whether this pin leaves more spare handles than one aging pass can free without a warning.
+    pub fn is_too_full_for(&self, count: u32) -> bool {
+        count > 0 && Self { pinned: count, ..*self }.spare() > 1 << 19
+    }
+
     /// The idle handles that aging would free.
     pub fn spare(&self) -> u64 {
         self.held().saturating_sub(self.pinned.into()).min(self.queue.into())

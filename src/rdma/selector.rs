@@ -1,11 +1,16 @@
 //! Which devices a `DEV` word means.
 
-use super::device::{Device, Guid, PciAddress};
+use super::Kernel;
+use super::device::{Device, Guid};
+use super::identity::{Function, Seat};
 use crate::error::{Error, Result};
 use crate::host::Facts;
-use crate::text::{Inert, add_to_list};
+use crate::text::{Inert, add_to_list, put};
 
-/// A name, `all`, a glob, a PCI address or a node GUID.
+/// A message names no more devices than this.
+const MAX_NAMES: usize = 16;
+
+/// A name, `all`, `pf`, a glob, a function's address, a parent's name in sysfs, or a node GUID.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Selector(pub Vec<u8>);
 
@@ -18,59 +23,86 @@ impl Selector {
         self.0 == b"all"
     }
 
+    pub fn is_pf(&self) -> bool {
+        self.0 == b"pf"
+    }
+
     /// Whether it stands for whatever devices fit, and not for a certain one.
     pub fn is_wildcard(&self) -> bool {
-        self.is_all() || self.0.iter().any(|byte| matches!(byte, b'*' | b'?' | b'['))
+        self.is_all()
+            || self.is_pf()
+            || self.0.iter().any(|byte| matches!(byte, b'*' | b'?' | b'['))
     }
 
     /// The positions of those of `devices` that are meant.
-    pub fn positions(&self, devices: &[Device], facts: &dyn Facts) -> Vec<usize> {
+    pub fn positions(&self, devices: &[Device]) -> Vec<usize> {
         let word = self.0.as_slice();
         // A device's own name is never read as a pattern or an address.
         let is_name = devices.iter().any(|device| device.name == word);
-        let (address, guid) = (PciAddress::parse(word), Guid::parse(word));
-        let is_meant = |device: &Device| match address {
+        let (function, guid) = (Function::parse(word), Guid::parse(word));
+        let is_meant = |device: &Device| match function {
             _ if self.is_all() => true,
             _ if is_name => device.name == word,
-            Some(_) => device.pci_address(facts) == address,
-            None => guid == Some(device.guid) || glob(word, &device.name),
+            _ if self.is_pf() => {
+                matches!(device.seat.function, Some(Function::Physical(_))) && !device.is_sub_device
+            }
+            Some(_) => device.seat.function.map(Function::as_written) == function,
+            None => {
+                let is_parent = !word.is_empty() && device.seat.parent == word;
+                guid == Some(device.guid) || is_parent || glob(word, &device.name)
+            }
         };
         (0..).zip(devices).filter(|(_, device)| is_meant(device)).map(|(at, _)| at).collect()
     }
 
-    /// Those of `devices` that are meant. Only `all` may mean none.
-    pub fn select(&self, devices: Vec<Device>, facts: &dyn Facts) -> Result<Vec<Device>> {
-        if self.is_all() {
-            return Ok(devices);
+    /// Lists the devices, with all that it takes to tell which are meant.
+    pub fn list(&self, kernel: &mut Kernel, facts: &dyn Facts) -> Result<Vec<Device>> {
+        let mut devices = kernel.devices()?;
+        if !self.is_all() && devices.iter().all(|device| device.name != self.0) {
+            identify(kernel, facts, &mut devices);
         }
-        match self.positions(&devices, facts).as_slice() {
-            [] => Err(self.unknown(&devices)),
-            meant => Ok(meant.iter().filter_map(|&at| devices.get(at).cloned()).collect()),
-        }
+        Ok(devices)
+    }
+
+    /// Those of `devices` that are meant.
+    pub fn select(&self, devices: &[Device]) -> Vec<Device> {
+        self.positions(devices).iter().filter_map(|&at| devices.get(at).cloned()).collect()
     }
 
     /// The error for meaning none of `devices`.
-    pub fn unknown(&self, devices: &[Device]) -> Error {
+    pub fn unknown(&self, devices: &[Device], is_exclusive: bool) -> Error {
         let word = Inert(&self.0);
+        let namespaces = "RDMA is in exclusive mode, so each device is seen only in the network \
+                          namespace that holds it";
         if devices.is_empty() {
-            let error = failure!("{NO_DEVICES}");
+            let error = match is_exclusive {
+                true => failure!("there are no RDMA devices here: {namespaces}"),
+                false => failure!("there are no RDMA devices: load the card's driver"),
+            };
             return if self.is_all() { error } else { error.at(&word) };
         }
-        let hint = if PciAddress::parse(&self.0).is_some() {
-            " (PCI addresses are read from /sys)"
-        } else {
-            ""
-        };
-        failure!("unknown device '{word}'{hint}; the devices are {}", Inert(&names(devices)))
+        let needs_sys = self.is_pf() || Function::parse(&self.0).is_some();
+        let hint = if needs_sys { " (PCI addresses are read from /sys)" } else { "" };
+        let error =
+            failure!("unknown device '{word}'{hint}; the devices are {}", Inert(&names(devices)));
+        if is_exclusive { failure!("{error}. {namespaces}") } else { error }
     }
 }
 
-pub const NO_DEVICES: &str = "there are no RDMA devices: load the card's driver";
+/// Fills in all else that a selector may call the devices.
+pub fn identify(kernel: &mut Kernel, facts: &dyn Facts, devices: &mut [Device]) {
+    for device in devices {
+        device.seat = Seat::find(kernel, facts, device);
+    }
+}
 
 pub fn names(devices: &[Device]) -> Vec<u8> {
     let mut names = Vec::new();
-    for device in devices {
+    for device in devices.iter().take(MAX_NAMES) {
         add_to_list(&mut names, &device.name);
+    }
+    if devices.len() > MAX_NAMES {
+        put!(&mut names, " and {} more", devices.len() - MAX_NAMES);
     }
     names
 }

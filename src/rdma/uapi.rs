@@ -5,12 +5,14 @@ pub mod command {
     const NLDEV: u16 = 5 << 10;
 
     pub const GET: u16 = NLDEV | 1;
+    pub const SYS_GET: u16 = NLDEV | 6;
     pub const RES_GET: u16 = NLDEV | 9;
     pub const RES_QP_GET: u16 = NLDEV | 10;
     pub const RES_CM_ID_GET: u16 = NLDEV | 11;
     pub const RES_CQ_GET: u16 = NLDEV | 12;
     pub const RES_MR_GET: u16 = NLDEV | 13;
     pub const RES_PD_GET: u16 = NLDEV | 14;
+    pub const GET_CHARDEV: u16 = NLDEV | 15;
     pub const RES_QP_GET_RAW: u16 = NLDEV | 19;
     pub const RES_CQ_GET_RAW: u16 = NLDEV | 20;
     pub const RES_MR_GET_RAW: u16 = NLDEV | 21;
@@ -73,6 +75,10 @@ pub mod attr {
     pub const MRN: u16 = 62;
     pub const CM_IDN: u16 = 63;
     pub const CTXN: u16 = 64;
+    pub const NETNS_MODE: u16 = 66;
+    pub const CHARDEV_TYPE: u16 = 69;
+    pub const CHARDEV_NAME: u16 = 70;
+    pub const UVERBS_DRIVER_ID: u16 = 73;
     pub const DEV_DIM: u16 = 84;
     pub const RAW: u16 = 85;
     pub const CTX: u16 = 86;
@@ -84,6 +90,7 @@ pub mod attr {
     pub const MAX_RANGE: u16 = 92;
     pub const DRIVER_DETAILS: u16 = 97;
     pub const SUBTYPE: u16 = 98;
+    pub const DEV_TYPE: u16 = 99;
     pub const POOLS: u16 = 105;
     pub const POOL_ENTRY: u16 = 106;
     pub const POOL_KEY: u16 = 107;
@@ -120,5 +127,7 @@ pub mod access {
 
 /// The value of `DRIVER_PRINT_TYPE` that asks for hexadecimal.
 pub const PRINT_HEX: u8 = 1;
+
+pub const DRIVER_MLX5: u64 = 1;
 
 pub const QP_TYPE_DRIVER: u64 = 0xff;

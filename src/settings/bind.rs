@@ -3,7 +3,6 @@
 //! A line stays with a device for as long as the device exists, whatever it is renamed to.
 
 use super::Settings;
-use crate::host::Facts;
 use crate::rdma::device::Device;
 use crate::rdma::selector::Selector;
 
@@ -17,19 +16,14 @@ pub struct Binding {
 }
 
 impl Binding {
-    pub fn new(settings: &Settings, devices: Vec<Device>, facts: &dyn Facts) -> Self {
+    pub fn new(settings: &Settings, devices: Vec<Device>) -> Self {
         let mut binding = Self::default();
-        binding.update(&mut settings.selectors(), devices, facts);
+        binding.update(&mut settings.selectors(), devices);
         binding
     }
 
     /// Takes the latest list of devices. The selectors are the same each time.
-    pub fn update(
-        &mut self,
-        selectors: &mut dyn Iterator<Item = &Selector>,
-        devices: Vec<Device>,
-        facts: &dyn Facts,
-    ) {
+    pub fn update(&mut self, selectors: &mut dyn Iterator<Item = &Selector>, devices: Vec<Device>) {
         let mut targets = Vec::with_capacity(devices.len());
         for device in &devices {
             let known = self.devices.iter().position(|old| old.index == device.index);
@@ -46,7 +40,7 @@ impl Binding {
             if *is_bound && !selector.is_wildcard() {
                 continue;
             }
-            for position in selector.positions(&devices, facts) {
+            for position in selector.positions(&devices) {
                 *is_bound = true;
                 if let Some(targets) = targets.get_mut(position)
                     && let Err(place) = targets.binary_search(&target)

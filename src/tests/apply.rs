@@ -240,7 +240,7 @@ fn ten_thousand_lines_take_no_dump_each() {
     let line = |number: u32| format!("pinned 0:{:x}:0:{} 1\n", 5000 + number / 2, number % 2);
     let machine = cold();
     let run = machine.apply((0..10_000).rev().map(line).collect::<String>());
-    assert_eq!(run.ok().lines().count(), 10_000);
+    assert_eq!(run.ok_at_a_cost().lines().count(), 10_000);
     assert_eq!(machine.pools(0).pins().len(), 10_000);
     assert!(dumps(&run) < 10);
 }

@@ -87,9 +87,8 @@ fn options_are_checked() {
     run("show --colour").is_misuse(&["'--colour'"]);
     run("show -z").is_misuse(&["'-z'"]);
     run("show --json=yes").is_misuse(&["takes no value"]);
-    run("flush --dry-run").is_misuse(&["--dry-run", "flush"]);
-    run("set aging 5 --force").is_misuse(&["--force", "set"]);
-    run("apply -f").is_misuse(&["--force", "apply"]);
+    run("flush --check").is_misuse(&["--check", "flush"]);
+    run("save --force").is_misuse(&["--force", "save"]);
     run("-f resource show mr").ok();
     run("-t -j show").is_misuse(&["--table", "--json"]);
     run("watch --interval 0").is_misuse(&["--interval"]);

@@ -78,3 +78,19 @@ fn it_gives_up_on_handles_that_do_not_go() {
     assert_eq!(machine.run("flush").says(1, &["could not free 80"]).out(), "");
     assert!(machine.uptime.get() < 10_000);
 }
+
+#[test]
+fn a_dry_run_says_what_would_go_and_unpin_frees_it_all() {
+    let machine = Machine::new([Device::cold(0).with_pool("0:10:0:0", [9, 1, 1, 4])]);
+    let plan = machine.run("flush --dry-run");
+    assert_eq!(plan.changes_nothing().ok(), "dev mlx5_0 key 0:10:0:0 freed 6\n");
+    assert!(machine.run("flush --unpin").ok().ends_with("key 0:10:0:0 freed 9\n"));
+    assert_eq!((machine.pins(0), machine.pools(0).freed), (String::new(), 9));
+}
+
+#[test]
+fn without_the_counters_it_says_that_freeing_may_go_on() {
+    let mut machine = Machine::new([Device::cold(0).with_pool("0:10:0:0", [9, 0, 0, 0])]);
+    machine.has_debugfs = false;
+    machine.run("flush").says(0, &["may still go on"]);
+}

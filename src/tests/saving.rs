@@ -54,8 +54,9 @@ fn a_device_is_written_by_what_outlasts_its_name() {
     let devices = [used(0), bare(1), Device { guid: 0, ..bare(2) }];
     let run = Machine::new(devices).run("save");
     let ids = ["0000:08:00.0", "0002:c903:00a1:0001", "mlx5_2"];
-    assert_eq!(settings(run.ok()), ids.map(|id| format!("dev {id} pinned 0:10:0:0 5")));
-    assert!(run.ok().contains("aging period cannot be read back"));
+    run.says(0, &["mlx5_2: warning", "may change at the next boot"]);
+    assert_eq!(settings(run.out()), ids.map(|id| format!("dev {id} pinned 0:10:0:0 5")));
+    assert!(run.out().contains("aging period cannot be read back"));
 
     let renamed = Machine::new([Device::cold(0).named("rocep8s0f0")]);
     renamed.apply(Machine::new([used(0)]).run("save").ok()).ok();

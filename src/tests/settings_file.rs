@@ -7,7 +7,7 @@ const CLEAN: &str = "aging 120\ndev all pinned 0:1000:0:0 25000\ndev mlx5_0 pinn
 #[track_caller]
 fn assert_reads_as_clean(file: impl AsRef<[u8]>) {
     let machine = Machine::new([Device::cold(0), Device::cold(1)]);
-    machine.apply(file).ok();
+    machine.apply(file).ok_at_a_cost();
     assert_eq!(
         [machine.pins(0), machine.pins(1)],
         ["0:a:0:0=7 0:1000:0:0=25000", "0:1000:0:0=25000"]

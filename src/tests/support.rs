@@ -128,6 +128,14 @@ impl Run {
         self.out()
     }
 
+    /// Like [`Self::ok`], but stderr may tell what the pins cost.
+    #[track_caller]
+    pub fn ok_at_a_cost(&self) -> &str {
+        let is_cost = |line: &str| line.starts_with("frmr: the tables of the pinned handles take");
+        assert!(self.status == 0 && self.err().lines().all(is_cost), "{self}");
+        self.out()
+    }
+
     /// Expects this status, and each of `phrases` on stderr.
     #[track_caller]
     pub fn says(&self, status: u8, phrases: &[&str]) -> &Self {

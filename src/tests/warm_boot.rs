@@ -44,7 +44,7 @@ fn peaks(machine: &Machine) -> u64 {
 /// Boots with these settings, and expects the workload to create no handle.
 fn warm_boot(settings: &str, seed: u64) -> Machine {
     let machine = boot(!seed);
-    machine.apply(settings).ok();
+    machine.apply(settings).ok_at_a_cost();
     let created = machine.pools(0).created;
     run_workload(&machine, seed);
     let pools = machine.pools(0);
@@ -85,7 +85,7 @@ fn saved_pins_come_back_on_a_fresh_boot() {
         }
         let saved = old.run("save");
         let new = boot(!seed);
-        new.apply(saved.ok()).ok();
+        new.apply(saved.ok()).ok_at_a_cost();
         assert_eq!(new.pins(0), old.pins(0), "seed {seed}");
         assert_eq!(settings(new.run("save").ok()), settings(saved.ok()), "seed {seed}");
         let pools = new.pools(0);

@@ -3,12 +3,14 @@
 use super::{Context, OutputUse, Runner, Verb, runner};
 use crate::cli::{Flag, Flags, Options, Spelling, Words};
 use crate::error::{Result, Status};
-use crate::host::Milliseconds;
+use crate::host::{self, Milliseconds};
 use crate::pools::event::Outcome;
+use crate::pools::job::Job;
 use crate::pools::plan::Intent;
-use crate::pools::render;
 use crate::pools::run::{Request, Run, Stage};
+use crate::pools::{cost, render};
 use crate::rdma::device::Device;
+use crate::rdma::identity::{Function, functions_to_come};
 use crate::rdma::selector::Selector;
 use crate::settings::parse::parse_file;
 use crate::settings::{DEFAULT_FILE, LIMIT_MIB};
@@ -27,9 +29,17 @@ pub static VERB: Verb = Verb {
         --check     change nothing, and exit 3 if the pins differ\n  \
         --prune     also unpin what the file does not name\n  \
         --wait      wait this long, at most, for devices and their pools\n  \
+        --force     pin even if the tables take more than half of the memory\n  \
         --json      print the results as one object\n  \
         --from      with --dry-run or --check, read the pools from a capture\n",
-    options: Flags::RESULTS.and(&[Flag::From, Flag::DryRun, Flag::Check, Flag::Prune, Flag::Wait]),
+    options: Flags::RESULTS.and(&[
+        Flag::From,
+        Flag::DryRun,
+        Flag::Check,
+        Flag::Prune,
+        Flag::Wait,
+        Flag::Force,
+    ]),
     output: OutputUse::Replace,
     has_results: true,
     parse,
@@ -62,9 +72,10 @@ fn apply(
     let deadline = context.host.now() + if options.has(Flag::From) { 0 } else { options.wait };
     let ended = loop {
         let time_left = deadline.saturating_sub(context.host.now());
-        match context.kernel.devices() {
-            Ok(devices) => match pass(context, &mut run, devices, is_json) {
-                Ok(()) if time_left > 0 && run.is_incomplete() => {}
+        match context.identified_devices() {
+            Ok(devices) => match pass(context, &mut run, devices, options) {
+                Ok(())
+                    if time_left > 0 && (run.is_incomplete() || late(context, &run).is_some()) => {}
                 ended => break ended,
             },
             // The RDMA core itself may not be loaded yet.
@@ -79,6 +90,16 @@ fn apply(
         return ended;
     }
 
+    if options.wait > 0
+        && !run.is_incomplete()
+        && let Some(function) = late(context, &run)
+    {
+        context
+            .say(&format_args!("the card at {function} has no RDMA device yet, so it is left out"));
+    }
+    if stage != Stage::Check {
+        render::text::say_cost(&run, &mut |cost| context.say(cost));
+    }
     if render::status(&run) == Status::Failure && stage != Stage::Check {
         context.say(&if stage == Stage::Live { "not done:" } else { "cannot be done now:" });
     }
@@ -90,20 +111,34 @@ fn apply(
     Ok(())
 }
 
+/// A function on the bus that has no device yet, and that a line may be for.
+fn late(context: &Context, run: &Run) -> Option<Function> {
+    functions_to_come(context.facts, run.devices()).into_iter().find(|it| run.may_be_for(it))
+}
+
 /// Gives its settings to each of `devices` that has not had them.
-fn pass(context: &mut Context, run: &mut Run, devices: Vec<Device>, is_json: bool) -> Result {
-    let mut jobs = run.bind(devices, context.facts)?;
+fn pass(context: &mut Context, run: &mut Run, devices: Vec<Device>, options: &Options) -> Result {
+    let mut jobs = run.bind(devices)?;
     jobs.iter_mut().for_each(|job| job.plan(&mut context.kernel));
+    if run.request.stage != Stage::Check && !options.is_given(Flag::Force) {
+        cost::weigh_tables(&mut jobs, &run.reports, context.memory());
+    }
+    jobs.iter_mut().for_each(|job| cost::refuse_excess(&mut job.report));
     if run.request.stage == Stage::Live {
-        jobs.iter_mut().for_each(|job| job.execute(context.host));
+        host::for_each(context.host, &mut jobs, &Job::execute);
     }
     let first = run.reports.len();
     run.settle(jobs);
     for report in run.reports.iter().skip(first) {
         context.has_changed |= report.has_deeds();
         render::text::say_notices(report, &run.request, false, &mut |notice| context.say(notice));
-        if !is_json {
-            render::text::put_changes(&mut context.output.buffer, report, &run.request);
+        if !options.is_given(Flag::Json) {
+            render::text::put_changes(
+                &mut context.output.buffer,
+                report,
+                run.request.stage,
+                Intent::Apply,
+            );
         }
     }
     Ok(())
@@ -118,6 +153,7 @@ pub fn conclude(context: &mut Context, run: &Run) {
     if context.status != Status::Success && !has_result {
         context.abandon_output();
     }
-    let unknown = |selector: &Selector| selector.unknown(run.devices());
+    let is_exclusive = context.status != Status::Success && context.kernel.is_exclusive();
+    let unknown = |selector: &Selector| selector.unknown(run.devices(), is_exclusive);
     render::text::say_failures(run, &unknown, &mut |failure| context.complain(failure));
 }

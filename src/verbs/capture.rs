@@ -1,12 +1,15 @@
 //! `capture`: makes every request that `show` can make, and keeps the replies.
 
+use std::cell::RefCell;
+
 use super::{Context, OutputUse, Verb, runner};
-use crate::capture::{self, Recorder};
+use crate::capture::{self, NotedFacts, Recorder};
 use crate::cli::{Flag, Flags, Options, Spelling};
 use crate::error::{Cause, Result};
-use crate::host::Fact;
+use crate::host::{Fact, Facts};
 use crate::listing::owner::process_id;
 use crate::rdma::device::Device;
+use crate::rdma::identity::Seat;
 use crate::rdma::table::TABLES;
 use crate::rdma::uapi::attr;
 use crate::rdma::{Kernel, Query};
@@ -35,7 +38,10 @@ fn capture(context: &mut Context, options: &Options) -> Result {
     }
     capture::begin(&mut context.output.buffer, context.host);
     let mut devices = Vec::new();
-    let listed = record(context, &mut |kernel| kernel.devices().map(|listed| devices = listed));
+    let listed = record(context, &mut |kernel, facts| {
+        facts.look_up(Fact::Memory);
+        kernel.devices().map(|listed| devices = listed)
+    });
     listed.inspect_err(|_| context.output.buffer.clear())?;
 
     let mut threads = Vec::new();
@@ -48,9 +54,13 @@ fn capture(context: &mut Context, options: &Options) -> Result {
 }
 
 fn save_device(context: &mut Context, device: &Device, threads: &mut Vec<u32>) -> Result {
-    note(context, device.pci_fact());
+    record(context, &mut |kernel, facts| {
+        kernel.verbs_node(device);
+        Seat::find(kernel, facts, device);
+        Ok(())
+    })?;
     for details in [false, true] {
-        let saved = record(context, &mut |kernel| kernel.summary(device, details).map(drop));
+        let saved = record(context, &mut |kernel, _| kernel.summary(device, details).map(drop));
         go_on(context, device, "summary", saved)?;
     }
     for table in TABLES {
@@ -76,27 +86,19 @@ fn go_on(context: &mut Context, device: &Device, listing: &str, saved: Result) -
 
 /// `threads` are those whose names have been saved, in ascending order.
 fn save_dump(context: &mut Context, query: Query, threads: &mut Vec<u32>) -> Result {
-    let mut unnamed = Vec::new();
-    let mut meet = |thread: u32, unnamed: &mut Vec<u32>| {
-        if let Err(position) = threads.binary_search(&thread) {
-            threads.insert(position, thread);
-            unnamed.push(thread);
-        }
-    };
-    let dumped = record(context, &mut |kernel| {
+    let dumped = record(context, &mut |kernel, facts| {
         kernel.dump(query, &mut |entry| {
-            if let Some(thread) = entry.optional_number(attr::PID, 4)? {
-                meet(thread as u32, &mut unnamed);
+            let mut next = entry.optional_number(attr::PID, 4)?.map(|thread| thread as u32);
+            while let Some(thread) = next
+                && let Err(position) = threads.binary_search(&thread)
+            {
+                threads.insert(position, thread);
+                facts.look_up(Fact::Comm(thread));
+                next = process_id(facts.look_up(Fact::Process(thread)).as_deref());
             }
             Ok(())
         })
     });
-    while let Some(thread) = unnamed.pop() {
-        note(context, Fact::Comm(thread));
-        if let Some(process) = process_id(note(context, Fact::Process(thread)).as_deref()) {
-            meet(process, &mut unnamed);
-        }
-    }
     match dumped {
         // What the kernel cannot list is no fault of the capture's, and replays as the same error.
         Err(error) if error.cause() == Cause::Unsupported || query.raw => context.output.check(),
@@ -104,17 +106,14 @@ fn save_dump(context: &mut Context, query: Query, threads: &mut Vec<u32>) -> Res
     }
 }
 
-fn record(context: &mut Context, requests: &mut dyn FnMut(&mut Kernel) -> Result) -> Result {
-    let mut recorder = Recorder {
-        live: context.kernel.transport(),
-        host: context.host,
-        output: &mut context.output,
-    };
-    requests(&mut Kernel::new(&mut recorder))
-}
-
-fn note(context: &mut Context, fact: Fact) -> Option<Vec<u8>> {
-    let text = context.facts.look_up(fact)?;
-    capture::note(&mut context.output.buffer, context.host, fact, &text);
-    Some(text)
+/// Keeps the replies that `ask` gets, and the facts that it looks up.
+fn record(context: &mut Context, ask: &mut dyn FnMut(&mut Kernel, &dyn Facts) -> Result) -> Result {
+    let (host, output) = (context.host, &mut context.output);
+    let facts = NotedFacts { host, notes: RefCell::default() };
+    let asked = ask(
+        &mut Kernel::new(&mut Recorder { live: context.kernel.transport(), host, output }),
+        &facts,
+    );
+    context.output.buffer.append(&mut facts.notes.take());
+    asked
 }

@@ -52,7 +52,7 @@ fn complete(context: &mut Context, mut line: Vec<Vec<u8>>) -> Result {
                 }
             }
             Offer::Value("dev") => {
-                put!(&mut context.output.buffer, "all\n");
+                put!(&mut context.output.buffer, "all\npf\n");
                 for device in context.kernel.devices()? {
                     put!(&mut context.output.buffer, "{device}\n");
                 }

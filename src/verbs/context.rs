@@ -5,13 +5,13 @@ use std::fmt::Display;
 use super::draft::Draft;
 use crate::cli::{Flag, Options};
 use crate::error::{Cause, Error, Result, Status};
-use crate::host::{Facts, Host, Input, Stream};
+use crate::host::{Fact, Facts, Host, Input, Stream};
 use crate::output::Output;
 use crate::output::json::Json;
 use crate::rdma::Kernel;
 use crate::rdma::device::Device;
-use crate::rdma::selector::Selector;
-use crate::text::put;
+use crate::rdma::selector::{self, Selector};
+use crate::text::{parse_digits, put};
 
 pub struct Context<'a> {
     pub host: &'a dyn Host,
@@ -39,14 +39,31 @@ impl<'a> Context<'a> {
         Self { host, facts, kernel, output, status, has_changed, drafts: None, errors: None }
     }
 
+    /// The devices that are meant. Only `all` may mean none.
     pub fn devices(&mut self, selector: &Selector) -> Result<Vec<Device>> {
-        selector.select(self.kernel.devices()?, self.facts)
+        let devices = selector.list(&mut self.kernel, self.facts)?;
+        if selector.is_all() { Ok(devices) } else { self.select(selector, &devices) }
     }
 
-    /// For a command that has nothing to do without a device.
-    pub fn some_devices(&mut self, selector: &Selector) -> Result<Vec<Device>> {
-        let devices = self.devices(selector)?;
-        if devices.is_empty() { Err(selector.unknown(&devices)) } else { Ok(devices) }
+    /// Every device, with where it sits in the machine.
+    pub fn identified_devices(&mut self) -> Result<Vec<Device>> {
+        let mut devices = self.kernel.devices()?;
+        selector::identify(&mut self.kernel, self.facts, &mut devices);
+        Ok(devices)
+    }
+
+    /// Those of `devices` that are meant, of which there must be one.
+    pub fn select(&mut self, selector: &Selector, devices: &[Device]) -> Result<Vec<Device>> {
+        let meant = selector.select(devices);
+        if meant.is_empty() {
+            Err(selector.unknown(devices, self.kernel.is_exclusive()))
+        } else {
+            Ok(meant)
+        }
+    }
+
+    pub fn memory(&self) -> Option<u64> {
+        parse_digits(&self.facts.look_up(Fact::Memory)?, 10).ok()
     }
 
     /// Leaves the file of `--output` alone, since the command has no result. A batch decides itself.

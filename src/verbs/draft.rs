@@ -5,10 +5,11 @@ use std::fmt;
 use super::{Context, merge};
 use crate::cli::Options;
 use crate::error::Result;
-use crate::host::Facts;
 use crate::output::json::Json;
+use crate::pools::event::Report;
 use crate::pools::map::PoolMap;
 use crate::pools::render;
+use crate::rdma::Kernel;
 use crate::rdma::device::Device;
 use crate::rdma::key::PoolKey;
 use crate::rdma::selector::Selector;
@@ -20,6 +21,7 @@ pub struct Draft {
     pub device: Device,
     /// What the lines call it.
     pub id: String,
+    is_id_lasting: bool,
     pub map: PoolMap,
     pub region_limit: Option<u64>,
     /// In the order of their keys.
@@ -71,27 +73,29 @@ pub fn read(
     selector: &Selector,
     why_empty: &'static str,
 ) -> Result<Vec<Draft>> {
-    let devices = context.kernel.devices()?;
-    let meant = selector.positions(&devices, context.facts);
-    if meant.is_empty() {
-        return Err(selector.unknown(&devices));
-    }
+    let devices = context.identified_devices()?;
     let mut drafts = Vec::new();
-    for device in meant.iter().filter_map(|&position| devices.get(position)) {
-        let read = context.kernel.pools(device, true).and_then(|pools| {
-            drafts.push(Draft {
-                device: device.clone(),
-                id: lasting_id(device, &devices, context.facts),
-                map: PoolMap::new(pools),
-                region_limit: context.kernel.summary(device, false)?.region_limit(),
-                pins: Vec::new(),
-                comments: Vec::new(),
-                replaces: false,
-                why_empty,
-            });
-            Ok(())
+    for device in context.select(selector, &devices)? {
+        let mut report = Report::new(&device);
+        let (map, region_limit) = report.survey(&mut context.kernel);
+        if let Some(error) = report.error {
+            context.carry_on(&device, Err(error))?;
+            continue;
+        }
+        let lasting = lasting_id(&mut context.kernel, &device, &devices);
+        let id = lasting.clone().unwrap_or_else(|| fleeting_id(&device));
+        let (pins, comments, is_id_lasting) = (Vec::new(), Vec::new(), lasting.is_some());
+        drafts.push(Draft {
+            device,
+            id,
+            is_id_lasting,
+            map,
+            region_limit,
+            pins,
+            comments,
+            replaces: false,
+            why_empty,
         });
-        context.carry_on(device, read)?;
     }
     Ok(drafts)
 }
@@ -103,6 +107,13 @@ pub fn deliver(
     is_json: bool,
     options: &Options,
 ) -> Result {
+    for Draft { device, .. } in drafts.iter().filter(|it| !it.is_id_lasting && !it.pins.is_empty())
+    {
+        context.say(&format_args!(
+            "{device}: warning: it has no address in /sys and no GUID of its own, so its lines \
+             use its name, which may change at the next boot"
+        ));
+    }
     let mut changed = false;
     if options.output.is_some() {
         changed = merge::store(context, &mut drafts, options)?;
@@ -130,18 +141,27 @@ pub fn deliver(
     Ok(())
 }
 
-/// Names change from boot to boot, so a name serves only where nothing else tells the device apart.
-fn lasting_id(device: &Device, devices: &[Device], facts: &dyn Facts) -> String {
-    let others = || devices.iter().filter(|other| other.index != device.index);
-    if let Some(address) = device.pci_address(facts)
-        && others().all(|other| other.pci_address(facts) != Some(address))
-    {
-        return format!("{address}");
+/// Names change from boot to boot, so lines are written for the device's address or its GUID.
+fn lasting_id(kernel: &mut Kernel, device: &Device, devices: &[Device]) -> Option<String> {
+    // A line may also be for a device without pools, such as a card's management sub-device.
+    let mut is_unique = |is_twin: &dyn Fn(&Device) -> bool| {
+        let mut twins =
+            devices.iter().filter(|other| other.index != device.index && is_twin(other));
+        twins.all(|twin| kernel.pools(twin, true).is_ok_and(|pools| pools.is_empty()))
+    };
+    match device.seat.function {
+        Some(function) if is_unique(&|other| other.seat.function == Some(function)) => {
+            Some(format!("{function}"))
+        }
+        _ if device.guid.0 != 0 && is_unique(&|other| other.guid == device.guid) => {
+            Some(format!("{}", device.guid))
+        }
+        _ => None,
     }
-    let is_unique = device.guid.0 != 0 && others().all(|other| other.guid != device.guid);
-    let is_plain = device
-        .name
-        .iter()
-        .all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.'));
-    if is_unique || !is_plain { format!("{}", device.guid) } else { format!("{device}") }
+}
+
+/// The device's name, as a pattern if it has bytes that a settings file would misread.
+fn fleeting_id(device: &Device) -> String {
+    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.');
+    device.name.iter().map(|&byte| if is_plain(byte) { char::from(byte) } else { '?' }).collect()
 }

@@ -1,11 +1,14 @@
 //! `flush`.
 
 use super::{Context, OutputUse, Runner, Verb, runner};
-use crate::cli::{Flags, Options, Spelling, Words};
+use crate::cli::{Flag, Flags, Options, Spelling, Words};
 use crate::error::{Result, Status};
-use crate::pools::event::{Event, Report};
+use crate::host;
+use crate::pools::event::Report;
+use crate::pools::flush::Flush;
+use crate::pools::plan::Intent;
+use crate::pools::render;
 use crate::pools::run::Stage;
-use crate::pools::{flush, render};
 use crate::rdma::key::PoolKey;
 use crate::rdma::selector::Selector;
 
@@ -13,8 +16,10 @@ pub static VERB: Verb = Verb {
     name: "flush",
     spelling: Spelling::WHOLE,
     purpose: "free the idle handles above each pin now",
-    usage: "[dev DEV] [key KEY]\n\nPins and the aging period stay as they are.\n",
-    options: Flags::RESULTS,
+    usage: "[dev DEV] [key KEY] [--dry-run] [--unpin]\n\n\
+        Pins and the aging period stay as they are. With --unpin the pins go too,\n\
+        and so every idle handle is freed.\n",
+    options: Flags::RESULTS.and(&[Flag::DryRun, Flag::Unpin, Flag::From]),
     output: OutputUse::Replace,
     has_results: true,
     parse,
@@ -29,32 +34,50 @@ fn parse(words: &mut Words, options: &Options) -> Result<Runner> {
             _ => key = Some(PoolKey::parse(words.value("key")?)?),
         }
     }
-    options.refuse_capture()?;
+    let stage = match options.has(Flag::DryRun) {
+        true => Stage::DryRun,
+        false => options.refuse_capture().map(|()| Stage::Live)?,
+    };
     let device = device.unwrap_or_else(Selector::all);
-    runner(move |context, options| run(context, &device, key, options))
+    let flush = Flush { key, unpins: options.has(Flag::Unpin) };
+    runner(move |context, options| run(context, &device, flush, stage, options))
 }
 
 fn run(
     context: &mut Context,
     selector: &Selector,
-    key: Option<PoolKey>,
+    flush: Flush,
+    stage: Stage,
     options: &Options,
 ) -> Result {
+    let devices = context.identified_devices()?;
     let mut reports: Vec<Report> =
-        context.some_devices(selector)?.iter().map(Report::new).collect();
-    reports.iter_mut().for_each(|report| flush::execute(context.host, key, report));
+        context.select(selector, &devices)?.iter().map(Report::new).collect();
+    if stage == Stage::Live {
+        host::for_each(context.host, &mut reports, &|report, host| flush.execute(report, host));
+    } else {
+        reports.iter_mut().for_each(|report| flush.plan(&mut context.kernel, report));
+    }
 
     let events = || reports.iter().flat_map(|report| &report.events);
     let has_error = reports.iter().any(|report| report.error.is_some());
-    if let (Some(key), None, false) = (key, events().next(), has_error) {
+    if let (Some(key), None, false) = (flush.key, events().next(), has_error) {
         return Err(failure!("there is no pool {key}; 'frmr show' lists them"));
     }
     let is_json = context.gather_errors(options);
     for report in reports.iter().filter(|_| !is_json) {
+        render::text::put_changes(&mut context.output.buffer, report, stage, Intent::Apply);
         render::text::put_freed(&mut context.output.buffer, report);
     }
-    let has_freed = events().any(|event| matches!(event, Event::Flush { freed: 1.., .. }));
-    context.has_changed |= has_freed;
+    let has_freed = events().any(|event| event.has_freed() || event.differs());
+    context.has_changed |= has_freed && stage == Stage::Live;
+    let is_freeing = reports.iter().any(|report| report.is_freeing);
+    if is_freeing {
+        context.say(
+            &"the handles have left their pools, but freeing may still go on: the driver's \
+              counters in debugfs do not show that it has ended",
+        );
+    }
     if has_error || events().any(render::is_failure) {
         context.status = Status::Failure;
         if !has_freed {
@@ -63,10 +86,11 @@ fn run(
     } else if !has_freed {
         context.hint(&"no pool has idle handles above its pin");
     }
-    render::text::say_reports(&reports, Stage::Live, &mut |_, failure| context.complain(failure));
+    render::text::say_reports(&reports, stage, &mut |_, failure| context.complain(failure));
     if is_json {
         context.put_results(options, &mut |json| {
-            render::json::put_reports(json, &reports, Stage::Live, &mut |_| {})
+            render::json::put_reports(json, &reports, stage, &mut |_| {});
+            json.boolean("freeing", is_freeing);
         });
     }
     Ok(())

@@ -26,7 +26,7 @@ Options:
   -b, --batch FILE commands from a file    -f, --force      go on after errors
   --from FILE      read a capture          --output FILE    replace FILE
 
-DEV is a name, all, a glob, a PCI address or a node GUID.
+DEV is a name, pf (physical functions), all, a glob, a PCI address or a GUID.
 DURATION is seconds, or ends in s, m or h. The manual is frmr(8).
 ";
 

@@ -48,8 +48,8 @@ pub fn store(context: &mut Context, drafts: &mut [Draft], options: &Options) -> 
     if context.output.replaces_file() {
         document = Document::read(Input::open(context.host, path, LIMIT_MIB)?)?;
     }
-    let (settings, facts) = (&document.settings, context.facts);
-    let binding = Binding::new(settings, context.kernel.devices()?, facts);
+    let settings = &document.settings;
+    let binding = Binding::new(settings, context.identified_devices()?);
     let draft_of = |device: &Device| drafts.iter().find(|draft| draft.device.index == device.index);
     let mut audiences = vec![Audience::default(); settings.targets.len()];
     for (device, targets) in binding.iter() {
@@ -84,7 +84,7 @@ pub fn store(context: &mut Context, drafts: &mut [Draft], options: &Options) -> 
 
     let is_described = |selector: &Selector| {
         let mut audience = Audience::default();
-        for position in selector.positions(&binding.devices, facts) {
+        for position in selector.positions(&binding.devices) {
             audience.add(binding.devices.get(position).and_then(draft_of));
         }
         audience.is_replaced()

@@ -123,7 +123,8 @@ fn take_verb(words: &mut Words) -> Result<&'static Verb> {
     let verbs = VERBS.iter().copied().chain([&complete::VERB]);
     let Some(verb) = { verbs }.find(|verb| words.spelt(verb.spelling).peek(verb.name).is_some())
     else {
-        let foreign = words.spelt(Spelling::RDMA).peek("dev link monitor system statistic");
+        let foreign =
+            Words::new(words.rest(), Spelling::RDMA).peek("dev link monitor system statistic");
         return Err(match foreign {
             // One letter is more likely the start of one of our own commands.
             Some(object) if !matches!(words.rest(), [word, ..] if word == b"s") => {

@@ -27,7 +27,7 @@ fn parse(words: &mut Words, options: &Options) -> Result<Runner> {
         "set" => {
             words.keyword("frmr_pools pools")?;
             let runner = set::parse(words, options, &set::AS_RDMA)?;
-            options.allow("resource set", set::OPTIONS.and(&[Flag::Force])).map(|()| runner)
+            options.allow("resource set", set::OPTIONS).map(|()| runner)
         }
         "help" => Ok(help::about_verb(&VERB)),
         _ => {

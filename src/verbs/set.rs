@@ -3,17 +3,17 @@
 use super::{Context, OutputUse, Runner, Verb, apply, runner};
 use crate::cli::{Flag, Flags, Options, Spelling, Words};
 use crate::error::{Result, Status};
-use crate::host::Host;
+use crate::host::{self, Host};
 use crate::pools::job::Job;
 use crate::pools::plan::Intent;
 use crate::pools::run::{Request, Run, Stage};
-use crate::pools::{loose, render};
+use crate::pools::{cost, loose, render};
 use crate::rdma::Kernel;
 use crate::settings::Settings;
 use crate::settings::parse::parse_set;
 use crate::text::{Inert, Text, parts};
 
-pub const OPTIONS: Flags = Flags::RDMA.and(&[Flag::DryRun, Flag::From, Flag::Output]);
+pub const OPTIONS: Flags = Flags::RDMA.and(&[Flag::DryRun, Flag::From, Flag::Output, Flag::Force]);
 
 pub static VERB: Verb = Verb {
     name: "set",
@@ -21,7 +21,8 @@ pub static VERB: Verb = Verb {
     purpose: "set the aging period, or pin a pool's handles",
     usage: "[dev DEV] { aging DURATION | pinned KEY COUNT }... [--dry-run]\n\n\
         Idle handles go after one to two aging periods, down to the pool's pin.\n\
-        KEY is as 'frmr show' prints it. With several devices a pin needs dev.\n",
+        KEY is as 'frmr show' prints it. With several devices a pin needs dev.\n\
+        --force pins even if the tables take more than half of the memory.\n",
     options: OPTIONS,
     output: OutputUse::Replace,
     has_results: false,
@@ -60,11 +61,17 @@ fn set(context: &mut Context, settings: &Settings, manner: &Manner, options: &Op
     let intent = Intent::Set;
     let mut run =
         Run::new(Request { settings, file: b"", scope: None, intent, stage, prunes: false });
-    let mut jobs = run.bind(context.kernel.devices()?, context.facts)?;
+    let mut jobs = run.bind(context.identified_devices()?)?;
     jobs.iter_mut().for_each(|job| (manner.plan)(job, &mut context.kernel));
+    if !options.is_given(Flag::Force) {
+        cost::weigh_tables(&mut jobs, &[], context.memory());
+    }
+    if !manner.is_loose {
+        jobs.iter_mut().for_each(|job| cost::refuse_excess(&mut job.report));
+    }
     let is_refused = jobs.iter().flat_map(|job| &job.report.events).any(render::is_failure);
     if stage == Stage::Live && !is_refused {
-        jobs.iter_mut().for_each(|job| (manner.execute)(job, context.host));
+        host::for_each(context.host, &mut jobs, &manner.execute);
     }
     run.settle(jobs);
 
@@ -72,10 +79,11 @@ fn set(context: &mut Context, settings: &Settings, manner: &Manner, options: &Op
     for report in &run.reports {
         context.has_changed |= report.has_deeds();
         render::text::say_notices(report, &run.request, manner.is_loose, &mut |it| context.say(it));
-        render::text::put_changes(&mut changes, report, &run.request);
+        render::text::put_changes(&mut changes, report, stage, intent);
     }
     if stage == Stage::DryRun {
         context.output.buffer.append(&mut changes);
+        render::text::say_cost(&run, &mut |cost| context.say(cost));
     } else if render::status(&run) != Status::Success {
         for change in parts(&changes, b'\n').filter(|line| !line.is_empty()) {
             context.say(&format_args!("done: {}", Inert(change)));

@@ -11,7 +11,7 @@ use crate::listing::pool_table::PoolTable;
 use crate::listing::printer::{Form, Style};
 use crate::listing::row::Row;
 use crate::rdma::device::Device;
-use crate::rdma::selector::{self, NO_DEVICES};
+use crate::rdma::selector;
 
 pub static VERB: Verb = Verb {
     name: "show",
@@ -67,23 +67,25 @@ fn show(context: &mut Context, listing: &Listing, options: &Options) -> Result {
 
 /// What to list, and of which devices.
 fn subject(context: &mut Context, listing: &Listing) -> Result<(&'static Object, Vec<Device>)> {
-    let mut devices = context.kernel.devices()?;
     let Some(word) = &listing.lone_word else {
-        return Ok((listing.object, listing.device.select(devices, context.facts)?));
+        return Ok((listing.object, context.devices(&listing.device)?));
     };
+    let mut devices = listing.device.list(&mut context.kernel, context.facts)?;
     if devices.iter().any(|device| device.name == *word) {
         devices.retain(|device| device.name == *word);
         return Ok((&SUMMARY, devices));
     }
-    let names = selector::names(&devices);
-    let devices =
-        listing.device.select(devices, context.facts).map_err(|_| listing.unknown_word(&names))?;
-    Ok((listing.object, devices))
+    let meant = listing.device.select(&devices);
+    if meant.is_empty() && !listing.device.is_all() {
+        return Err(listing.unknown_word(&selector::names(&devices)));
+    }
+    Ok((listing.object, meant))
 }
 
 fn explain_silence(context: &mut Context, listing: &Listing, devices: &[Device], style: Style) {
     if devices.is_empty() {
-        context.hint(&NO_DEVICES);
+        let is_exclusive = context.kernel.is_exclusive();
+        context.hint(&listing.device.unknown(devices, is_exclusive));
     } else if !listing.filter.is_empty() {
         let may_hide =
             !style.driver_details() && listing.object.table().is_some_and(|it| it.hides_entries);
@@ -116,7 +118,7 @@ fn pool_table(
             );
             pools.sort_unstable_by(|a, b| (a.key.blocks, &a.key).cmp(&(b.key.blocks, &b.key)));
             for pool in &pools {
-                if (style.driver_details() || !pool.key.is_kernel_only())
+                if (style.driver_details() || !pool.key.has_kernel_key())
                     && listing.filter.matches(&Row::of_pool(pool))
                 {
                     table.add_pool(pool);

@@ -55,7 +55,7 @@ fn describe(draft: &mut Draft, headroom_percent: u64) {
         } else {
             let (key, peak) = (pool.key, pool.max_in_use);
             let why =
-                if key.is_kernel_only() { "netlink cannot name it" } else { "it is too large" };
+                if key.has_kernel_key() { "netlink cannot name it" } else { "it is too large" };
             draft.comment(format_args!("warning: cannot pin {key} (peak {peak}): {why}"));
         }
     }

@@ -102,8 +102,8 @@ impl Tick<'_> {
         mut before: Vec<Watched>,
         details: bool,
     ) -> Result<Vec<Watched>> {
-        let devices = context.kernel.devices()?;
-        let meant = self.listing.device.positions(&devices, context.facts);
+        let devices = self.listing.device.list(&mut context.kernel, context.facts)?;
+        let meant = self.listing.device.positions(&devices);
         let mut now = Vec::new();
         for (position, device) in devices.into_iter().enumerate() {
             // The index outlasts a change of name.

@@ -2,6 +2,7 @@
 
 use super::is_carried_out;
 use crate::output::json::Json;
+use crate::pools::cost;
 use crate::pools::event::{Event, Outcome, Refusal, Remedy, Report};
 use crate::pools::run::{Run, Stage};
 use crate::settings::{Change, Setting};
@@ -23,6 +24,7 @@ pub fn put_run(json: &mut Json, run: &Run) {
             json.object("", &mut |json| put_unbound(json, setting));
         }
     });
+    json.number("table_bytes", Some(cost::table_bytes(run.reports.iter())));
 }
 
 /// `more` adds to the results.
@@ -92,6 +94,10 @@ fn put_event(json: &mut Json, report: &Report, event: &Event, stage: Stage) {
             let from = (report.has_pools || report.error.is_none()).then_some(pool.pinned.into());
             put_change(json, Change::Pin { key: wish.key, count: wish.count }, from);
             json.display("pool", &pool.key);
+            json.number(
+                "table_bytes",
+                Some(pool.key.table_bytes().saturating_mul(wish.count.into())),
+            );
         }
         Event::Stray { pool, .. } => put_change(json, Change::Pin { key: pool, count: 0 }, Some(0)),
         Event::Flush { pool, freed, left } => {

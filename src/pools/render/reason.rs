@@ -7,6 +7,7 @@ use rustix::io::Errno;
 use crate::error::Reason;
 use crate::pools::event::{Hindrance, Refusal, Remedy};
 use crate::rdma::key::PoolKey;
+use crate::text::Size;
 
 const NEXT_BOOT: &str = "wait for the next boot, when 'frmr apply' finds the device fresh";
 
@@ -21,8 +22,9 @@ impl Refusal {
             Self::Unguarded => "in-use",
             Self::Conflict(_) => "conflict",
             Self::OverLimit { .. } => "over-limit",
+            Self::TooMuchMemory { .. } => "memory",
             Self::NoPools => "no-pools",
-            Self::Kernel(Errno::OPNOTSUPP) => "bad-key",
+            Self::TooLarge | Self::Kernel(Errno::OPNOTSUPP) => "bad-key",
             Self::Kernel(Errno::NOMEM | Errno::NOSPC | Errno::AGAIN) => "no-room",
             Self::Kernel(_) | Self::DidNotHold { .. } => "error",
         }
@@ -35,7 +37,7 @@ impl Refusal {
 
     /// Whether it holds for all of a device's settings, and so is said once.
     pub fn is_general(self) -> bool {
-        matches!(self, Self::OverLimit { .. } | Self::NoPools)
+        matches!(self, Self::OverLimit { .. } | Self::TooMuchMemory { .. } | Self::NoPools)
     }
 }
 
@@ -73,6 +75,17 @@ impl Display for Why {
                 f,
                 "too many handles: the pins add up to {total}, and the device's limit on regions \
                  is {limit}"
+            ),
+            Refusal::TooMuchMemory { bytes, memory } => write!(
+                f,
+                "the pins' tables would take about {}, which is more than half of the machine's \
+                 {}. Keys are hexadecimal, so check their sizes",
+                Size(bytes),
+                Size(memory)
+            ),
+            Refusal::TooLarge => f.write_str(
+                "the driver cuts a handle's size to 32 bits, so these handles would be too small \
+                 for their pool",
             ),
             Refusal::NoPools => f.write_str(
                 "no FRMR pools: the driver does not use them (so far only mlx5 does), or has not \

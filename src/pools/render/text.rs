@@ -7,26 +7,30 @@ use super::reason::Why;
 use crate::cli::script::Place;
 use crate::error::Error;
 use crate::host::input_name;
+use crate::pools::cost;
 use crate::pools::event::{Event, Outcome, Refusal, Report};
 use crate::pools::plan::Intent;
 use crate::pools::run::{Request, Run, Stage};
+use crate::rdma::identity::Prospect;
 use crate::rdma::key::PoolKey;
 use crate::rdma::selector::Selector;
-use crate::text::{Text, put};
+use crate::text::{Size, Text, put};
+
+const NOTEWORTHY_BYTES: u64 = 1 << 20;
 
 pub type Say<'a> = &'a mut dyn FnMut(&dyn Display);
 
 /// A line for each setting that changed, or would.
-pub fn put_changes(text: &mut Vec<u8>, report: &Report, request: &Request) {
+pub fn put_changes(text: &mut Vec<u8>, report: &Report, stage: Stage, intent: Intent) {
     let device = &report.device;
-    for event in report.events.iter().filter(|event| is_listed(report, event, request)) {
+    for event in report.events.iter().filter(|event| is_listed(report, event, stage, intent)) {
         let mut separator = "  #";
         match event {
             Event::Aging { aging, .. } => put!(text, "dev {device} aging {}", aging.seconds),
             Event::Pin { wish, pool, .. } => {
                 // Only sending the key would show whether the driver rewrites it.
-                let is_as_written = request.intent == Intent::Set
-                    && request.stage != Stage::Live
+                let is_as_written = intent == Intent::Set
+                    && stage != Stage::Live
                     && pool.key.blocks == wish.key.blocks;
                 let key = if is_as_written { wish.key } else { pool.key };
                 put!(text, "dev {device} pinned {key} {}  # was {}", wish.count, pool.pinned);
@@ -37,19 +41,19 @@ pub fn put_changes(text: &mut Vec<u8>, report: &Report, request: &Request) {
             }
             _ => continue,
         }
-        if !report.has_pools {
+        if !report.has_pools && report.prospect != Prospect::Certain {
             put!(text, "{separator} if the device has pools");
         }
         text.put("\n");
     }
 }
 
-fn is_listed(report: &Report, event: &Event, request: &Request) -> bool {
+fn is_listed(report: &Report, event: &Event, stage: Stage, intent: Intent) -> bool {
     let is_news = match event {
-        Event::Aging { .. } => request.stage != Stage::Check,
-        _ => request.intent == Intent::Set || event.differs(),
+        Event::Aging { .. } => stage != Stage::Check,
+        _ => intent == Intent::Set || event.differs(),
     };
-    is_news && is_carried_out(report, event, request.stage)
+    is_news && is_carried_out(report, event, stage)
 }
 
 /// Tells of the pins that went to another key than was written.
@@ -62,10 +66,16 @@ pub fn say_notices(report: &Report, request: &Request, is_loose: bool, say: Say)
     {
         say(&format_args!("{device}: no line of {} is for this device", input_name(request.file)));
     }
-    for event in report.events.iter().filter(|event| is_listed(report, event, request)) {
+    if let Some(excess) = report.excess.filter(|_| is_loose) {
+        say(&format_args!("{device}: warning: {}", Why(excess, PoolKey::default())));
+    }
+    let is_listed = |event: &&Event| is_listed(report, event, request.stage, request.intent);
+    for event in report.events.iter().filter(is_listed) {
         let Event::Pin { wish, pool, .. } = event else { continue };
         let (key, pool) = (wish.key, pool.key);
-        if pool.blocks != key.blocks && is_loose {
+        if pool.blocks == 0 && wish.count > 0 && !is_loose {
+            say(&format_args!("{device}: warning: no region has 0 blocks, so {key} serves none"));
+        } else if pool.blocks != key.blocks && is_loose {
             say(&format_args!(
                 "{device}: warning: the pin for {key} lands on the larger pool {pool}, and any \
                  handles that it makes are too small for that pool; 'frmr set' does not do this"
@@ -77,6 +87,15 @@ pub fn say_notices(report: &Report, request: &Request, is_loose: bool, say: Say)
         } else if pool != key && request.stage == Stage::Live {
             say(&format_args!("{device}: the driver rewrote the key {key} as {pool}"));
         }
+    }
+}
+
+/// Tells what the pins cost, if that is worth a word.
+pub fn say_cost(run: &Run, say: Say) {
+    let bytes = cost::table_bytes(run.reports.iter());
+    let mut events = run.reports.iter().flat_map(|report| &report.events);
+    if bytes >= NOTEWORTHY_BYTES && events.any(|event| event.differs() && event.table_bytes() > 0) {
+        say(&format_args!("the tables of the pinned handles take about {} of memory", Size(bytes)));
     }
 }
 
@@ -101,9 +120,10 @@ pub fn say_failures(run: &Run, unknown: &dyn Fn(&Selector) -> Error, say: Say) {
 
 /// Tells of what failed on each device, with the line of the setting or 0.
 pub fn say_reports(reports: &[Report], stage: Stage, say_at: &mut dyn FnMut(u32, &dyn Display)) {
-    let mut is_fatal_said = false;
+    let (mut is_fatal_said, mut is_general_said) = (false, false);
     for report in reports {
-        let mut is_general_said = false;
+        // Memory is the whole run's concern.
+        is_general_said &= matches!(report.excess, Some(Refusal::TooMuchMemory { .. }));
         for event in &report.events {
             let is_general = event.refusal().is_some_and(Refusal::is_general);
             if !(is_general && std::mem::replace(&mut is_general_said, true)) {
@@ -141,6 +161,10 @@ fn say_failure(event: &Event, stage: Stage, say: Say) {
                 _ => say(&format_args!("cannot pin {key} to {count}: {why}")),
             }
         }
+        (_, Some(refusal @ Refusal::TooMuchMemory { .. })) => say(&format_args!(
+            "{}, or give -f to pin them anyway",
+            Why(refusal, PoolKey::default())
+        )),
         (_, Some(refusal)) => say(&Why(refusal, PoolKey::default())),
         (Event::Stray { pool, remedy }, _) => say(&format_args!(
             "a workload created the pool {pool} just as a pin was sent, and it took handles that \

@@ -12,6 +12,8 @@ pub struct Device {
     pub ports: u32,
     pub guid: u64,
     pub pci_address: Option<String>,
+    /// The driver's number, if `ib_uverbs` is there to tell it. That of mlx5 is 1.
+    pub driver: Option<u32>,
     /// `None` if the driver does not use them.
     pub pools: Option<Pools>,
     /// Each object's kind and attributes.
@@ -28,6 +30,7 @@ impl Device {
             ports: 1,
             guid: 0x0002_c903_00a1_0000 + u64::from(index),
             pci_address: Some(format!("0000:08:00.{index:x}")),
+            driver: None,
             pools: Some(Pools::new(index.into())),
             objects: Vec::new(),
             region_limit: Some(REGION_LIMIT),

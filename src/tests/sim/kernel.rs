@@ -10,13 +10,14 @@ use super::wire::{self, ACK, Bytes, NESTED, Request, byte, long, nest, string, w
 pub struct Kernel {
     pub devices: Vec<Device>,
     pub is_privileged: bool,
+    pub is_exclusive: bool,
     /// The room for entries in a datagram.
     pub table_size: usize,
 }
 
 impl Kernel {
     pub fn new(devices: Vec<Device>) -> Self {
-        Self { devices, is_privileged: true, table_size: 32_000 }
+        Self { devices, is_privileged: true, is_exclusive: false, table_size: 32_000 }
     }
 
     /// The datagrams that answer `request`.
@@ -45,6 +46,10 @@ impl Kernel {
             }));
             return Ok(());
         }
+        if request.command == command::SYS_GET {
+            datagrams.push(request.reply(&[byte(NETNS_MODE, (!self.is_exclusive).into())]));
+            return Ok(());
+        }
         if request.command == command::POOLS_SET && !self.is_privileged {
             return Err(Errno::PERM);
         }
@@ -54,6 +59,12 @@ impl Kernel {
         let (table, entries) = match request.command {
             command::POOLS_SET => return set(device, request),
             command::POOLS_GET => (POOLS, pool_entries(device, request)),
+            command::GET_CHARDEV => {
+                let driver = word(UVERBS_DRIVER_ID, device.driver.ok_or(Errno::OPNOTSUPP)?);
+                let name = string(CHARDEV_NAME, format!("uverbs{}", device.index));
+                datagrams.push(request.reply(&[name, driver]));
+                return Ok(());
+            }
             command::RES_GET => {
                 datagrams.push(request.reply(&[handle(device), summary(device)]));
                 return Ok(());

@@ -52,6 +52,10 @@ pub struct Machine {
     streams: RefCell<[Bytes; 2]>,
     /// Each thread's name, and its process.
     pub threads: BTreeMap<u32, (Bytes, u32)>,
+    /// The files, links and folders of `/proc` and `/sys`.
+    pub files: BTreeMap<String, String>,
+    pub has_debugfs: bool,
+    pub memory: u64,
     /// In milliseconds, as is the time of boot.
     pub uptime: Cell<u64>,
     pub boot_time: u64,
@@ -92,6 +96,9 @@ impl Machine {
             sleeper: RefCell::new(Box::new(|_, now| now)),
             streams: RefCell::default(),
             threads: BTreeMap::new(),
+            files: BTreeMap::new(),
+            has_debugfs: true,
+            memory: 256 << 30,
             uptime: Cell::new(0),
             boot_time: 0,
             is_terminal: false,
@@ -104,6 +111,11 @@ impl Machine {
 
     pub fn with_process(mut self, pid: u32, name: impl Into<Bytes>) -> Self {
         self.threads.insert(pid, (name.into(), pid));
+        self
+    }
+
+    pub fn with_file(mut self, path: &str, text: &str) -> Self {
+        self.files.insert(path.into(), text.into());
         self
     }
 
@@ -123,6 +135,17 @@ impl Machine {
 
     pub fn pools(&self, position: usize) -> RefMut<'_, Pools> {
         RefMut::map(self.kernel(), |kernel| kernel.devices[position].pools.as_mut().unwrap())
+    }
+
+    fn driver_counter(&self, path: &str) -> Option<String> {
+        let path = path.strip_prefix("/sys/kernel/debug/mlx5/").filter(|_| self.has_debugfs)?;
+        let ((parent, counter), kernel) = (path.split_once('/')?, self.kernel());
+        let device = kernel.devices.iter().find(|it| it.pci_address.as_deref() == Some(parent))?;
+        match counter {
+            "commands/CREATE_MKEY/n" => Some(format!("{}\n", device.pools.as_ref()?.created)),
+            "commands/DESTROY_MKEY/n" => Some(format!("{}\n", device.pools.as_ref()?.freed)),
+            _ => None,
+        }
     }
 
     pub fn sockets_opened(&self) -> u32 {
@@ -147,10 +170,15 @@ impl Facts for Machine {
         match fact {
             Fact::Comm(thread) => Some(self.threads.get(&thread)?.0.clone()),
             Fact::Process(thread) => Some(self.threads.get(&thread)?.1.to_string().into()),
-            Fact::PciAddress { name, .. } => {
+            Fact::Parent { name, .. } => {
                 let kernel = self.kernel();
                 let device = kernel.devices.iter().find(|device| device.name == name)?;
                 device.pci_address.clone().map(Bytes::from)
+            }
+            Fact::Memory => Some(self.memory.to_string().into()),
+            Fact::File(path) | Fact::Link(path) | Fact::Folder(path) => {
+                let path = str::from_utf8(path).ok()?;
+                self.files.get(path).cloned().or_else(|| self.driver_counter(path)).map(Bytes::from)
             }
         }
     }
@@ -201,9 +229,19 @@ impl Host for Machine {
         self.uptime.set(self.sleeper.borrow_mut()(&mut self.kernel(), self.uptime.get() + time));
     }
 
-    fn lock(&self) -> Result<Lock> {
+    fn show_progress(&self, text: &[u8]) {
+        if self.is_terminal {
+            self.write(Stream::Stderr, text).unwrap();
+        }
+    }
+
+    fn lock(&self, _: u32) -> Result<Lock> {
         self.locked_after.set(Some(self.netlink.requests.borrow().len()));
         Ok(Lock::default())
+    }
+
+    fn side_by_side(&self, _: usize, work: &(dyn Fn(&dyn Host) + Sync)) {
+        work(self);
     }
 }
 

@@ -2,6 +2,8 @@
 
 pub mod command {
     pub const GET: u16 = 5 << 10 | 1;
+    pub const SYS_GET: u16 = 5 << 10 | 6;
+    pub const GET_CHARDEV: u16 = 5 << 10 | 15;
     pub const RES_GET: u16 = 5 << 10 | 9;
     pub const QP_GET: u16 = 5 << 10 | 10;
     pub const CM_ID_GET: u16 = 5 << 10 | 11;
@@ -19,6 +21,9 @@ pub const DEV_NAME: u16 = 2;
 pub const PORT_INDEX: u16 = 3;
 pub const FW_VERSION: u16 = 5;
 pub const NODE_GUID: u16 = 6;
+pub const NETNS_MODE: u16 = 66;
+pub const CHARDEV_NAME: u16 = 70;
+pub const UVERBS_DRIVER_ID: u16 = 73;
 pub const SUMMARY: u16 = 15;
 pub const SUMMARY_ENTRY: u16 = 16;
 pub const SUMMARY_NAME: u16 = 17;

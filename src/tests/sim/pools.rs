@@ -61,12 +61,14 @@ impl Pool {
         self.in_use + u64::from(self.idle())
     }
 
-    fn age(&mut self) {
+    /// Gives how many handles it freed.
+    fn age(&mut self) -> u64 {
         let spare = self.held().saturating_sub(self.pinned.into());
+        let freed = spare.min(self.stale.into());
         if spare > 0 {
-            self.stale -= spare.min(self.stale.into()) as u32;
-            self.stale += std::mem::take(&mut self.fresh);
+            self.stale = self.stale - freed as u32 + std::mem::take(&mut self.fresh);
         }
+        freed
     }
 }
 
@@ -79,6 +81,7 @@ pub struct Pools {
     /// How many handles may exist at once.
     pub budget: Option<u64>,
     pub created: u64,
+    pub freed: u64,
     /// Handles that were made for fewer blocks than their pool serves.
     pub undersized: u64,
     /// The most handles that one message has made.
@@ -96,6 +99,7 @@ impl Pools {
             kept_flags: REMOTE_ATOMIC | RELAXED_ORDERING,
             budget: None,
             created: 0,
+            freed: 0,
             undersized: 0,
             longest_stride: 0,
             due: Vec::new(),
@@ -181,13 +185,13 @@ impl Pools {
 
     pub fn run_due_passes(&mut self) {
         for key in std::mem::take(&mut self.due) {
-            self.pool(key).age();
+            self.freed += self.pool(key).age();
         }
     }
 
     /// An aging period goes by.
     pub fn age(&mut self) {
-        self.all.values_mut().for_each(Pool::age);
+        self.freed += self.all.values_mut().map(Pool::age).sum::<u64>();
     }
 
     pub fn pool(&mut self, key: Key) -> &mut Pool {

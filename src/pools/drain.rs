@@ -1,0 +1,105 @@
+//! Frees spare handles now.
+//!
+//! Each pin makes the kernel run an aging pass at once, and a handle goes in its second pass.
+//! So sending a pool's own count twice frees its spare handles. The passes of a device run one
+//! after the other, in the background, and a handle leaves its pool before the card frees it.
+
+use super::nudge;
+use super::tuner::{Aim, Care, Tuner};
+use crate::error::Result;
+use crate::host::Milliseconds;
+use crate::rdma::pool::Pool;
+
+/// The pause between rounds doubles while they free nothing.
+const FIRST_PAUSE: Milliseconds = 2;
+const LONGEST_PAUSE: Milliseconds = 256;
+
+/// How long to go on without a sign of progress.
+const PATIENCE: Milliseconds = 4000;
+/// The same, for pools that our keys may never reach.
+const PATIENCE_IF_UNSURE: Milliseconds = 500;
+/// Keys that the driver frees may be a workload's, so they count as progress only for this long.
+const LONGEST_BACKLOG: Milliseconds = 60_000;
+
+pub struct Drained {
+    /// For each pool, the fewest spare handles that it was seen to have left.
+    pub left: Vec<u64>,
+    /// What the driver's counter will read once the card has the handles back.
+    pub last_key: Option<u64>,
+}
+
+impl Tuner<'_> {
+    pub fn drain(&mut self, pools: &[Pool]) -> Result<Drained> {
+        let mut left: Vec<u64> = pools.iter().map(Pool::spare).collect();
+        let (mut pause, mut freed) = (FIRST_PAUSE, 0);
+        let (mut progressed, mut dropped) = (self.host.now(), self.host.now());
+        let mut counter = self.freed_keys();
+        let mut first_key = counter;
+        loop {
+            let is_pending =
+                |(pool, left): &(&Pool, &u64)| **left > 0 && !pool.key.has_kernel_key();
+            let pending = pools.iter().zip(&left).filter(is_pending);
+            let pending: Vec<Pool> = pending.map(|(pool, _)| self.pool(&pool.key)).collect();
+            // Without the counter, allow a millisecond for each handle that is on its way.
+            let patience =
+                self.nudge(&pending)?.map(|it| it + if counter.is_none() { freed } else { 0 });
+            let last_key = first_key.map(|first| first.saturating_add(freed));
+            if patience.is_none_or(|patience| self.host.now() - progressed > patience) {
+                return Ok(Drained { left, last_key });
+            }
+            self.host.sleep(pause);
+            pause = LONGEST_PAUSE.min(pause * 2);
+
+            let counted = self.freed_keys();
+            self.list()?;
+            let now = self.host.now();
+            let is_ours = counted < last_key || now - dropped < LONGEST_BACKLOG;
+            if counted > counter && is_ours {
+                progressed = now;
+            }
+            for (pool, left) in pools.iter().zip(&mut left) {
+                let spare = self.pool(&pool.key).spare();
+                if spare < *left {
+                    freed += *left - spare;
+                    (*left, pause, progressed, dropped) = (spare, FIRST_PAUSE, now, now);
+                }
+            }
+            counter = counted;
+            // What the driver has freed up to now was not ours.
+            if freed == 0 {
+                first_key = counted;
+            }
+        }
+    }
+
+    /// Starts a pass for each of `pools`. Gives how long to wait for them, if any was started.
+    fn nudge(&mut self, pools: &[Pool]) -> Result<Option<Milliseconds>> {
+        let mut patience = None;
+        for nudge in nudge::plan(&self.map, pools) {
+            // What is refused shows as handles left.
+            let aim = Aim { key: nudge.key, care: Care::UpTo(nudge.most_blocks) };
+            if self.send(aim, nudge.count)?.is_ok() {
+                patience =
+                    patience.max(Some(if nudge.is_sure { PATIENCE } else { PATIENCE_IF_UNSURE }));
+            }
+        }
+        Ok(patience)
+    }
+
+    /// Waits while the driver's counter rises, and tells whether it has reached `last_key`.
+    pub fn await_freeing(&self, last_key: u64) -> bool {
+        let (mut counter, mut progressed) = (self.freed_keys(), self.host.now());
+        while counter < Some(last_key) && self.host.now() - progressed <= PATIENCE {
+            self.host.sleep(10);
+            let counted = self.freed_keys();
+            if counted > counter {
+                (counter, progressed) = (counted, self.host.now());
+            }
+        }
+        counter >= Some(last_key)
+    }
+
+    fn freed_keys(&self) -> Option<u64> {
+        self.report.device.seat.counter(self.host, "commands/DESTROY_MKEY/n")
+    }
+}

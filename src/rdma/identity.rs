@@ -1,0 +1,176 @@
+//! Where a device sits in the machine, which outlasts its name, and what its driver will do.
+
+use std::fmt::Arguments;
+
+use super::Kernel;
+use super::device::{Device, Guid, PciAddress};
+use super::uapi::DRIVER_MLX5;
+use crate::host::{Fact, Facts};
+use crate::text::{Inert, Text, parse_digits, parts};
+
+const PCI: &str = "/sys/bus/pci/devices";
+const MELLANOX: &[u8] = b"0x15b3";
+/// Ethernet, InfiniBand, and InfiniBand on old cards.
+const NETWORK_CLASSES: [&[u8]; 3] = [b"0x0200", b"0x0207", b"0x0c06"];
+
+/// What `/sys` says of a device. All is empty where it says nothing.
+#[derive(Clone, Debug, Default)]
+pub struct Seat {
+    /// The name of its parent: a PCI address, or one such as `mlx5_core.sf.2`.
+    pub parent: Vec<u8>,
+    pub function: Option<Function>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Function {
+    Physical(PciAddress),
+    Virtual(PciAddress),
+    /// The PCI function above it, and its `sfnum`.
+    Sub(PciAddress, u64),
+}
+
+/// Whether a device that shows no pools is to get them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Prospect {
+    Certain,
+    Unknown,
+    Never,
+}
+
+#[inline(never)]
+fn path(path: Arguments) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    bytes.put_format(path);
+    bytes
+}
+
+/// The text of a small file, without its line feed.
+pub fn read(facts: &dyn Facts, file: Arguments) -> Option<Vec<u8>> {
+    let mut text = facts.look_up(Fact::File(&path(file)))?;
+    text.truncate(text.trim_ascii_end().len());
+    Some(text)
+}
+
+pub fn read_number(facts: &dyn Facts, file: Arguments) -> Option<u64> {
+    parse_digits(&read(facts, file)?, 10).ok()
+}
+
+fn link(facts: &dyn Facts, link: Arguments) -> Option<Vec<u8>> {
+    facts.look_up(Fact::Link(&path(link)))
+}
+
+impl Seat {
+    /// `/sys` shows the network namespace that mounted it, where the name may be another device's.
+    pub fn find(kernel: &mut Kernel, facts: &dyn Facts, device: &Device) -> Self {
+        let name = Inert(&device.name);
+        let guid = read(facts, format_args!("/sys/class/infiniband/{name}/node_guid"));
+        let Some(parent) = facts.look_up(device.parent_fact()) else { return Self::default() };
+        let is_another = match guid.as_deref().and_then(Guid::parse) {
+            // Many have this GUID, but each has a character device of its own.
+            Some(Guid(0)) if device.guid.0 == 0 => {
+                let folder =
+                    path(format_args!("/sys/class/infiniband/{name}/device/infiniband_verbs"));
+                facts.look_up(Fact::Folder(&folder)).is_some_and(|nodes| {
+                    let verbs = kernel.verbs_node(device);
+                    verbs.is_some_and(|verbs| parts(&nodes, b'\n').all(|node| node != verbs.name))
+                })
+            }
+            guid => guid.is_some_and(|guid| guid != device.guid),
+        };
+        if is_another {
+            return Self::default();
+        }
+        let function = match PciAddress::parse(&parent) {
+            Some(address) => Some(pci_function(facts, address)),
+            None => sub_function(facts, &name, &parent),
+        };
+        Self { parent, function }
+    }
+
+    /// One of the counters that mlx5 keeps in debugfs.
+    pub fn counter(&self, facts: &dyn Facts, name: &str) -> Option<u64> {
+        let parent = Some(Inert(&self.parent)).filter(|_| !self.parent.is_empty())?;
+        read_number(facts, format_args!("/sys/kernel/debug/mlx5/{parent}/{name}"))
+    }
+}
+
+fn pci_function(facts: &dyn Facts, address: PciAddress) -> Function {
+    match link(facts, format_args!("{PCI}/{address}/physfn")) {
+        Some(_) => Function::Virtual(address),
+        None => Function::Physical(address),
+    }
+}
+
+fn sub_function(facts: &dyn Facts, name: &Inert, parent: &[u8]) -> Option<Function> {
+    let target = link(facts, format_args!("/sys/class/infiniband/{name}"))?;
+    let above = parts(&target, b'/').take_while(|part| *part != parent).last()?;
+    let address = PciAddress::parse(above)?;
+    let number = read_number(facts, format_args!("{PCI}/{address}/{}/sfnum", Inert(parent)))?;
+    Some(Function::Sub(address, number))
+}
+
+impl Function {
+    /// A PCI address, or one such as `0000:08:00.0-sf88` for a sub-function.
+    pub fn parse(word: &[u8]) -> Option<Self> {
+        let (address, rest) = crate::text::cut(word, b'-');
+        let address = PciAddress::parse(address)?;
+        Some(match rest {
+            None => Self::Physical(address),
+            Some(rest) => Self::Sub(address, parse_digits(rest.strip_prefix(b"sf")?, 10).ok()?),
+        })
+    }
+
+    /// An address does not tell a physical function from a virtual one.
+    pub fn as_written(self) -> Self {
+        match self {
+            Self::Virtual(address) => Self::Physical(address),
+            function => function,
+        }
+    }
+}
+
+impl std::fmt::Display for Function {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            Self::Physical(address) | Self::Virtual(address) => address.fmt(f),
+            Self::Sub(address, number) => write!(f, "{address}-sf{number}"),
+        }
+    }
+}
+
+/// Every mlx5 device gets pools, unless it is a management sub-device. No other driver has any.
+pub fn prospect(kernel: &mut Kernel, device: &Device) -> Prospect {
+    if device.is_sub_device {
+        return Prospect::Never;
+    }
+    match kernel.verbs_node(device).and_then(|node| node.driver) {
+        Some(DRIVER_MLX5) => Prospect::Certain,
+        Some(_) => Prospect::Never,
+        None => Prospect::Unknown,
+    }
+}
+
+/// The cards' functions on the PCI bus that mlx5 may yet turn into one of `devices`.
+pub fn functions_to_come(facts: &dyn Facts, devices: &[Device]) -> Vec<Function> {
+    let folder = facts.look_up(Fact::Folder(PCI.as_bytes())).unwrap_or_default();
+    let mut coming = Vec::new();
+    for address in parts(&folder, b'\n').filter_map(PciAddress::parse) {
+        let property =
+            |name| read(facts, format_args!("{PCI}/{address}/{name}")).unwrap_or_default();
+        let is_card = property("vendor") == MELLANOX
+            && NETWORK_CLASSES.iter().any(|class| property("class").starts_with(class));
+        if !is_card {
+            continue;
+        }
+        let function = pci_function(facts, address);
+        let is_for_mlx5 = match link(facts, format_args!("{PCI}/{address}/driver")) {
+            Some(driver) => driver.ends_with(b"/mlx5_core"),
+            // Virtual functions are often left unbound on purpose.
+            None => matches!(function, Function::Physical(_)),
+        };
+        if is_for_mlx5 && devices.iter().all(|device| device.seat.function != Some(function)) {
+            coming.push(function);
+        }
+    }
+    coming
+}
