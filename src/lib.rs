@@ -19,6 +19,7 @@ mod error;
 
 mod capture;
 mod cli;
+mod gather;
 mod host;
 mod listing;
 mod netlink;

@@ -58,14 +58,15 @@ impl<'a> Lines<'a> {
         self.bytes
     }
 
-    pub fn next(&mut self) -> Result<Option<Line>> {
-        let mut line = Line::default();
+    /// Puts the next line in `line`; false at the end of the file.
+    pub fn read(&mut self, line: &mut Line) -> Result<bool> {
+        *line = Line::default();
         loop {
             self.ended_lines = self.ended_lines.saturating_add(1);
             let place = Place { file: self.input.path, line: self.ended_lines };
             let Some((start, part)) = self.next_part()? else {
                 return match line.number {
-                    0 => Ok(None),
+                    0 => Ok(false),
                     _ => Err(usage!("{}: the file ends in a backslash", self.input.name())),
                 };
             };
@@ -81,8 +82,8 @@ impl<'a> Lines<'a> {
             }
             // Files that were joined have a byte-order mark in the middle too.
             let part = part.strip_prefix(BYTE_ORDER_MARK).unwrap_or(part);
-            if !split_words(part, end, &mut line).map_err(|error| error.at(&place))? {
-                return Ok(Some(line));
+            if !split_words(part, end, line).map_err(|error| error.at(&place))? {
+                return Ok(true);
             }
         }
     }

@@ -5,8 +5,12 @@ use super::job::Job;
 use super::map::PoolMap;
 
 /// The estimated memory of the handles' tables, once the pins in `reports` are in place.
-pub fn table_bytes<'a>(reports: impl Iterator<Item = &'a Report>) -> u64 {
-    reports.flat_map(|report| &report.events).map(Event::table_bytes).fold(0, u64::saturating_add)
+pub fn table_bytes(reports: &[Report]) -> u64 {
+    reports.iter().fold(0, add_table_bytes)
+}
+
+fn add_table_bytes(bytes: u64, report: &Report) -> u64 {
+    report.events.iter().fold(bytes, |bytes, event| bytes.saturating_add(event.table_bytes()))
 }
 
 /// Notes an excess if the plan raises the device's pins past its limit on regions.
@@ -25,7 +29,7 @@ pub fn weigh_handles(report: &mut Report, map: &PoolMap, limit: Option<u64>) {
 
 /// Notes an excess for every job if the plans raise the tables past half of `memory`.
 pub fn weigh_tables(jobs: &mut [Job], earlier: &[Report], memory: Option<u64>) {
-    let bytes = table_bytes(earlier.iter().chain(jobs.iter().map(|job| &job.report)));
+    let bytes = jobs.iter().map(|job| &job.report).fold(table_bytes(earlier), add_table_bytes);
     if let Some(memory) = memory.filter(|memory| bytes > memory / 2)
         && jobs.iter().any(|job| raises(&job.report))
     {
@@ -37,14 +41,15 @@ pub fn weigh_tables(jobs: &mut [Job], earlier: &[Report], memory: Option<u64>) {
 
 /// Turns an excess into the refusal of all that the device was to be sent.
 pub fn refuse_excess(report: &mut Report) {
-    let Some(refusal) = report.excess else { return };
-    for event in report.events.iter_mut().filter(|it| it.outcome() == Some(Outcome::Planned)) {
-        event.set_outcome(Outcome::Refused(refusal));
+    for event in &mut report.events {
+        if let (Some(refusal), Some(Outcome::Planned)) = (&report.excess, event.outcome()) {
+            event.set_outcome(&Outcome::Refused(*refusal));
+        }
     }
 }
 
 fn raises(report: &Report) -> bool {
-    report.events.iter().any(|event| {
+    report.has(|event| {
         matches!(event, Event::Pin { wish, pool, outcome: Outcome::Planned }
             if pool.needs_handles_for(wish.count))
     })

@@ -5,9 +5,11 @@
 //! after the other, in the background, and a handle leaves its pool before the card frees it.
 
 use super::nudge;
-use super::tuner::{Aim, Care, Tuner};
+use super::tuner::{Care, Tuner};
 use crate::error::Result;
+use crate::gather::Gather;
 use crate::host::Milliseconds;
+use crate::rdma::key::PoolKey;
 use crate::rdma::pool::Pool;
 
 /// The pause between rounds doubles while they free nothing.
@@ -29,20 +31,22 @@ pub struct Drained {
 }
 
 impl Tuner<'_> {
+    /// Tells whether the pool is left without spare handles.
+    #[inline(never)]
+    pub fn drain_one(&mut self, key: &PoolKey) -> Result<bool> {
+        Ok(self.drain(&[self.map.pool(key)])?.left == [0])
+    }
+
     pub fn drain(&mut self, pools: &[Pool]) -> Result<Drained> {
-        let mut left: Vec<u64> = pools.iter().map(Pool::spare).collect();
+        let mut left = pools.iter().map(Pool::spare).gather();
         let (mut pause, mut freed) = (FIRST_PAUSE, 0);
         let (mut progressed, mut dropped) = (self.host.now(), self.host.now());
         let mut counter = self.freed_keys();
         let mut first_key = counter;
         loop {
-            let is_pending =
-                |(pool, left): &(&Pool, &u64)| **left > 0 && !pool.key.has_kernel_key();
-            let pending = pools.iter().zip(&left).filter(is_pending);
-            let pending: Vec<Pool> = pending.map(|(pool, _)| self.pool(&pool.key)).collect();
             // Without the counter, allow a millisecond for each handle that is on its way.
             let patience =
-                self.nudge(&pending)?.map(|it| it + if counter.is_none() { freed } else { 0 });
+                self.nudge(pools, &left)?.map(|it| it + if counter.is_none() { freed } else { 0 });
             let last_key = first_key.map(|first| first.saturating_add(freed));
             if patience.is_none_or(|patience| self.host.now() - progressed > patience) {
                 return Ok(Drained { left, last_key });
@@ -58,7 +62,7 @@ impl Tuner<'_> {
                 progressed = now;
             }
             for (pool, left) in pools.iter().zip(&mut left) {
-                let spare = self.pool(&pool.key).spare();
+                let spare = self.map.pool(&pool.key).spare();
                 if spare < *left {
                     freed += *left - spare;
                     (*left, pause, progressed, dropped) = (spare, FIRST_PAUSE, now, now);
@@ -72,13 +76,19 @@ impl Tuner<'_> {
         }
     }
 
-    /// Starts a pass for each of `pools`. Gives how long to wait for them, if any was started.
-    fn nudge(&mut self, pools: &[Pool]) -> Result<Option<Milliseconds>> {
+    /// Starts a pass for each of `pools` that has handles left. Gives how long to wait for them,
+    /// if any was started.
+    fn nudge(&mut self, pools: &[Pool], left: &[u64]) -> Result<Option<Milliseconds>> {
+        let mut pending = Vec::new();
+        for (pool, &left) in pools.iter().zip(left) {
+            if left > 0 && !pool.key.has_kernel_key() {
+                pending.push(self.map.pool(&pool.key));
+            }
+        }
         let mut patience = None;
-        for nudge in nudge::plan(&self.map, pools) {
+        for nudge in &nudge::plan(&self.map, &pending) {
             // What is refused shows as handles left.
-            let aim = Aim { key: nudge.key, care: Care::UpTo(nudge.most_blocks) };
-            if self.send(aim, nudge.count)?.is_ok() {
+            if self.send(&nudge.key, Care::UpTo(nudge.most_blocks), nudge.count)?.is_ok() {
                 patience =
                     patience.max(Some(if nudge.is_sure { PATIENCE } else { PATIENCE_IF_UNSURE }));
             }

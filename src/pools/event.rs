@@ -4,6 +4,7 @@ use rustix::io::Errno;
 
 use super::map::PoolMap;
 use crate::error::{Cause, Error};
+use crate::gather::Gather;
 use crate::rdma::Kernel;
 use crate::rdma::device::Device;
 use crate::rdma::identity::{self, Prospect};
@@ -26,17 +27,19 @@ pub struct Report {
     pub error: Option<Error>,
 }
 
+// A tag of its own is less code to test than one that hides in a field.
+#[repr(u8)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Event {
     Aging {
-        aging: Aging,
         outcome: Outcome,
+        aging: Aging,
     },
     /// `pool` is as it was before.
     Pin {
+        outcome: Outcome,
         wish: Wish,
         pool: Pool,
-        outcome: Outcome,
     },
     /// A workload created `pool` just before a send, and it took handles that are too small.
     Stray {
@@ -50,6 +53,7 @@ pub enum Event {
     },
 }
 
+#[repr(u8)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Outcome {
     /// There is nothing to send.
@@ -67,6 +71,7 @@ pub enum Outcome {
     },
 }
 
+#[repr(u8)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Refusal {
     /// The key may reach the pool `larger`. The pool `instead` serves it too, and can be pinned.
@@ -119,6 +124,7 @@ pub enum Hindrance {
 }
 
 impl Report {
+    #[inline(never)]
     pub fn new(device: &Device) -> Self {
         Self {
             device: device.clone(),
@@ -143,35 +149,45 @@ impl Report {
         surveyed.map_err(|error| self.error = Some(error)).unwrap_or_default()
     }
 
-    pub fn set_outcomes(&mut self, outcome: Outcome) {
+    #[inline(never)]
+    pub fn has(&self, test: fn(&Event) -> bool) -> bool {
+        self.events.iter().any(test)
+    }
+
+    #[inline(never)]
+    fn retain(&mut self, keeps: &dyn Fn(&Event) -> bool) {
+        self.events.retain(keeps);
+    }
+
+    pub fn set_outcomes(&mut self, outcome: &Outcome) {
         self.events.iter_mut().for_each(|event| event.set_outcome(outcome));
     }
 
     pub fn lacks_pools(&self) -> bool {
-        self.events.first().and_then(Event::refusal) == Some(Refusal::NoPools)
+        matches!(self.events.first().and_then(Event::refusal), Some(Refusal::NoPools))
     }
 
     pub fn was_skipped(&self) -> bool {
-        self.events.first().and_then(Event::outcome) == Some(Outcome::Skipped)
+        matches!(self.events.first().and_then(Event::outcome), Some(Outcome::Skipped))
     }
 
     pub fn has_deeds(&self) -> bool {
-        let is_deed = |outcome| matches!(outcome, Outcome::Done | Outcome::Failed { .. });
-        self.events.iter().filter_map(Event::outcome).any(is_deed)
+        self.has(|event| matches!(event.outcome(), Some(Outcome::Done | Outcome::Failed { .. })))
     }
 
     /// Forgets all but what was done to the device.
     pub fn keep_only_deeds(&mut self) {
-        self.events.retain(|event| event.outcome().is_none_or(|outcome| outcome == Outcome::Done));
+        self.retain(&|event| matches!(event.outcome(), None | Some(Outcome::Done)));
         self.error = None;
     }
 
     /// Forgets the pins that are only in place because `earlier` made them.
     pub fn drop_repeats_of(&mut self, earlier: &Self) {
-        let mut lines: Vec<u32> = earlier.events.iter().map(Event::line).collect();
+        let mut lines = earlier.events.iter().map(Event::line).gather();
         lines.sort_unstable();
-        self.events.retain(|event| {
-            event.outcome() != Some(Outcome::Kept) || lines.binary_search(&event.line()).is_err()
+        self.retain(&|event| {
+            !matches!(event.outcome(), Some(Outcome::Kept))
+                || lines.binary_search(&event.line()).is_err()
         });
     }
 
@@ -180,20 +196,28 @@ impl Report {
     }
 }
 
+/// Whether some event of some report passes `test`.
+#[inline(never)]
+pub fn any_event(reports: &[Report], test: fn(&Event) -> bool) -> bool {
+    reports.iter().any(|report| report.has(test))
+}
+
 impl Event {
-    pub fn outcome(&self) -> Option<Outcome> {
-        match *self {
+    pub fn outcome(&self) -> Option<&Outcome> {
+        match self {
             Self::Aging { outcome, .. } | Self::Pin { outcome, .. } => Some(outcome),
             _ => None,
         }
     }
 
-    pub fn set_outcome(&mut self, new: Outcome) {
+    #[inline(never)]
+    pub fn set_outcome(&mut self, new: &Outcome) {
         if let Self::Aging { outcome, .. } | Self::Pin { outcome, .. } = self {
-            *outcome = new;
+            *outcome = *new;
         }
     }
 
+    #[inline(never)]
     pub fn line(&self) -> u32 {
         match self {
             Self::Aging { aging, .. } => aging.line,
@@ -222,7 +246,8 @@ impl Event {
         }
     }
 
-    pub fn refusal(&self) -> Option<Refusal> {
+    #[inline(never)]
+    pub fn refusal(&self) -> Option<&Refusal> {
         match self.outcome()? {
             Outcome::Refused(refusal) | Outcome::Failed { refusal, .. } => Some(refusal),
             _ => None,

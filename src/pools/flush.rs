@@ -1,10 +1,10 @@
 //! Frees one device's idle handles above each pin, or all of them.
 
-use super::event::{Event, Hindrance, Outcome, Report};
-use super::job::carry_out;
+use super::event::{Event, Hindrance, Report};
+use super::job::{add_events, carry_out};
 use super::map::PoolMap;
 use super::plan::{self, Action, Step};
-use super::tuner::{Aim, Care, Tuner};
+use super::tuner::{Care, Tuner};
 use crate::host::Host;
 use crate::rdma::Kernel;
 use crate::rdma::key::PoolKey;
@@ -19,41 +19,40 @@ pub struct Flush {
 
 impl Flush {
     /// Reports what [`Self::execute`] would do.
-    pub fn plan(self, kernel: &mut Kernel, report: &mut Report) {
+    pub fn plan(&self, kernel: &mut Kernel, report: &mut Report) {
         let (map, _) = report.survey(kernel);
         let unpinnings = self.unpinnings(&map);
-        report.events.extend(unpinnings.iter().map(Step::event));
-        for mut pool in self.choose(&map) {
-            let step = unpinnings.binary_search_by_key(&pool.key, |step| step.pool.key).ok();
-            if let Some(Step { action: Action::Send(_), .. }) =
-                step.and_then(|at| unpinnings.get(at))
+        add_events(report, &unpinnings);
+        for pool in &mut self.choose(&map) {
+            let step = unpinnings.get(unpinnings.partition_point(|step| step.pool.key < pool.key));
+            if step
+                .is_some_and(|it| it.pool.key == pool.key && matches!(it.action, Action::Send(_)))
             {
                 pool.pinned = 0;
             }
-            let left = if hindrance(&map, &pool) == Hindrance::Busy { 0 } else { pool.spare() };
-            report.events.push(flushed(&map, &pool, left));
+            let is_busy = matches!(hindrance(&map, pool), Hindrance::Busy);
+            report.events.push(flushed(&map, pool, if is_busy { 0 } else { pool.spare() }));
         }
     }
 
     /// Reports an event for each chosen pool.
-    pub fn execute(self, report: &mut Report, host: &dyn Host) {
+    pub fn execute(&self, report: &mut Report, host: &dyn Host) {
         Tuner::work_on(host, report, &mut |tuner| {
             let mut pools = self.choose(&tuner.map);
             carry_out(tuner, &self.unpinnings(&tuner.map))?;
             for pool in &mut pools {
-                pool.pinned = tuner.pool(&pool.key).pinned;
+                pool.pinned = tuner.map.pool(&pool.key).pinned;
                 if pool.is_too_full_for(pool.pinned)
                     && let Ok(key) = tuner.map.sure_key(pool, pool.pinned)
                 {
-                    let aim = Aim { key, care: Care::UpTo(pool.key.blocks) };
-                    let _: Outcome = tuner.pin(aim, pool, pool.pinned, pool.held())?;
+                    tuner.pin(&key, Care::UpTo(pool.key.blocks), pool, pool.pinned, pool.held())?;
                 }
             }
             let drained = tuner.drain(&pools)?;
-            for (pool, left) in pools.iter().zip(drained.left) {
+            for (pool, &left) in pools.iter().zip(&drained.left) {
                 tuner.report.events.push(flushed(&tuner.map, pool, left));
             }
-            if tuner.report.events.iter().any(Event::has_freed) {
+            if tuner.report.has(Event::has_freed) {
                 tuner.report.is_freeing =
                     !drained.last_key.is_some_and(|it| tuner.await_freeing(it));
             }
@@ -61,15 +60,22 @@ impl Flush {
         });
     }
 
-    fn choose(self, map: &PoolMap) -> Vec<Pool> {
-        let key = self.key.map(|key| map.rewritten(&key));
-        let is_chosen = |pool: &&Pool| key.is_none_or(|key| pool.key.public() == key);
-        map.pools().iter().filter(is_chosen).copied().collect()
+    fn choose(&self, map: &PoolMap) -> Vec<Pool> {
+        let mut chosen = Vec::new();
+        for pool in map.pools() {
+            if self.key.as_ref().is_none_or(|key| pool.key.public() == map.rewritten(key)) {
+                chosen.push(*pool);
+            }
+        }
+        chosen
     }
 
-    fn unpinnings(self, map: &PoolMap) -> Vec<Step> {
-        let pinned = self.choose(map).into_iter().filter(|pool| self.unpins && pool.pinned > 0);
-        pinned.map(|pool| plan::unpinning(map, &pool)).collect()
+    fn unpinnings(&self, map: &PoolMap) -> Vec<Step> {
+        let mut steps = Vec::new();
+        for pool in self.choose(map).iter().filter(|pool| self.unpins && pool.pinned > 0) {
+            steps.push(plan::unpinning(map, pool));
+        }
+        steps
     }
 }
 
@@ -82,7 +88,7 @@ fn flushed(map: &PoolMap, pool: &Pool, left: u64) -> Event {
 fn hindrance(map: &PoolMap, pool: &Pool) -> Hindrance {
     match map.sure_key(pool, pool.pinned) {
         _ if pool.key.has_kernel_key() => Hindrance::Unnameable,
-        Err(larger) => Hindrance::Overlap(larger),
+        Err(larger) => Hindrance::Overlap(larger.key),
         Ok(_) => Hindrance::Busy,
     }
 }

@@ -4,105 +4,132 @@ use super::cost;
 use super::event::{Event, Outcome, Refusal, Report};
 use super::map::PoolMap;
 use super::plan::{self, Action, Intent, Step};
-use super::tuner::{Aim, Care, Tuner};
+use super::tuner::{Care, Tuner};
 use crate::error::Result;
 use crate::host::Host;
 use crate::rdma::Kernel;
 use crate::rdma::key::PoolKey;
-use crate::rdma::pool::Pool;
+use crate::rdma::pool::{self, Pool};
 use crate::settings::{DeviceSettings, Wish};
 
 /// One device's way through the pipeline.
 pub struct Job {
+    pub task: Task,
+    pub report: Report,
+}
+
+/// What is asked of one device.
+pub struct Task {
     pub settings: DeviceSettings,
     pub intent: Intent,
     /// Also unpin what the settings do not name.
     pub prunes: bool,
-    pub report: Report,
 }
+
+/// How the pins are planned and sent.
+pub struct Manner {
+    /// Gives the steps that `execute` would take on these pools.
+    pub plan: fn(&Task, &PoolMap) -> Vec<Step>,
+    /// Counts the planned events whose place it has taken with its own.
+    pub execute: fn(&Task, &mut Tuner, &mut usize) -> Result,
+    pub is_loose: bool,
+}
+
+pub static CAREFUL: Manner = Manner { plan: steps, execute, is_loose: false };
 
 impl Job {
     /// Reads the device, and reports what [`Self::execute`] would do.
-    pub fn plan(&mut self, kernel: &mut Kernel) {
-        let (map, limit) = self.report.survey(kernel);
-        let (mut steps, prunings) = steps(&map, &self.settings, self.intent, self.prunes);
-        steps.extend(prunings);
-        self.report_plan(&steps);
-        cost::weigh_handles(&mut self.report, &map, limit);
+    pub fn plan(&mut self, kernel: &mut Kernel, manner: &Manner) {
+        let Self { task, report } = self;
+        let (map, limit) = report.survey(kernel);
+        if let Some(aging) = task.settings.aging {
+            report.events.push(Event::Aging { aging, outcome: Outcome::Planned });
+        }
+        add_events(report, &(manner.plan)(task, &map));
+        cost::weigh_handles(report, &map, limit);
     }
 
-    pub fn report_plan(&mut self, steps: &[Step]) {
-        let aging =
-            self.settings.aging.map(|aging| Event::Aging { aging, outcome: Outcome::Planned });
-        self.report.events = aging.into_iter().chain(steps.iter().map(Step::event)).collect();
-    }
-
-    /// Plans again under the device's lock, since the pools may have changed.
-    pub fn execute(&mut self, host: &dyn Host) {
-        let Self { settings, intent, prunes, report } = self;
-        if report.error.is_some() || report.events.is_empty() || report.excess.is_some() {
+    pub fn execute(&mut self, host: &dyn Host, manner: &Manner) {
+        let Self { task, report } = self;
+        let is_idle = report.error.is_some() || report.events.is_empty() || report.excess.is_some();
+        if is_idle && !manner.is_loose {
             return;
         }
-        let mut planned = std::mem::take(&mut report.events);
+        let planned = std::mem::take(&mut report.events);
+        let mut reached = 0;
         Tuner::work_on(host, report, &mut |tuner| {
-            if let Some(aging) = settings.aging {
+            if let Some(aging) = task.settings.aging {
                 tuner.give_aging(aging)?;
-                planned.retain(|event| !matches!(event, Event::Aging { .. }));
+                reached += 1;
             }
-            // The new pools may put an old one out of reach, so that is unpinned first.
-            let (first_steps, mut prunings) = steps(&tuner.map, settings, *intent, *prunes);
-            let fallbacks = settings.wishes.iter().flat_map(|wish| tuner.map.fallbacks(&wish.key));
-            let doubtful: Vec<PoolKey> = fallbacks.map(|pool| pool.key).collect();
-            prunings.retain(|step| {
-                matches!(step.action, Action::Send(_)) && !doubtful.contains(&step.pool.key)
-            });
-            carry_out(tuner, &prunings)?;
-            open(tuner, &first_steps)?;
-
-            let (mut steps, prunings) = steps(&tuner.map, settings, *intent, *prunes);
-            steps.extend(prunings);
-            planned.clear();
-            carry_out(tuner, &steps)
+            (manner.execute)(task, tuner, &mut reached)
         });
-        report.events.append(&mut planned);
+        for event in planned.iter().skip(reached) {
+            report.events.push(*event);
+        }
     }
 }
 
-/// The steps for the pins, and those for pruning.
-fn steps(
-    map: &PoolMap,
-    settings: &DeviceSettings,
-    intent: Intent,
-    prunes: bool,
-) -> (Vec<Step>, Vec<Step>) {
-    let steps = plan::plan(map, &settings.wishes, intent);
-    let prunings = if prunes { plan::prunings(map, &steps) } else { Vec::new() };
-    (steps, prunings)
+/// Plans again under the device's lock, since the pools may have changed.
+fn execute(task: &Task, tuner: &mut Tuner, reached: &mut usize) -> Result {
+    let wishes = &task.settings.wishes;
+    let first_steps = steps(task, &tuner.map);
+    let (pins, prunings) = first_steps.split_at(wishes.len());
+    // The new pools may put an old one out of reach, so that is unpinned first.
+    let mut doubtful = Vec::new();
+    for wish in wishes {
+        tuner.map.fallbacks(&wish.key).for_each(|pool| doubtful.push(*pool));
+    }
+    pool::sort(&mut doubtful);
+    let is_sure = |step: &&Step| {
+        matches!(step.action, Action::Send(_)) && pool::find(&doubtful, &step.pool.key).is_none()
+    };
+    let mut sure = Vec::new();
+    prunings.iter().filter(is_sure).for_each(|step| sure.push(*step));
+    carry_out(tuner, &sure)?;
+    open(tuner, pins)?;
+
+    *reached = usize::MAX;
+    carry_out(tuner, &steps(task, &tuner.map))
+}
+
+/// A step for each wish, and then those for pruning.
+fn steps(task: &Task, map: &PoolMap) -> Vec<Step> {
+    let mut steps = plan::plan(map, &task.settings.wishes, task.intent);
+    if task.prunes {
+        plan::add_prunings(map, &mut steps);
+    }
+    steps
+}
+
+#[inline(never)]
+pub fn add_events(report: &mut Report, steps: &[Step]) {
+    steps.iter().for_each(|step| report.events.push(step.event()));
 }
 
 /// Creates the missing pools. A key that fails here is reported when it fails to be filled.
 fn open(tuner: &mut Tuner, steps: &[Step]) -> Result {
-    for Step { wish: Wish { key, .. }, pool, .. } in plan::openings(&tuner.map, steps) {
-        let aim = Aim { key, care: Care::UpTo(pool.key.blocks) };
-        if tuner.map.is_in_doubt(&key) {
-            try_flags(tuner, aim, pool.pinned)?;
-        } else if tuner.map.reachable(&key).next().is_none() {
-            let _ = tuner.send(aim, 0)?;
+    for Step { wish: Wish { key, .. }, pool, .. } in &plan::openings(&tuner.map, steps) {
+        let care = Care::UpTo(pool.key.blocks);
+        if tuner.map.is_in_doubt(key) {
+            try_flags(tuner, key, care, pool.pinned)?;
+        } else if tuner.map.reachable(key).next().is_none() {
+            let _ = tuner.send(key, care, 0)?;
         }
     }
     tuner.list_if_outdated()
 }
 
 /// Learns which flags the driver keeps. If that is not as presumed, a pin must be put back.
-fn try_flags(tuner: &mut Tuner, aim: Aim, count: u32) -> Result {
+fn try_flags(tuner: &mut Tuner, key: &PoolKey, care: Care, count: u32) -> Result {
     let before = tuner.map.clone();
-    let sent = tuner.send(aim, count)?;
+    let is_taken = tuner.send(key, care, count)?.is_ok();
     tuner.list_if_outdated()?;
-    if sent.is_ok() {
-        tuner.map.learn(&aim.key);
+    if is_taken {
+        tuner.map.learn(key);
     }
-    for now in tuner.map.reachable(&aim.key).copied().collect::<Vec<_>>() {
-        let old = before.find(&now.key).copied().unwrap_or(Pool::empty(now.key));
+    for now in tuner.map.clone().reachable(key) {
+        let old = before.pool(&now.key);
         if now.pinned != old.pinned {
             tuner.restore(&old, false)?;
         }
@@ -112,22 +139,22 @@ fn try_flags(tuner: &mut Tuner, aim: Aim, count: u32) -> Result {
 
 /// Sends the steps, and reads them all back with one listing.
 pub fn carry_out(tuner: &mut Tuner, steps: &[Step]) -> Result {
-    let wished = plan::wished_pools(&tuner.map, steps);
+    let wished = plan::wished_pools(&tuner.map, steps, |_| true);
     let first = tuner.report.events.len();
-    tuner.report.events.extend(steps.iter().map(Step::event));
-    for (position, step) in (first..).zip(steps) {
-        let Action::Send(key) = step.action else { continue };
-        let guard = PoolKey { blocks: step.wish.key.blocks.saturating_mul(2), ..step.wish.key };
-        let is_promised = step.pool.needs_handles_for(step.wish.count)
-            && wished.find(&wished.rewritten(&guard)).is_some();
-        let care = if is_promised { Care::Certain } else { Care::UpTo(step.pool.key.blocks) };
-        let result = tuner.pin(Aim { key, care }, &step.pool, step.wish.count, step.pool.held())?;
+    add_events(tuner.report, steps);
+    for (position, Step { wish, pool, action }) in (first..).zip(steps) {
+        let Action::Send(key) = action else { continue };
+        let guard = wish.key.with_blocks(wish.key.blocks.saturating_mul(2));
+        let is_promised =
+            pool.needs_handles_for(wish.count) && wished.find(&wished.rewritten(&guard)).is_some();
+        let care = if is_promised { Care::Certain } else { Care::UpTo(pool.key.blocks) };
+        let outcome = tuner.pin(key, care, pool, wish.count, pool.held())?;
         if let Some(event) = tuner.report.events.get_mut(position) {
-            event.set_outcome(result);
+            event.set_outcome(&outcome);
         }
     }
     tuner.list_if_outdated()?;
-    for event in tuner.report.events.iter_mut().skip(first) {
+    for event in tuner.report.events.get_mut(first..).unwrap_or_default() {
         read_back(&tuner.map, event);
     }
     Ok(())
@@ -136,8 +163,8 @@ pub fn carry_out(tuner: &mut Tuner, steps: &[Step]) -> Result {
 /// Only the pool itself tells whether a pin holds.
 pub fn read_back(map: &PoolMap, event: &mut Event) {
     let Event::Pin { wish, pool, outcome } = event else { return };
-    let found = map.find(&map.rewritten(&pool.key));
-    let now = found.copied().unwrap_or(Pool::empty(pool.key));
+    let unborn = Pool::empty(pool.key);
+    let now = map.find(&map.rewritten(&pool.key)).unwrap_or(&unborn);
     match outcome {
         Outcome::Done if now.holds(wish.count) => pool.key = now.key,
         Outcome::Done => {

@@ -56,6 +56,12 @@ impl PoolMap {
         pool::find(&self.pools, key)
     }
 
+    /// As it was listed, or else empty.
+    #[inline(never)]
+    pub fn pool(&self, key: &PoolKey) -> Pool {
+        self.find(key).copied().unwrap_or(Pool::empty(*key))
+    }
+
     /// The flags of `key` that the driver is presumed, but not known, to drop.
     pub fn untried_flags(&self, key: &PoolKey) -> u32 {
         key.access_flags & !(self.kept() | self.dropped)
@@ -67,26 +73,31 @@ impl PoolMap {
     }
 
     /// The key of the pool that `key` is presumed to create.
+    #[inline(never)]
     pub fn rewritten(&self, key: &PoolKey) -> PoolKey {
-        PoolKey { access_flags: key.flags_to_send() & self.kept(), ..*key }
+        key.with_flags(key.flags_to_send() & self.kept())
     }
 
     /// Every pool that a pin for `key` may land on, smallest first.
+    #[inline(never)]
     pub fn reachable(&self, key: &PoolKey) -> Reachable<'_> {
         let key = self.rewritten(key);
-        Reachable { rest: pool::from_key(&self.pools, &key).iter(), key }
+        let rest = pool::from_key(&self.pools, &key);
+        let near = rest.get(..rest.partition_point(|pool| serves_size(&pool.key, &key)));
+        Reachable { rest: near.unwrap_or_default().iter(), access_flags: key.access_flags }
     }
 
     /// The pools that `key` lands on if, against the presumption, the card has no relaxed ordering.
-    pub fn fallbacks(&self, key: &PoolKey) -> impl Iterator<Item = &Pool> {
-        let unseen = self.rewritten(key).access_flags & !self.seen;
-        let plain = PoolKey { access_flags: key.access_flags & !unseen, ..*key };
-        self.reachable(&plain).filter(move |_| unseen != 0)
+    pub fn fallbacks(&self, key: &PoolKey) -> Reachable<'_> {
+        match self.rewritten(key).access_flags & !self.seen {
+            0 => Reachable::default(),
+            unseen => self.reachable(&key.with_flags(key.access_flags & !unseen)),
+        }
     }
 
-    pub fn may_reach(&self, key: &PoolKey, pool: &Pool) -> bool {
-        let rest = std::slice::from_ref(pool).iter();
-        Reachable { rest, key: self.rewritten(key) }.next().is_some()
+    #[inline(never)]
+    pub fn may_reach(&self, key: &PoolKey, pool: &PoolKey) -> bool {
+        serves_size(pool, key) && pool.access_flags == self.rewritten(key).access_flags
     }
 
     /// Whether a pool serves every larger size that could overlap `key`. No workload can then
@@ -94,8 +105,7 @@ impl PoolMap {
     pub fn is_guarded(&self, key: &PoolKey) -> bool {
         let mut served = key.blocks;
         while served - key.blocks + 1 < key.blocks {
-            let next = PoolKey { blocks: served.saturating_add(1), ..*key };
-            match self.reachable(&next).last() {
+            match self.reachable(&key.with_blocks(served.saturating_add(1))).last() {
                 Some(pool) if pool.key.blocks > served => served = pool.key.blocks,
                 _ => return false,
             }
@@ -104,43 +114,47 @@ impl PoolMap {
     }
 
     /// The smallest of the larger pools that `key` may reach.
+    #[inline(never)]
     pub fn shadow(&self, key: &PoolKey) -> Option<&Pool> {
         self.reachable(key).find(|pool| pool.key.blocks > key.blocks)
     }
 
     /// The largest pool that `key` may reach, unless a still larger one overlaps that.
-    pub fn stand_in(&self, key: &PoolKey) -> Option<PoolKey> {
-        let beyond = PoolKey { blocks: key.blocks.saturating_mul(2), ..*key };
-        let end = self.pools.partition_point(|pool| pool.key < beyond);
-        let largest = self.pools.get(..end)?.iter().rfind(|pool| self.may_reach(key, pool))?.key;
-        self.shadow(&largest).is_none().then_some(largest)
+    pub fn stand_in(&self, key: &PoolKey) -> Option<&Pool> {
+        self.reachable(key).last().filter(|largest| self.shadow(&largest.key).is_none())
     }
 
     /// Whether a new pool with `key` would overlap a smaller one.
     pub fn would_shadow(&self, key: &PoolKey) -> bool {
-        let smallest_served = PoolKey { blocks: key.blocks / 2 + 1, ..*key };
+        let smallest_served = key.with_blocks(key.blocks / 2 + 1);
         self.reachable(&smallest_served).next().is_some_and(|pool| pool.key.blocks < key.blocks)
     }
 
     /// A key that lands on `pool` and no other, or else the pool that is in the way.
-    pub fn sure_key(&self, pool: &Pool, count: u32) -> Result<PoolKey, PoolKey> {
+    pub fn sure_key(&self, pool: &Pool, count: u32) -> Result<PoolKey, &Pool> {
         let Some(larger) = self.shadow(&pool.key) else {
             return Ok(pool.key);
         };
         // The largest size that the larger pool does not serve best avoids smaller pools.
-        let alias = PoolKey { blocks: larger.key.blocks / 2, ..pool.key };
+        let alias = pool.key.with_blocks(larger.key.blocks / 2);
         let mut reached = self.reachable(&alias);
         let is_alone =
             reached.next().is_some_and(|first| first.key == pool.key) && reached.next().is_none();
         // Handles made for the alias would be too small.
-        if is_alone && !pool.needs_handles_for(count) { Ok(alias) } else { Err(larger.key) }
+        if is_alone && !pool.needs_handles_for(count) { Ok(alias) } else { Err(larger) }
     }
 }
 
-#[derive(Clone)]
+/// Whether `pool` would serve `key`, if their access flags were the same.
+fn serves_size(pool: &PoolKey, key: &PoolKey) -> bool {
+    pool.family() == key.family()
+        && pool.blocks.checked_sub(key.blocks).is_some_and(|surplus| surplus < key.blocks.max(1))
+}
+
+#[derive(Clone, Default)]
 pub struct Reachable<'a> {
     rest: std::slice::Iter<'a, Pool>,
-    key: PoolKey,
+    access_flags: u32,
 }
 
 impl<'a> Iterator for Reachable<'a> {
@@ -148,16 +162,6 @@ impl<'a> Iterator for Reachable<'a> {
 
     #[inline(never)]
     fn next(&mut self) -> Option<&'a Pool> {
-        loop {
-            let pool = self.rest.next()?;
-            let surplus = pool.key.blocks.wrapping_sub(self.key.blocks);
-            if pool.key.family() != self.key.family() || surplus >= self.key.blocks.max(1) {
-                self.rest = [].iter();
-                return None;
-            }
-            if pool.key.access_flags == self.key.access_flags {
-                return Some(pool);
-            }
-        }
+        self.rest.find(|pool| pool.key.access_flags == self.access_flags)
     }
 }

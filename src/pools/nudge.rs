@@ -18,37 +18,35 @@ pub struct Nudge {
 
 /// Reaches as many of `pools`, which are in the order of their keys, as can be reached safely.
 pub fn plan(map: &PoolMap, pools: &[Pool]) -> Vec<Nudge> {
-    let nudge = |key: PoolKey, count, is_sure| {
-        let most_blocks = map.reachable(&key).last().map_or(0, |pool| pool.key.blocks);
-        Nudge { key, count, most_blocks, is_sure }
-    };
     let mut nudges = Vec::new();
+    let mut nudge = |key: &PoolKey, count, is_sure| {
+        let most_blocks = map.reachable(key).last().map_or(0, |pool| pool.key.blocks);
+        nudges.push(Nudge { key: *key, count, most_blocks, is_sure });
+    };
     let mut hidden = Vec::new();
     for pool in pools {
-        match map.sure_key(pool, pool.pinned) {
-            Ok(key) => nudges.push(nudge(key, pool.pinned, true)),
+        match &map.sure_key(pool, pool.pinned) {
+            Ok(key) => nudge(key, pool.pinned, true),
             Err(_) => hidden.push(*pool),
         }
     }
     // Which pools a key reaches changes only just above a pool's size, and just above half of
     // it. So if any key wins a hidden pool in the kernel's tree, one of these does.
     for neighbour in map.pools().iter().filter(|_| !hidden.is_empty()) {
-        for edge in [neighbour.key.blocks / 2, neighbour.key.blocks] {
-            let key = PoolKey { blocks: edge.saturating_add(1), ..neighbour.key };
-            let mut reachable = map.reachable(&key);
-            let Some(wanted) = reachable
-                .clone()
-                .take(MAX_OVERLAP)
-                .find(|pool| pool::find(&hidden, &pool.key).is_some())
-            else {
+        for edge in &[neighbour.key.blocks / 2, neighbour.key.blocks] {
+            let key = neighbour.key.with_blocks(edge.saturating_add(1));
+            let reachable = map.reachable(&key);
+            if reachable.clone().nth(MAX_OVERLAP).is_some() {
                 continue;
-            };
+            }
+            let is_hidden = |pool: &&Pool| pool::find(&hidden, &pool.key).is_some();
+            let Some(wanted) = reachable.clone().find(is_hidden) else { continue };
             let is_harmless = |pool: &Pool| {
                 pool.holds(wanted.pinned)
                     && (pool.spare() == 0 || pool::find(pools, &pool.key).is_some())
             };
-            if reachable.by_ref().take(MAX_OVERLAP).all(is_harmless) && reachable.next().is_none() {
-                nudges.push(nudge(key, wanted.pinned, false));
+            if reachable.clone().all(is_harmless) {
+                nudge(&key, wanted.pinned, false);
             }
         }
     }

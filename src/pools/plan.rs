@@ -5,8 +5,9 @@
 
 use super::event::{Event, Outcome, Refusal};
 use super::map::PoolMap;
+use crate::gather::Gather;
 use crate::rdma::key::PoolKey;
-use crate::rdma::pool::Pool;
+use crate::rdma::pool::{self, Pool};
 use crate::settings::Wish;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,6 +39,7 @@ pub struct Step {
     pub action: Action,
 }
 
+#[repr(u8)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Action {
     Keep,
@@ -47,6 +49,7 @@ pub enum Action {
 
 impl Step {
     /// What a dry run reports.
+    #[inline(never)]
     pub fn event(&self) -> Event {
         let outcome = match self.action {
             Action::Keep => Outcome::Kept,
@@ -59,11 +62,12 @@ impl Step {
 
 /// One step for each wish, in their order.
 pub fn plan(map: &PoolMap, wishes: &[Wish], intent: Intent) -> Vec<Step> {
-    let mut steps: Vec<Step> = wishes.iter().map(|&wish| decide(map, wish, intent)).collect();
+    let mut steps = wishes.iter().map(|wish| decide(map, wish, intent)).gather();
     settle_claims(&mut steps);
     steps
 }
 
+#[inline(never)]
 pub fn resolve<'a>(map: &'a PoolMap, key: &PoolKey) -> Resolution<'a> {
     let mut reachable = map.reachable(key);
     match (reachable.next(), reachable.next()) {
@@ -74,84 +78,96 @@ pub fn resolve<'a>(map: &'a PoolMap, key: &PoolKey) -> Resolution<'a> {
     }
 }
 
-fn decide(map: &PoolMap, wish: Wish, intent: Intent) -> Step {
-    let Wish { key, count, .. } = wish;
+fn decide(map: &PoolMap, wish: &Wish, intent: Intent) -> Step {
+    let (key, count) = (&wish.key, wish.count);
     let is_set = intent == Intent::Set;
-    let refuse = |larger: PoolKey, is_raise: bool| {
-        let instead = map.stand_in(&key).filter(|_| is_raise);
-        Action::Refuse(Refusal::Overlap { larger, instead })
-    };
-    let (pool, action) = match resolve(map, &key) {
+    let is_untried = map.untried_flags(key) != 0;
+    let unborn = Pool::empty(if is_untried { *key } else { map.rewritten(key) });
+    let mut step = Step { wish: *wish, pool: unborn, action: Action::Keep };
+    // The pool that is in the way, and whether another could be pinned in its place.
+    let mut obstacle = None;
+    match resolve(map, key) {
         // Pools are never removed, so a mistyped unpin must not put another out of reach.
-        Resolution::New if is_set && count == 0 && map.would_shadow(&key) => (None, Action::Keep),
+        Resolution::New if is_set && count == 0 && map.would_shadow(key) => {}
         // With a count of 0 too: without a pool of its own it could mean a larger one next time.
         Resolution::New => {
+            step.action = Action::Send(*key);
             // On an old card the key may unpin another pool, which must then be within reach.
-            let mut pinned = map.fallbacks(&key).filter(|pool| pool.pinned > 0);
-            let obstacle = pinned.find_map(|pool| map.shadow(&pool.key));
-            (None, obstacle.map_or(Action::Send(key), |larger| refuse(larger.key, false)))
+            let mut pinned = map.fallbacks(key).filter(|pool| pool.pinned > 0);
+            obstacle = pinned.find_map(|pool| map.shadow(&pool.key)).map(|larger| (larger, false));
         }
-        Resolution::ServedBy(pool) if is_set && map.untried_flags(&key) != 0 => {
-            (None, refuse(pool.key, true))
-        }
-        Resolution::Own(pool) | Resolution::ServedBy(pool) => match map.sure_key(pool, count) {
-            Ok(sure) if is_set || !pool.holds(count) => (Some(pool), Action::Send(sure)),
-            Err(larger) if !pool.holds(count) => (Some(pool), refuse(larger, count > pool.pinned)),
-            _ => (Some(pool), Action::Keep),
-        },
-        // An earlier run may have had fewer pools to choose from, and pinned one.
-        Resolution::Ambiguous(smallest) => {
-            match map.reachable(&key).find(|pool| !is_set && pool.holds(count)) {
-                Some(pinned) => (Some(pinned), Action::Keep),
-                None => (None, refuse(smallest.key, true)),
+        Resolution::ServedBy(pool) if is_set && is_untried => obstacle = Some((pool, true)),
+        Resolution::Own(pool) | Resolution::ServedBy(pool) => {
+            step.pool = *pool;
+            match (map.sure_key(pool, count), pool.holds(count)) {
+                (Ok(sure), holds) if is_set || !holds => step.action = Action::Send(sure),
+                (Err(larger), false) => obstacle = Some((larger, count > pool.pinned)),
+                _ => {}
             }
         }
-    };
-    let unborn = if map.untried_flags(&key) != 0 { key } else { map.rewritten(&key) };
-    let pool = pool.copied().unwrap_or(Pool::empty(unborn));
-    let is_too_large = pool.key.blocks > u32::MAX.into() && pool.needs_handles_for(count);
-    Step {
-        wish,
-        pool,
-        action: if is_too_large { Action::Refuse(Refusal::TooLarge) } else { action },
+        // An earlier run may have had fewer pools to choose from, and pinned one.
+        Resolution::Ambiguous(smallest) => {
+            match map.reachable(key).find(|pool| !is_set && pool.holds(count)) {
+                Some(pinned) => step.pool = *pinned,
+                None => obstacle = Some((smallest, true)),
+            }
+        }
     }
+    if step.pool.key.blocks > u32::MAX.into() && step.pool.needs_handles_for(count) {
+        step.action = Action::Refuse(Refusal::TooLarge);
+    } else if let Some((larger, is_raise)) = obstacle {
+        let instead = map.stand_in(key).filter(|_| is_raise).map(|pool| pool.key);
+        step.action = Action::Refuse(Refusal::Overlap { larger: larger.key, instead });
+    }
+    step
 }
 
 /// Of the wishes for one pool, the first does the work if all agree, and none if they do not.
 fn settle_claims(steps: &mut [Step]) {
-    let claims = sorted_claims(steps);
-    for rivals in claims.chunk_by(|a, b| a.0 == b.0) {
-        let wish_at = |&(_, position): &(PoolKey, usize)| steps.get(position).map(|step| step.wish);
-        let Some(first) = rivals.first().and_then(wish_at) else { continue };
-        let dissenter = rivals.iter().filter_map(wish_at).find(|wish| wish.count != first.count);
-        for (rank, &(_, position)) in rivals.iter().enumerate() {
-            let Some(step) = steps.get_mut(position) else { continue };
-            if let Some(other) = dissenter {
-                let other = if step.wish.count == first.count { other } else { first };
-                step.action = Action::Refuse(Refusal::Conflict(other));
-            } else if rank > 0 && matches!(step.action, Action::Send(_)) {
+    let mut claims = steps.iter_mut().enumerate().gather();
+    claims.sort_unstable_by(|a, b| a.1.pool.key.cmp(&b.1.pool.key).then(a.0.cmp(&b.0)));
+    for rivals in claims.chunk_by_mut(|a, b| a.1.pool.key == b.1.pool.key) {
+        let [(_, first), others @ ..] = rivals else { continue };
+        let dissenter = others.iter().find(|(_, other)| other.wish.count != first.wish.count);
+        if let Some((_, dissenter)) = dissenter {
+            first.action = Action::Refuse(Refusal::Conflict(dissenter.wish));
+        }
+        let is_disputed = dissenter.is_some();
+        for (_, step) in others {
+            if step.wish.count != first.wish.count {
+                step.action = Action::Refuse(Refusal::Conflict(first.wish));
+            } else if is_disputed {
+                step.action = first.action;
+            } else if matches!(step.action, Action::Send(_)) {
                 step.action = Action::Keep;
             }
         }
     }
 }
 
-/// The steps that unpin every pool which none of `steps` is, or may be, for.
-pub fn prunings(map: &PoolMap, steps: &[Step]) -> Vec<Step> {
-    let claims = sorted_claims(steps);
-    let is_claimed = |pool: &Pool| claims.binary_search_by_key(&pool.key, |claim| claim.0).is_ok();
-    let is_ambiguous = |step: &&Step| {
-        matches!(step.action, Action::Refuse(_)) && map.find(&step.pool.key).is_none()
-    };
-    let ambiguous: Vec<_> = steps.iter().filter(is_ambiguous).collect();
-    let may_be_meant =
-        |pool: &Pool| ambiguous.iter().any(|step| map.may_reach(&step.wish.key, pool));
-    let unnamed = |pool: &&Pool| pool.pinned > 0 && !is_claimed(pool) && !may_be_meant(pool);
-    map.pools().iter().filter(unnamed).map(|pool| unpinning(map, pool)).collect()
+/// Adds the steps that unpin every pool which none of `steps` is, or may be, for.
+pub fn add_prunings(map: &PoolMap, steps: &mut Vec<Step>) {
+    let (mut claimed, mut ambiguous) = (Vec::new(), Vec::new());
+    for step in steps.iter() {
+        claimed.push(step.pool);
+        if matches!(step.action, Action::Refuse(_)) && map.find(&step.pool.key).is_none() {
+            ambiguous.push(step.wish.key);
+        }
+    }
+    pool::sort(&mut claimed);
+    for pool in map.pools() {
+        if pool.pinned > 0
+            && pool::find(&claimed, &pool.key).is_none()
+            && !ambiguous.iter().any(|key| map.may_reach(key, &pool.key))
+        {
+            steps.push(unpinning(map, pool));
+        }
+    }
 }
 
+#[inline(never)]
 pub fn unpinning(map: &PoolMap, pool: &Pool) -> Step {
-    decide(map, Wish { key: pool.key, count: 0, line: 0 }, Intent::Apply)
+    decide(map, &Wish { key: pool.key, count: 0, line: 0 }, Intent::Apply)
 }
 
 /// The steps whose keys are sent before any pool is filled, with the count that they have now.
@@ -159,30 +175,23 @@ pub fn unpinning(map: &PoolMap, pool: &Pool) -> Step {
 /// They create the missing pools empty, so that each guards the one below it, and they show
 /// which flags the driver keeps. A pool that would overlap a smaller wish must wait until that
 /// one is filled.
-pub fn openings(map: &PoolMap, steps: &[Step]) -> Vec<Step> {
-    let is_due = |step: &&Step| {
-        matches!(step.action, Action::Send(_) | Action::Refuse(Refusal::Conflict(_)))
+pub fn openings<'a>(map: &PoolMap, steps: &'a [Step]) -> Vec<&'a Step> {
+    let is_due =
+        |step: &Step| matches!(step.action, Action::Send(_) | Action::Refuse(Refusal::Conflict(_)));
+    let wished = wished_pools(map, steps, is_due);
+    let opens = |Step { wish: Wish { key, .. }, pool, .. }: &Step| match resolve(map, key) {
+        Resolution::New => !wished.would_shadow(key),
+        _ => map.is_in_doubt(key) && map.reachable(key).nth(1).is_none() && !pool.is_short(),
     };
-    let mut due: Vec<Step> = steps.iter().filter(is_due).copied().collect();
-    let wished = wished_pools(map, &due);
-    due.retain(|&Step { wish: Wish { key, .. }, pool, .. }| match resolve(map, &key) {
-        Resolution::New => !wished.would_shadow(&key),
-        _ => map.is_in_doubt(&key) && map.reachable(&key).nth(1).is_none() && !pool.is_short(),
-    });
-    due
+    steps.iter().filter(|step| is_due(step) && opens(step)).gather()
 }
 
-/// The pools that `steps` would give a fresh device.
-pub fn wished_pools(map: &PoolMap, steps: &[Step]) -> PoolMap {
-    let mut pools: Vec<_> =
-        steps.iter().map(|step| Pool::empty(map.rewritten(&step.wish.key))).collect();
-    pools.sort_unstable_by_key(|pool| pool.key);
+/// The pools that those of `steps` which count would give a fresh device.
+pub fn wished_pools(map: &PoolMap, steps: &[Step], counts: fn(&Step) -> bool) -> PoolMap {
+    let mut pools = Vec::new();
+    for step in steps.iter().filter(|step| counts(step)) {
+        pools.push(Pool::empty(map.rewritten(&step.wish.key)));
+    }
+    pool::sort(&mut pools);
     map.with_pools(pools)
-}
-
-/// Each step's pool with its position.
-fn sorted_claims(steps: &[Step]) -> Vec<(PoolKey, usize)> {
-    let mut claims: Vec<_> = steps.iter().map(|step| step.pool.key).zip(0..).collect();
-    claims.sort_unstable();
-    claims
 }

@@ -1,15 +1,16 @@
 //! Hands settings out to their devices, and keeps account of which are still to come.
 
 use super::event::{Event, Outcome, Refusal, Report};
-use super::job::Job;
+use super::job::{Job, Task};
 use super::plan::Intent;
 use crate::cli::script::Place;
 use crate::error::{Cause, Result};
+use crate::gather::Gather;
 use crate::rdma::device::Device;
 use crate::rdma::identity::{Function, Prospect};
 use crate::rdma::selector::{self, Selector};
 use crate::settings::bind::Binding;
-use crate::settings::{Aging, Settings};
+use crate::settings::{Aging, Settings, Target};
 use crate::text::Inert;
 
 /// How far the pipeline goes.
@@ -33,8 +34,8 @@ pub struct Request<'a> {
 
 pub struct Run<'a> {
     pub request: Request<'a>,
+    /// The scope counts as one more target, after those of the settings.
     binding: Binding,
-    scoping: Binding,
     /// The devices that have had their settings, and those that turned out to have no pools.
     visits: Vec<Visit>,
     pub reports: Vec<Report>,
@@ -51,8 +52,8 @@ struct Visit {
 
 impl<'a> Run<'a> {
     pub fn new(request: Request<'a>) -> Self {
-        let (binding, scoping, visits, reports) = Default::default();
-        Self { request, binding, scoping, visits, reports }
+        let (binding, visits, reports) = Default::default();
+        Self { request, binding, visits, reports }
     }
 
     pub fn devices(&self) -> &[Device] {
@@ -70,37 +71,44 @@ impl<'a> Run<'a> {
             );
             return Err(if line == 0 { error } else { error.at(&Place { file, line }) });
         }
-        let all = Selector::all();
-        self.scoping.update(&mut [scope.unwrap_or(&all)].into_iter(), devices.clone());
-        self.binding.update(&mut settings.selectors(), devices);
+        self.binding.update(settings, devices);
+        self.binding.bind(settings.targets.len(), scope.unwrap_or(&Selector::all()));
 
-        let prunes = self.request.prunes && self.unbound_targets().next().is_none();
-        let mut earlier = std::mem::take(&mut self.visits);
+        let prunes = self.request.prunes && !self.has_unknown_targets();
         let (mut jobs, mut visits) = (Vec::new(), Vec::new());
-        for (device, targets) in self.in_scope() {
-            let asked = (targets.len(), prunes);
-            let last = earlier.iter().position(|visit| visit.device == device.index);
-            let last = last.map(|at| earlier.swap_remove(at)).filter(|visit| visit.has_pools);
-            if let Some(last) = last.filter(|last| last.asked == asked) {
-                visits.push(last);
+        for (device, targets) in self.binding.iter() {
+            let Some(targets) = self.in_scope(targets) else { continue };
+            let last = served(&self.visits, device);
+            let mut visit = Visit {
+                device: device.index,
+                asked: (targets.len(), prunes),
+                aging: None,
+                has_pools: false,
+            };
+            if let Some(last) = last.filter(|last| last.asked == visit.asked) {
+                visit = *last;
             } else if prunes || scope.is_some() || !targets.is_empty() {
                 let mut settings = settings.for_device(targets);
-                let aging = settings.aging;
+                visit.aging = settings.aging;
                 // Setting the period again would restart every pool's timer.
-                settings.aging.take_if(|_| last.is_some_and(|last| last.aging == aging));
-                visits.push(Visit { device: device.index, asked, aging, has_pools: false });
-                jobs.push(Job { settings, intent, prunes, report: Report::new(device) });
+                settings.aging.take_if(|_| last.is_some_and(|last| last.aging == visit.aging));
+                jobs.push(Job {
+                    task: Task { settings, intent, prunes },
+                    report: Report::new(device),
+                });
+            } else {
+                continue;
             }
+            visits.push(visit);
         }
+        self.visits = visits;
         // What was not done on a device that has gone, or that is now tried again, no longer counts.
-        for report in &mut self.reports {
-            let index = report.device.index;
-            if !visits.iter().any(|visit| visit.device == index && visit.has_pools) {
+        self.reports.retain_mut(|report| {
+            if served(&self.visits, &report.device).is_none() {
                 report.keep_only_deeds();
             }
-        }
-        self.reports.retain(|report| !report.events.is_empty() || report.error.is_some());
-        self.visits = visits;
+            !report.events.is_empty() || report.error.is_some()
+        });
         Ok(jobs)
     }
 
@@ -109,12 +117,12 @@ impl<'a> Run<'a> {
         let first = self.reports.len();
         for Job { mut report, .. } in jobs {
             // A check sends nothing, so it cannot tell a cold device from one without pools.
-            let is_cold = !report.has_pools && report.events.iter().any(Event::differs);
+            let is_cold = !report.has_pools && report.has(Event::differs);
             let lacks_pools = report.failed_by(Cause::NoPools)
                 || self.request.stage == Stage::Check && report.error.is_none() && is_cold;
             if lacks_pools {
                 report.error = None;
-                report.set_outcomes(Outcome::Refused(Refusal::NoPools));
+                report.set_outcomes(&Outcome::Refused(Refusal::NoPools));
             }
             let index = report.device.index;
             if let Some(visit) = self.visits.iter_mut().find(|visit| visit.device == index) {
@@ -126,16 +134,18 @@ impl<'a> Run<'a> {
             self.reports.push(report);
         }
         let unserved = self.unserved_targets();
-        let mut reports = std::mem::take(&mut self.reports);
-        for report in reports.iter_mut().skip(first).filter(|report| report.lacks_pools()) {
-            let targets = self.in_scope().find(|(device, _)| device.index == report.device.index);
-            let is_needed = |target: &usize| unserved.get(*target) == Some(&true);
-            let is_needed = targets.is_some_and(|(_, targets)| targets.iter().any(is_needed));
-            if !is_needed && report.prospect != Prospect::Certain {
-                report.set_outcomes(Outcome::Skipped);
+        for report in self.reports.get_mut(first..).unwrap_or_default() {
+            let is_needed = |(device, targets): (&Device, &[usize])| {
+                device.index == report.device.index
+                    && targets.iter().any(|&target| unserved.get(target) == Some(&true))
+            };
+            if report.lacks_pools()
+                && report.prospect != Prospect::Certain
+                && !self.binding.iter().any(is_needed)
+            {
+                report.set_outcomes(&Outcome::Skipped);
             }
         }
-        self.reports = reports;
     }
 
     /// Whether a device or its pools may yet come and change the result.
@@ -146,7 +156,7 @@ impl<'a> Run<'a> {
                 || report.failed_by(Cause::Removed)
         };
         self.unknown_scope().is_some()
-            || self.unknown_targets().next().is_some()
+            || self.has_unknown_targets()
             || self.reports.iter().any(is_awaited)
     }
 
@@ -156,52 +166,59 @@ impl<'a> Run<'a> {
             selector.is_wildcard()
                 && (!selector.is_pf() || matches!(function, Function::Physical(_)))
         };
-        self.request.scope.is_none_or(may_mean) && self.request.settings.selectors().any(may_mean)
+        self.request.scope.is_none_or(may_mean)
+            && self.request.settings.targets.iter().any(|target| may_mean(&target.selector))
     }
 
     pub fn unknown_scope(&self) -> Option<&Selector> {
-        self.request.scope.filter(|_| !self.scoping.is_bound(0))
+        self.request.scope.filter(|_| !self.binding.is_bound(self.request.settings.targets.len()))
     }
 
-    /// The targets whose lack of a device is a failure.
-    pub fn unknown_targets(&self) -> impl Iterator<Item = usize> {
+    /// Whether the target at this position lacks a device, and that is a failure.
+    pub fn is_unknown(&self, position: usize) -> bool {
+        let Request { settings, scope, prunes, .. } = self.request;
         // With a scope, lines for other devices are passed over, but they do hold up pruning.
-        let matter = self.request.scope.is_none() || self.request.prunes;
-        let is_pruning = self.request.prunes;
-        self.unbound_targets().filter(move |&target| matter && (is_pruning || self.counts(target)))
+        let matters = |target| prunes || scope.is_none() && self.counts(target);
+        settings.targets.get(position).is_some_and(matters) && !self.binding.is_bound(position)
     }
 
-    fn unbound_targets(&self) -> impl Iterator<Item = usize> {
-        (0..self.request.settings.targets.len()).filter(|&target| !self.binding.is_bound(target))
+    pub fn has_unknown_targets(&self) -> bool {
+        (0..self.request.settings.targets.len()).any(|target| self.is_unknown(target))
     }
 
     /// A check passes over aging periods, which cannot be read back.
-    fn counts(&self, target: usize) -> bool {
-        let has_pins = self.request.settings.targets.get(target).is_some_and(|it| it.has_pins);
-        has_pins || self.request.stage != Stage::Check
+    fn counts(&self, target: &Target) -> bool {
+        target.has_pins || self.request.stage != Stage::Check
     }
 
     /// For each target, whether it still needs a device with pools.
     fn unserved_targets(&self) -> Vec<bool> {
         // A line for several devices may have its pools outside the scope. A check cannot rely on that.
         let has_others = self.request.scope.is_some() && self.request.stage != Stage::Check;
-        let needs_pools = |(target, selector): (usize, &Selector)| {
-            self.counts(target) && !(has_others && selector.is_wildcard())
-        };
-        let mut unserved: Vec<bool> =
-            self.request.settings.selectors().enumerate().map(needs_pools).collect();
-        for (device, targets) in self.in_scope() {
-            if self.visits.iter().any(|visit| visit.device == device.index && visit.has_pools) {
+        let needs_pools =
+            |target: &Target| self.counts(target) && !(has_others && target.selector.is_wildcard());
+        let mut unserved = self.request.settings.targets.iter().map(needs_pools).gather();
+        for (device, targets) in self.binding.iter() {
+            if served(&self.visits, device).is_some() {
                 for &target in targets {
-                    unserved.get_mut(target).into_iter().for_each(|unserved| *unserved = false);
+                    if let Some(unserved) = unserved.get_mut(target) {
+                        *unserved = false;
+                    }
                 }
             }
         }
         unserved
     }
 
-    fn in_scope(&self) -> impl Iterator<Item = (&Device, &[usize])> {
-        let scoped = self.binding.iter().zip(self.scoping.iter());
-        scoped.filter(|(_, (_, scopes))| !scopes.is_empty()).map(|(bound, _)| bound)
+    /// A device's targets without the scope, if that is among them.
+    fn in_scope<'t>(&self, targets: &'t [usize]) -> Option<&'t [usize]> {
+        let (&last, rest) = targets.split_last()?;
+        (last == self.request.settings.targets.len()).then_some(rest)
     }
+}
+
+/// The visit to `device`, if it found pools.
+#[inline(never)]
+fn served<'a>(visits: &'a [Visit], device: &Device) -> Option<&'a Visit> {
+    visits.iter().find(|visit| visit.device == device.index && visit.has_pools)
 }

@@ -31,15 +31,9 @@ const MAX_HANDLES_AT_ONCE: u64 = 1 << 20;
 const LISTING_LIFE: Milliseconds = 10;
 
 /// The outer error stops the work on the device; the inner one is this pin's alone.
-pub type Sent = Result<Result<(), Refusal>>;
+pub type Sent = Result<Result<(), Box<Refusal>>>;
 
-/// A key, and what is asked of where it lands.
-#[derive(Clone, Copy)]
-pub struct Aim {
-    pub key: PoolKey,
-    pub care: Care,
-}
-
+/// What is asked of where a key lands.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Care {
     /// Anywhere, as with `rdma`.
@@ -55,8 +49,8 @@ pub struct Tuner<'a> {
     pub host: &'a dyn Host,
     pub report: &'a mut Report,
     pub map: PoolMap,
-    /// The keys sent since the latest listing.
-    sent: Vec<PoolKey>,
+    /// The keys sent since the latest listing, without their flags, as empty pools.
+    sent: Vec<Pool>,
     trusted_until: Milliseconds,
     /// A process has been seen to have the device open.
     is_in_use: bool,
@@ -90,16 +84,18 @@ impl<'a> Tuner<'a> {
         self.report.has_pools |= !self.map.pools().is_empty();
 
         let mut sent = std::mem::take(&mut self.sent);
-        sent.iter_mut().for_each(|key| key.access_flags = 0);
-        sent.sort_unstable();
-        let is_stray = |pool: &&Pool| {
-            let size = PoolKey { access_flags: 0, ..pool.key };
-            pool.pinned > 0
-                && pool::find(&before, &pool.key).is_none()
-                && sent.binary_search(&size).is_err()
-                && sent.iter().any(|key| self.map.may_reach(key, &Pool::empty(size)))
-        };
-        let strays: Vec<Pool> = self.map.pools().iter().filter(is_stray).copied().collect();
+        pool::sort(&mut sent);
+        let mut strays = Vec::new();
+        for pool in self.map.pools() {
+            if pool.pinned > 0 && pool::find(&before, &pool.key).is_none() {
+                let size = pool.key.with_flags(0);
+                if pool::find(&sent, &size).is_none()
+                    && sent.iter().any(|sent| self.map.may_reach(&sent.key, &size))
+                {
+                    strays.push(Pool::empty(pool.key));
+                }
+            }
+        }
         strays.iter().try_for_each(|stray| self.mend(stray))
     }
 
@@ -108,30 +104,26 @@ impl<'a> Tuner<'a> {
     }
 
     fn mend(&mut self, stray: &Pool) -> Result {
-        let remedy = match self.restore(&Pool::empty(stray.key), true)? {
+        let remedy = match self.restore(stray, true)? {
             false => Remedy::OutOfReach,
-            true if self.pool(&stray.key).held() > 0 => Remedy::InUse,
+            true if self.map.pool(&stray.key).held() > 0 => Remedy::InUse,
             true => Remedy::Emptied,
         };
         self.report.events.push(Event::Stray { pool: stray.key, remedy });
         Ok(())
     }
 
-    /// As it was last listed.
-    pub fn pool(&self, key: &PoolKey) -> Pool {
-        self.map.find(key).copied().unwrap_or(Pool::empty(*key))
-    }
-
     pub fn give_aging(&mut self, aging: Aging) -> Result {
         let sent = self.kernel.set_aging(&self.report.device, aging.seconds);
-        let outcome = self.answer(sent)?.map_or_else(Outcome::Refused, |()| Outcome::Done);
+        let outcome =
+            self.answer(sent)?.map_or_else(|it| Outcome::Refused(*it), |()| Outcome::Done);
         self.report.events.push(Event::Aging { aging, outcome });
         Ok(())
     }
 
     /// One message. While the device is in use, one that could stray has a listing on each side.
-    pub fn send(&mut self, Aim { key, care }: Aim, count: u32) -> Sent {
-        let is_exposed = care != Care::None && count > 0 && !self.map.is_guarded(&key);
+    pub fn send(&mut self, key: &PoolKey, care: Care, count: u32) -> Sent {
+        let is_exposed = care != Care::None && count > 0 && !self.map.is_guarded(key);
         if is_exposed {
             if !self.is_in_use && self.kernel.summary(&self.report.device, false)?.is_in_use() {
                 (self.is_in_use, self.trusted_until) = (true, 0);
@@ -139,8 +131,8 @@ impl<'a> Tuner<'a> {
             if self.host.now() >= self.trusted_until {
                 self.list()?;
             }
-            if self.is_in_use && care == Care::Certain && !self.map.is_guarded(&key) {
-                return Ok(Err(Refusal::Unguarded));
+            if self.is_in_use && care == Care::Certain && !self.map.is_guarded(key) {
+                return refuse(Refusal::Unguarded);
             }
         }
         let most_blocks = match care {
@@ -148,12 +140,12 @@ impl<'a> Tuner<'a> {
             Care::UpTo(blocks) => blocks,
             Care::Certain => key.blocks,
         };
-        if let Some(larger) = self.map.reachable(&key).find(|pool| pool.key.blocks > most_blocks) {
-            return Ok(Err(Refusal::Overtaken(larger.key)));
+        if let Some(larger) = self.map.reachable(key).find(|pool| pool.key.blocks > most_blocks) {
+            return refuse(Refusal::Overtaken(larger.key));
         }
-        let sent = self.kernel.set_pinned(&self.report.device, key, count);
+        let sent = self.kernel.set_pinned(&self.report.device, *key, count);
         if care != Care::None {
-            self.sent.push(key);
+            self.sent.push(Pool::empty(key.with_flags(0)));
         }
         // Unknown flags get the same `EINVAL` as a device without pools.
         let answer = match sent {
@@ -170,7 +162,7 @@ impl<'a> Tuner<'a> {
     fn answer(&mut self, sent: Result) -> Sent {
         let answer = sent.map_or_else(refusal_of, |()| Ok(Ok(())))?;
         self.report.has_pools |= answer.is_ok();
-        if answer == Err(Refusal::Kernel(Errno::INVAL)) {
+        if answer.as_ref().is_err_and(|it| matches!(**it, Refusal::Kernel(Errno::INVAL))) {
             self.list()?;
             if !self.report.has_pools {
                 return Err(Error::new(Cause::NoPools, format_args!("")));
@@ -180,76 +172,84 @@ impl<'a> Tuner<'a> {
     }
 
     /// Takes the pin of `old`, which has `held` handles by now, to `goal` in strides.
-    pub fn pin(&mut self, aim: Aim, old: &Pool, goal: u32, mut held: u64) -> Result<Outcome> {
+    pub fn pin(
+        &mut self,
+        key: &PoolKey,
+        care: Care,
+        old: &Pool,
+        goal: u32,
+        mut held: u64,
+    ) -> Result<Outcome> {
         let mut progress = Progress::new(self.host);
         let mut stride = first_stride(&old.key);
-        while let now = self.pool(&old.key)
+        while let now = self.map.pool(&old.key)
             && now.is_too_full_for(goal)
         {
             let count = (now.held() - STRIDE_DOWN).min(u32::MAX.into()) as u32;
-            let sent = self.send(aim, count)?;
+            let sent = self.send(key, care, count)?;
             self.list()?;
-            let now = self.pool(&old.key);
-            if sent.is_err() || self.drain(&[now])?.left != [0] {
-                let refusal = sent.err().unwrap_or(Refusal::DidNotHold { pinned: count, held });
+            if sent.is_err() || !self.drain_one(&old.key)? {
+                let refusal =
+                    sent.err().map_or(Refusal::DidNotHold { pinned: count, held }, |it| *it);
                 return Ok(Outcome::Failed { refusal, left_at: count });
             }
         }
         loop {
             let count = u64::from(goal).min(held.saturating_add(stride)) as u32;
             let start = self.host.now();
-            match self.send(aim, count)? {
+            match self.send(key, care, count)? {
                 Ok(()) if count == goal => return Ok(Outcome::Done),
                 Ok(()) => held = count.into(),
-                Err(refusal) => return self.put_back(aim, old, held, refusal),
+                Err(refusal) => return self.put_back(key, care, old, held, &refusal),
             }
             if self.host.now() - start < QUICK_STRIDE {
                 stride = longest_stride(&old.key).min(stride * 2);
             }
-            let (device, pool) = (&self.report.device, old.key);
+            let (device, pool) = (&self.report.device, &old.key);
             progress.show(format_args!("{device}: {pool}: {held} of {goal} handles"));
         }
     }
 
-    /// Gives a pool that `aim` has failed to fill the pin of `old` again. `held` handles exist.
+    /// Gives a pool that `key` has failed to fill the pin of `old` again. `held` handles exist.
     pub fn put_back(
         &mut self,
-        aim: Aim,
+        key: &PoolKey,
+        care: Care,
         old: &Pool,
         held: u64,
-        refusal: Refusal,
+        refusal: &Refusal,
     ) -> Result<Outcome> {
         // Handles that were idle before would go with the new ones, so then aging has to do.
         let frees = held > old.held() && old.spare() == 0;
         match refusal {
-            Refusal::Kernel(Errno::OPNOTSUPP) => return Ok(Outcome::Refused(refusal)),
+            Refusal::Kernel(Errno::OPNOTSUPP) => return Ok(Outcome::Refused(*refusal)),
             // The kernel keeps a count even if it fails to make the handles.
             Refusal::Kernel(_) => {
                 let is_far_short = u64::from(old.pinned) > held.saturating_add(MAX_HANDLES_AT_ONCE);
                 let count = if is_far_short { held as u32 } else { old.pinned };
-                let care =
-                    if aim.care == Care::Certain { Care::UpTo(old.key.blocks) } else { aim.care };
-                let _ = self.send(Aim { care, ..aim }, count)?;
+                let care = if care == Care::Certain { Care::UpTo(old.key.blocks) } else { care };
+                let _ = self.send(key, care, count)?;
                 if frees {
                     self.list()?;
-                    self.drain(&[self.pool(&self.map.rewritten(&old.key))])?;
+                    self.drain_one(&self.map.rewritten(&old.key))?;
                 }
             }
             _ if held > old.held() => drop(self.restore(old, frees)?),
-            _ => return Ok(Outcome::Refused(refusal)),
+            _ => return Ok(Outcome::Refused(*refusal)),
         }
-        Ok(Outcome::Failed { refusal, left_at: old.pinned })
+        Ok(Outcome::Failed { refusal: *refusal, left_at: old.pinned })
     }
 
     /// Gives a listed pool the pin of `old` again, and tells whether it could be reached.
     pub fn restore(&mut self, old: &Pool, frees: bool) -> Result<bool> {
         self.list_if_outdated()?;
-        let Ok(key) = self.map.sure_key(&self.pool(&old.key), old.pinned) else { return Ok(false) };
-        let is_restored =
-            self.send(Aim { key, care: Care::UpTo(old.key.blocks) }, old.pinned)?.is_ok();
+        let Ok(key) = self.map.sure_key(&self.map.pool(&old.key), old.pinned) else {
+            return Ok(false);
+        };
+        let is_restored = self.send(&key, Care::UpTo(old.key.blocks), old.pinned)?.is_ok();
         self.list_if_outdated()?;
         if is_restored && frees {
-            self.drain(&[self.pool(&old.key)])?;
+            self.drain_one(&old.key)?;
         }
         Ok(is_restored)
     }
@@ -263,9 +263,14 @@ fn longest_stride(key: &PoolKey) -> u64 {
     (STRIDE_BYTES / key.table_bytes().max(1)).clamp(1, LONGEST_STRIDE)
 }
 
+#[inline(never)]
+fn refuse(refusal: Refusal) -> Sent {
+    Ok(Err(Box::new(refusal)))
+}
+
 fn refusal_of(error: Error) -> Sent {
     match error.cause() {
-        Cause::Refused(errno) => Ok(Err(Refusal::Kernel(errno))),
+        Cause::Refused(errno) => refuse(Refusal::Kernel(errno)),
         _ => Err(error),
     }
 }

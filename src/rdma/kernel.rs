@@ -207,7 +207,7 @@ impl<'a> Kernel<'a> {
             pools.push(Pool::decode(entry)?);
             Ok(())
         })?;
-        pools.sort_unstable_by_key(|a| a.key);
+        super::pool::sort(&mut pools);
         pools.dedup_by_key(|pool| pool.key);
         Ok(pools)
     }

@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::netlink::{Attributes, Builder, malformed};
 use crate::text::{BadNumber, Inert, Text, parse_number, parts};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, Eq)]
 pub struct PoolKey {
     pub vendor_key: u64,
     pub blocks: u64,
@@ -109,6 +109,7 @@ impl PoolKey {
     }
 
     /// An estimate of the memory that the card's table for one handle takes.
+    #[inline(never)]
     pub fn table_bytes(&self) -> u64 {
         self.blocks.saturating_mul(if self.vendor_key == 1 { 16 } else { 8 })
     }
@@ -129,6 +130,16 @@ impl PoolKey {
             text.push(b':');
             text.put_hex(self.kernel_vendor_key);
         }
+    }
+
+    #[inline(never)]
+    pub fn with_blocks(&self, blocks: u64) -> Self {
+        Self { blocks, ..*self }
+    }
+
+    #[inline(never)]
+    pub fn with_flags(&self, access_flags: u32) -> Self {
+        Self { access_flags, ..*self }
     }
 
     pub fn has_kernel_key(&self) -> bool {
@@ -152,6 +163,12 @@ impl Ord for PoolKey {
     fn cmp(&self, other: &Self) -> Ordering {
         let rank = |key: &Self| (key.family(), key.blocks, key.access_flags);
         rank(self).cmp(&rank(other))
+    }
+}
+
+impl PartialEq for PoolKey {
+    fn eq(&self, other: &Self) -> bool {
+        self.cmp(other).is_eq()
     }
 }
 

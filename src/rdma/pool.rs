@@ -46,29 +46,40 @@ impl Pool {
         self.in_use.saturating_add(self.queue.into())
     }
 
+    #[inline(never)]
     pub fn is_short(&self) -> bool {
         self.held() < self.pinned.into()
     }
 
     /// Whether it has this pin, and the handles for it.
+    #[inline(never)]
     pub fn holds(&self, count: u32) -> bool {
         self.pinned == count && !self.is_short()
     }
 
     /// Whether this pin may make handles. Aging may take any above the present pin first.
+    #[inline(never)]
     pub fn needs_handles_for(&self, count: u32) -> bool {
         count > self.pinned || u64::from(count) > self.held()
     }
 
     /// Whether this pin leaves more spare handles than one aging pass can free without a warning.
+    #[inline(never)]
     pub fn is_too_full_for(&self, count: u32) -> bool {
         count > 0 && Self { pinned: count, ..*self }.spare() > 1 << 19
     }
 
     /// The idle handles that aging would free.
+    #[inline(never)]
     pub fn spare(&self) -> u64 {
         self.held().saturating_sub(self.pinned.into()).min(self.queue.into())
     }
+}
+
+/// Puts pools in the order of their keys.
+#[inline(never)]
+pub fn sort(pools: &mut [Pool]) {
+    pools.sort_unstable_by(|a, b| a.key.cmp(&b.key));
 }
 
 /// The pools from `key` on, out of pools in the order of their keys.

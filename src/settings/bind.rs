@@ -11,45 +11,41 @@ pub struct Binding {
     pub devices: Vec<Device>,
     /// For each of `devices`, the targets that mean it, in ascending order.
     targets: Vec<Vec<usize>>,
-    /// For each target, whether it means any device.
-    is_bound: Vec<bool>,
 }
 
 impl Binding {
     pub fn new(settings: &Settings, devices: Vec<Device>) -> Self {
         let mut binding = Self::default();
-        binding.update(&mut settings.selectors(), devices);
+        binding.update(settings, devices);
         binding
     }
 
-    /// Takes the latest list of devices. The selectors are the same each time.
-    pub fn update(&mut self, selectors: &mut dyn Iterator<Item = &Selector>, devices: Vec<Device>) {
-        let mut targets = Vec::with_capacity(devices.len());
+    /// Takes the latest list of devices. The settings are the same each time.
+    pub fn update(&mut self, settings: &Settings, devices: Vec<Device>) {
+        let mut targets = Vec::new();
         for device in &devices {
             let known = self.devices.iter().position(|old| old.index == device.index);
             let kept = known.and_then(|position| self.targets.get_mut(position));
             targets.push(kept.map(std::mem::take).unwrap_or_default());
         }
-        self.is_bound.fill(false);
-        for &target in targets.iter().flatten() {
-            self.is_bound.get_mut(target).into_iter().for_each(|is_bound| *is_bound = true);
-        }
-        for (target, selector) in selectors.enumerate() {
-            self.is_bound.resize(self.is_bound.len().max(target + 1), false);
-            let Some(is_bound) = self.is_bound.get_mut(target) else { break };
-            if *is_bound && !selector.is_wildcard() {
-                continue;
-            }
-            for position in selector.positions(&devices) {
-                *is_bound = true;
-                if let Some(targets) = targets.get_mut(position)
-                    && let Err(place) = targets.binary_search(&target)
-                {
-                    targets.insert(place, target);
-                }
-            }
-        }
         (self.devices, self.targets) = (devices, targets);
+        for (position, target) in settings.targets.iter().enumerate() {
+            self.bind(position, &target.selector);
+        }
+    }
+
+    /// Ties `target` to the devices that `selector` means.
+    pub fn bind(&mut self, target: usize, selector: &Selector) {
+        if !selector.is_wildcard() && self.is_bound(target) {
+            return;
+        }
+        for &position in &selector.positions(&self.devices) {
+            if let Some(targets) = self.targets.get_mut(position)
+                && let Err(place) = targets.binary_search(&target)
+            {
+                targets.insert(place, target);
+            }
+        }
     }
 
     /// Each device, and the targets that mean it.
@@ -57,7 +53,8 @@ impl Binding {
         self.devices.iter().zip(self.targets.iter().map(Vec::as_slice))
     }
 
+    /// Whether the target means any device.
     pub fn is_bound(&self, target: usize) -> bool {
-        self.is_bound.get(target) == Some(&true)
+        self.targets.iter().any(|targets| targets.binary_search(&target).is_ok())
     }
 }

@@ -48,59 +48,54 @@ pub struct Settings {
 }
 
 impl Settings {
-    pub fn add(
-        &mut self,
-        line: u32,
-        device: Option<&Selector>,
-        change: Change,
-        word: usize,
-    ) -> Result {
-        let is_pin = matches!(change, Change::Pin { .. });
-        if is_pin && device.is_none() {
+    /// Gives the settings from `first` on, which are those of one line, their device.
+    fn aim(&mut self, first: usize, line: u32, device: Option<Selector>) -> Result {
+        let added = self.list.get_mut(first..).unwrap_or_default();
+        let has_pins = added.iter().any(|setting| matches!(setting.change, Change::Pin { .. }));
+        if has_pins && device.is_none() {
             self.pin_without_device.get_or_insert(line);
         }
-        let selector = device.cloned().unwrap_or_else(Selector::all);
+        let selector = device.unwrap_or_else(Selector::all);
         let known = self.targets.iter().rposition(|target| target.selector == selector);
         let target = known.unwrap_or(self.targets.len());
         match self.targets.get_mut(target) {
-            Some(known) => known.has_pins |= is_pin,
+            Some(known) => known.has_pins |= has_pins,
             None if target == MAX_TARGETS => {
                 return Err(usage!("more than {MAX_TARGETS} different devices"));
             }
-            None => self.targets.push(Target { selector, first_line: line, has_pins: is_pin }),
+            None => self.targets.push(Target { selector, first_line: line, has_pins }),
         }
-        self.list.try_reserve(1).map_err(|_| fatal!("out of memory"))?;
-        self.list.push(Setting { line, target, change, word });
+        added.iter_mut().for_each(|setting| setting.target = target);
         Ok(())
-    }
-
-    pub fn selectors(&self) -> impl Iterator<Item = &Selector> {
-        self.targets.iter().map(|target| &target.selector)
     }
 
     /// What holds for a device that these `targets` mean, in ascending order. The later line wins.
     pub fn for_device(&self, targets: &[usize]) -> DeviceSettings {
-        let mut aging = None;
-        let mut wishes = Vec::new();
-        for (position, &Setting { line, target, change, .. }) in self.list.iter().enumerate() {
-            match change {
-                _ if targets.binary_search(&target).is_err() => {}
-                Change::Aging { seconds } => aging = Some(Aging { seconds, line }),
-                Change::Pin { key, count } => wishes.push((Wish { key, count, line }, position)),
+        let mut settings = DeviceSettings::default();
+        let mut pins = Vec::new();
+        for (position, Setting { line, target, change, .. }) in self.list.iter().enumerate() {
+            match *change {
+                _ if targets.binary_search(target).is_err() => {}
+                Change::Aging { seconds } => settings.aging = Some(Aging { seconds, line: *line }),
+                Change::Pin {
+                    key: PoolKey { blocks, vendor_key, ats, access_flags, .. }, ..
+                } => {
+                    // Pools created in ascending size each get a place of their own.
+                    let rest = u64::from(ats) << 32 | u64::from(!access_flags);
+                    pins.push([blocks, vendor_key, rest, !position as u64]);
+                }
             }
         }
-        // Pools created in ascending size each get a place of their own.
-        wishes.sort_unstable_by_key(|(Wish { key, .. }, position)| {
-            [
-                key.blocks,
-                key.vendor_key,
-                key.ats.into(),
-                (!key.access_flags).into(),
-                !*position as u64,
-            ]
-        });
-        wishes.dedup_by_key(|(wish, _)| wish.key);
-        DeviceSettings { aging, wishes: wishes.iter().map(|&(wish, _)| wish).collect() }
+        pins.sort_unstable();
+        for &[.., position] in &pins {
+            if let Some(&Setting { line, change: Change::Pin { key, count }, .. }) =
+                self.list.get(!position as usize)
+                && settings.wishes.last().is_none_or(|last| last.key != key)
+            {
+                settings.wishes.push(Wish { key, count, line });
+            }
+        }
+        settings
     }
 }
 

@@ -20,7 +20,8 @@ pub fn parse_file(
 ) -> Result<(Settings, Vec<u8>)> {
     let file = input.path;
     let (mut settings, mut lines) = (Settings::default(), Lines::new(input, true));
-    while let Some(line) = lines.next()? {
+    let mut line = Line::default();
+    while lines.read(&mut line)? {
         let earlier = settings.list.len();
         if !line.words.is_empty() {
             let parsed = parse_line(&line.words, line.number, &mut settings);
@@ -50,26 +51,26 @@ fn parse_line(all: &[Vec<u8>], line: u32, settings: &mut Settings) -> Result {
 fn add_line(words: &mut Words, line: u32, taken: usize, settings: &mut Settings) -> Result {
     let length = taken + words.rest().len();
     let mut device = None;
-    let mut changes = Vec::new();
-    while changes.is_empty() || !words.is_empty() {
+    let first = settings.list.len();
+    while settings.list.len() == first || !words.is_empty() {
         let word = length - words.rest().len();
-        match words.keyword("dev aging pinned")? {
-            "dev" => words.device_once(&mut device)?,
-            "aging" => {
-                let seconds = quantity::aging_period(number(words, "aging")?)?;
-                changes.push((Change::Aging { seconds }, word));
+        let change = match words.keyword("dev aging pinned")? {
+            "dev" => {
+                words.device_once(&mut device)?;
+                continue;
             }
+            "aging" => Change::Aging { seconds: quantity::aging_period(number(words, "aging")?)? },
             _ => {
                 let key = PoolKey::parse(words.value("pinned")?)?;
                 let count =
                     quantity::count("the count", number(words, "pinned KEY")?, 0, u32::MAX.into())?;
-                changes.push((Change::Pin { key, count: count as u32 }, word));
+                Change::Pin { key, count: count as u32 }
             }
-        }
+        };
+        settings.list.try_reserve(1).map_err(|_| fatal!("out of memory"))?;
+        settings.list.push(Setting { line, target: 0, change, word });
     }
-    changes
-        .into_iter()
-        .try_for_each(|(change, word)| settings.add(line, device.as_ref(), change, word))
+    settings.aim(first, line, device)
 }
 
 /// `rdma` allows a plus sign.

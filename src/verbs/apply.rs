@@ -4,8 +4,8 @@ use super::{Context, OutputUse, Runner, Verb, runner};
 use crate::cli::{Flag, Flags, Options, Spelling, Words};
 use crate::error::{Result, Status};
 use crate::host::{self, Milliseconds};
-use crate::pools::event::Outcome;
-use crate::pools::job::Job;
+use crate::pools::event::{Event, Outcome, Report};
+use crate::pools::job::{CAREFUL, Manner};
 use crate::pools::plan::Intent;
 use crate::pools::run::{Request, Run, Stage};
 use crate::pools::{cost, render};
@@ -116,21 +116,38 @@ fn late(context: &Context, run: &Run) -> Option<Function> {
     functions_to_come(context.facts, run.devices()).into_iter().find(|it| run.may_be_for(it))
 }
 
-/// Gives its settings to each of `devices` that has not had them.
-fn pass(context: &mut Context, run: &mut Run, devices: Vec<Device>, options: &Options) -> Result {
+/// Gives its settings to each of `devices` that has not had them. Tells where their reports start.
+pub fn advance(
+    context: &mut Context,
+    run: &mut Run,
+    devices: Vec<Device>,
+    manner: &Manner,
+    options: &Options,
+) -> Result<usize> {
+    let Request { stage, intent, .. } = run.request;
     let mut jobs = run.bind(devices)?;
-    jobs.iter_mut().for_each(|job| job.plan(&mut context.kernel));
-    if run.request.stage != Stage::Check && !options.is_given(Flag::Force) {
+    jobs.iter_mut().for_each(|job| job.plan(&mut context.kernel, manner));
+    if stage != Stage::Check && !options.is_given(Flag::Force) {
         cost::weigh_tables(&mut jobs, &run.reports, context.memory());
     }
-    jobs.iter_mut().for_each(|job| cost::refuse_excess(&mut job.report));
-    if run.request.stage == Stage::Live {
-        host::for_each(context.host, &mut jobs, &Job::execute);
+    if !manner.is_loose {
+        jobs.iter_mut().for_each(|job| cost::refuse_excess(&mut job.report));
+    }
+    // `set` sends nothing unless all of it can be sent.
+    let is_refused =
+        intent == Intent::Set && jobs.iter().any(|job| job.report.has(render::is_failure));
+    if stage == Stage::Live && !is_refused {
+        host::for_each(context.host, &mut jobs, &|job, host| job.execute(host, manner));
     }
     let first = run.reports.len();
     run.settle(jobs);
-    for report in run.reports.iter().skip(first) {
-        context.has_changed |= report.has_deeds();
+    context.has_changed |= run.reports.iter().any(Report::has_deeds);
+    Ok(first)
+}
+
+fn pass(context: &mut Context, run: &mut Run, devices: Vec<Device>, options: &Options) -> Result {
+    let first = advance(context, run, devices, &CAREFUL, options)?;
+    for report in run.reports.get(first..).unwrap_or_default() {
         render::text::say_notices(report, &run.request, false, &mut |notice| context.say(notice));
         if !options.is_given(Flag::Json) {
             render::text::put_changes(
@@ -147,9 +164,11 @@ fn pass(context: &mut Context, run: &mut Run, devices: Vec<Device>, options: &Op
 /// Tells of what was not done, and sets the exit status.
 pub fn conclude(context: &mut Context, run: &Run) {
     context.status = render::status(run);
-    let mut events = run.reports.iter().filter(|it| it.error.is_none()).flat_map(|it| &it.events);
+    let is_result = |event: &Event| {
+        event.refusal().is_none() && !matches!(event.outcome(), Some(Outcome::Skipped))
+    };
     let has_result =
-        events.any(|event| event.refusal().is_none() && event.outcome() != Some(Outcome::Skipped));
+        run.reports.iter().any(|report| report.error.is_none() && report.has(is_result));
     if context.status != Status::Success && !has_result {
         context.abandon_output();
     }

@@ -1,7 +1,7 @@
 //! `-b FILE`: a command on each line, each with a start of its own.
 
 use super::{Context, OutputUse, Verb, merge, put_failure, runner};
-use crate::cli::script::{Lines, Place};
+use crate::cli::script::{Line, Lines, Place};
 use crate::cli::{Flag, Flags, Options, Spelling};
 use crate::error::{Result, Status};
 
@@ -23,13 +23,14 @@ fn batch(context: &mut Context, options: &Options) -> Result {
     let mut lines = Lines::new(context.open(file, LIMIT_MIB)?, false);
     let (mut has_succeeded, mut printed_only_settings) = (false, true);
     context.drafts = Some(Vec::new());
-    while let Some(line) = lines.next()? {
+    let mut line = Line::default();
+    while lines.read(&mut line)? {
         if line.words.is_empty() {
             continue;
         }
         let earlier = std::mem::replace(&mut context.status, Status::Success);
         let (mut verb, length) = (&super::help::VERB, context.output.length());
-        let ran = run_line(context, line.words, options, &mut verb);
+        let ran = run_line(context, std::mem::take(&mut line.words), options, &mut verb);
         printed_only_settings &=
             verb.output == OutputUse::Merge || length == context.output.length();
         // Whoever feeds us through a pipe may be waiting for this answer.

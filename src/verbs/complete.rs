@@ -44,8 +44,8 @@ fn complete(context: &mut Context, mut line: Vec<Vec<u8>>) -> Result {
         // No parser takes the cursor for a keyword, so this mostly fails.
         let _ = (verb.parse)(&mut words, &Options::default());
     }
-    for offer in offers.take() {
-        match offer {
+    for offer in &offers.take() {
+        match *offer {
             Offer::Keywords(keywords) => {
                 for keyword in keywords.split_ascii_whitespace().filter(|&it| it != VERB.name) {
                     put!(&mut context.output.buffer, "{keyword}\n");
@@ -53,7 +53,7 @@ fn complete(context: &mut Context, mut line: Vec<Vec<u8>>) -> Result {
             }
             Offer::Value("dev") => {
                 put!(&mut context.output.buffer, "all\npf\n");
-                for device in context.kernel.devices()? {
+                for device in &context.kernel.devices()? {
                     put!(&mut context.output.buffer, "{device}\n");
                 }
             }
@@ -66,9 +66,9 @@ fn complete(context: &mut Context, mut line: Vec<Vec<u8>>) -> Result {
 
 /// The keys of the devices that `line` has named so far.
 fn put_keys(context: &mut Context, line: &[Vec<u8>]) -> Result {
-    let named = line.iter().skip_while(|word| *word != b"dev").nth(1);
-    for device in context.devices(&named.cloned().map_or_else(Selector::all, Selector))? {
-        for pool in context.kernel.pools(&device, false)? {
+    let named = line.iter().position(|word| word == b"dev").and_then(|at| line.get(at + 1));
+    for device in &context.devices(&named.cloned().map_or_else(Selector::all, Selector))? {
+        for pool in &context.kernel.pools(device, false)? {
             put!(&mut context.output.buffer, "{}\n", pool.key);
         }
     }

@@ -3,8 +3,9 @@
 use super::{Context, OutputUse, Runner, Verb, runner};
 use crate::cli::{Flag, Flags, Options, Spelling, Words};
 use crate::error::{Result, Status};
+use crate::gather::Gather;
 use crate::host;
-use crate::pools::event::Report;
+use crate::pools::event::{Report, any_event};
 use crate::pools::flush::Flush;
 use crate::pools::plan::Intent;
 use crate::pools::render;
@@ -40,28 +41,26 @@ fn parse(words: &mut Words, options: &Options) -> Result<Runner> {
     };
     let device = device.unwrap_or_else(Selector::all);
     let flush = Flush { key, unpins: options.has(Flag::Unpin) };
-    runner(move |context, options| run(context, &device, flush, stage, options))
+    runner(move |context, options| run(context, &device, &flush, stage, options))
 }
 
 fn run(
     context: &mut Context,
     selector: &Selector,
-    flush: Flush,
+    flush: &Flush,
     stage: Stage,
     options: &Options,
 ) -> Result {
     let devices = context.identified_devices()?;
-    let mut reports: Vec<Report> =
-        context.select(selector, &devices)?.iter().map(Report::new).collect();
+    let mut reports = context.select(selector, &devices)?.iter().map(Report::new).gather();
     if stage == Stage::Live {
         host::for_each(context.host, &mut reports, &|report, host| flush.execute(report, host));
     } else {
         reports.iter_mut().for_each(|report| flush.plan(&mut context.kernel, report));
     }
 
-    let events = || reports.iter().flat_map(|report| &report.events);
     let has_error = reports.iter().any(|report| report.error.is_some());
-    if let (Some(key), None, false) = (flush.key, events().next(), has_error) {
+    if let (Some(key), false, false) = (&flush.key, any_event(&reports, |_| true), has_error) {
         return Err(failure!("there is no pool {key}; 'frmr show' lists them"));
     }
     let is_json = context.gather_errors(options);
@@ -69,7 +68,7 @@ fn run(
         render::text::put_changes(&mut context.output.buffer, report, stage, Intent::Apply);
         render::text::put_freed(&mut context.output.buffer, report);
     }
-    let has_freed = events().any(|event| event.has_freed() || event.differs());
+    let has_freed = any_event(&reports, |event| event.has_freed() || event.differs());
     context.has_changed |= has_freed && stage == Stage::Live;
     let is_freeing = reports.iter().any(|report| report.is_freeing);
     if is_freeing {
@@ -78,7 +77,7 @@ fn run(
               counters in debugfs do not show that it has ended",
         );
     }
-    if has_error || events().any(render::is_failure) {
+    if has_error || any_event(&reports, render::is_failure) {
         context.status = Status::Failure;
         if !has_freed {
             context.abandon_output();

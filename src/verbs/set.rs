@@ -3,12 +3,11 @@
 use super::{Context, OutputUse, Runner, Verb, apply, runner};
 use crate::cli::{Flag, Flags, Options, Spelling, Words};
 use crate::error::{Result, Status};
-use crate::host::{self, Host};
-use crate::pools::job::Job;
+use crate::pools::job::{CAREFUL, Manner};
+pub use crate::pools::loose::AS_RDMA;
 use crate::pools::plan::Intent;
+use crate::pools::render;
 use crate::pools::run::{Request, Run, Stage};
-use crate::pools::{cost, loose, render};
-use crate::rdma::Kernel;
 use crate::settings::Settings;
 use crate::settings::parse::parse_set;
 use crate::text::{Inert, Text, parts};
@@ -28,16 +27,6 @@ pub static VERB: Verb = Verb {
     has_results: false,
     parse: |words, options| parse(words, options, &CAREFUL),
 };
-
-/// How the pins are planned and sent.
-pub struct Manner {
-    plan: fn(&mut Job, &mut Kernel),
-    execute: fn(&mut Job, &dyn Host),
-    is_loose: bool,
-}
-
-static CAREFUL: Manner = Manner { plan: Job::plan, execute: Job::execute, is_loose: false };
-pub static AS_RDMA: Manner = Manner { plan: loose::plan, execute: loose::execute, is_loose: true };
 
 pub fn parse(words: &mut Words, options: &Options, manner: &'static Manner) -> Result<Runner> {
     let settings = parse_set(words)?;
@@ -61,23 +50,11 @@ fn set(context: &mut Context, settings: &Settings, manner: &Manner, options: &Op
     let intent = Intent::Set;
     let mut run =
         Run::new(Request { settings, file: b"", scope: None, intent, stage, prunes: false });
-    let mut jobs = run.bind(context.identified_devices()?)?;
-    jobs.iter_mut().for_each(|job| (manner.plan)(job, &mut context.kernel));
-    if !options.is_given(Flag::Force) {
-        cost::weigh_tables(&mut jobs, &[], context.memory());
-    }
-    if !manner.is_loose {
-        jobs.iter_mut().for_each(|job| cost::refuse_excess(&mut job.report));
-    }
-    let is_refused = jobs.iter().flat_map(|job| &job.report.events).any(render::is_failure);
-    if stage == Stage::Live && !is_refused {
-        host::for_each(context.host, &mut jobs, &manner.execute);
-    }
-    run.settle(jobs);
+    let devices = context.identified_devices()?;
+    apply::advance(context, &mut run, devices, manner, options)?;
 
     let mut changes = Vec::new();
     for report in &run.reports {
-        context.has_changed |= report.has_deeds();
         render::text::say_notices(report, &run.request, manner.is_loose, &mut |it| context.say(it));
         render::text::put_changes(&mut changes, report, stage, intent);
     }

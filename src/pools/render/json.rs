@@ -3,8 +3,9 @@
 use super::is_carried_out;
 use crate::output::json::Json;
 use crate::pools::cost;
-use crate::pools::event::{Event, Outcome, Refusal, Remedy, Report};
+use crate::pools::event::{Event, Outcome, Refusal, Remedy, Report, any_event};
 use crate::pools::run::{Run, Stage};
+use crate::rdma::key::PoolKey;
 use crate::settings::{Change, Setting};
 
 /// The members that every object of results starts with.
@@ -15,16 +16,12 @@ pub fn put_head(json: &mut Json, changed: bool, needs_reboot: bool) {
 
 pub fn put_run(json: &mut Json, run: &Run) {
     put_reports(json, &run.reports, run.request.stage, &mut |json| {
-        let mut unknown: Vec<usize> = run.unknown_targets().collect();
-        if run.unknown_scope().is_some() {
-            unknown = (0..run.request.settings.targets.len()).collect();
-        }
-        let settings = run.request.settings.list.iter();
-        for setting in settings.filter(|setting| unknown.binary_search(&setting.target).is_ok()) {
+        let is_unknown = |target| run.unknown_scope().is_some() || run.is_unknown(target);
+        for setting in run.request.settings.list.iter().filter(|it| is_unknown(it.target)) {
             json.object("", &mut |json| put_unbound(json, setting));
         }
     });
-    json.number("table_bytes", Some(cost::table_bytes(run.reports.iter())));
+    json.number("table_bytes", Some(cost::table_bytes(&run.reports)));
 }
 
 /// `more` adds to the results.
@@ -34,13 +31,14 @@ pub fn put_reports(
     stage: Stage,
     more: &mut dyn FnMut(&mut Json),
 ) {
-    let events =
-        || reports.iter().flat_map(|report| report.events.iter().map(move |event| (report, event)));
-    let changed = events().any(|(report, event)| has_changed(report, event, stage));
-    put_head(json, changed, events().any(|(_, event)| needs_reboot(event)));
+    let changed =
+        |report: &Report| report.events.iter().any(|event| has_changed(report, event, stage));
+    put_head(json, reports.iter().any(changed), any_event(reports, needs_reboot));
     json.array("results", &mut |json| {
-        for (report, event) in events() {
-            json.object("", &mut |json| put_event(json, report, event, stage));
+        for report in reports {
+            for event in &report.events {
+                json.object("", &mut |json| put_event(json, report, event, stage));
+            }
         }
         more(json);
     });
@@ -74,8 +72,8 @@ fn verdict(report: &Report, event: &Event, stage: Stage) -> (&'static str, Optio
         }
         (_, Some(refusal)) if refusal.ends_at_boot() => ("deferred", Some(refusal.name())),
         (_, Some(refusal)) => ("failed", Some(refusal.name())),
-        _ if event.outcome() == Some(Outcome::Skipped) => ("skipped", Some("no-pools")),
-        _ if event.outcome() == Some(Outcome::Kept) => ("unchanged", None),
+        _ if matches!(event.outcome(), Some(Outcome::Skipped)) => ("skipped", Some("no-pools")),
+        _ if matches!(event.outcome(), Some(Outcome::Kept)) => ("unchanged", None),
         _ if !is_carried_out(report, event, stage) => ("failed", Some("error")),
         (Event::Aging { .. }, _) => ("sent", None),
         _ if !event.differs() => ("unchanged", None),
@@ -85,25 +83,23 @@ fn verdict(report: &Report, event: &Event, stage: Stage) -> (&'static str, Optio
 
 fn put_event(json: &mut Json, report: &Report, event: &Event, stage: Stage) {
     json.string("ifname", Some(&report.device.name));
-    match *event {
-        Event::Aging { aging, .. } => {
-            put_change(json, Change::Aging { seconds: aging.seconds }, None)
-        }
+    match event {
+        Event::Aging { aging, .. } => put_change(json, None, None, aging.seconds),
         Event::Pin { wish, pool, .. } => {
             // After an error that came before the first listing, the old pin is unknown.
             let from = (report.has_pools || report.error.is_none()).then_some(pool.pinned.into());
-            put_change(json, Change::Pin { key: wish.key, count: wish.count }, from);
+            put_change(json, Some(&wish.key), from, wish.count);
             json.display("pool", &pool.key);
             json.number(
                 "table_bytes",
                 Some(pool.key.table_bytes().saturating_mul(wish.count.into())),
             );
         }
-        Event::Stray { pool, .. } => put_change(json, Change::Pin { key: pool, count: 0 }, Some(0)),
+        Event::Stray { pool, .. } => put_change(json, Some(pool), Some(0), 0),
         Event::Flush { pool, freed, left } => {
-            json.display("key", &pool);
-            json.number("freed", Some(freed));
-            json.number("left", Some(left.map_or(0, |(left, _)| left)));
+            json.display("key", pool);
+            json.number("freed", Some(*freed));
+            json.number("left", Some(left.as_ref().map_or(0, |left| left.0)));
         }
     }
     put_verdict(json, event.line(), verdict(report, event, stage));
@@ -111,21 +107,19 @@ fn put_event(json: &mut Json, report: &Report, event: &Event, stage: Stage) {
 
 fn put_unbound(json: &mut Json, setting: &Setting) {
     json.string("ifname", None);
-    put_change(json, setting.change, None);
+    match &setting.change {
+        Change::Aging { seconds } => put_change(json, None, None, *seconds),
+        Change::Pin { key, count } => put_change(json, Some(key), None, *count),
+    }
     put_verdict(json, setting.line, ("failed", Some("no-device")));
 }
 
-fn put_change(json: &mut Json, change: Change, from: Option<u64>) {
-    let to = match change {
-        Change::Aging { seconds } => {
-            json.string("key", None);
-            seconds
-        }
-        Change::Pin { key, count } => {
-            json.display("key", &key);
-            count
-        }
-    };
+/// An aging period has no key.
+fn put_change(json: &mut Json, key: Option<&PoolKey>, from: Option<u64>, to: u32) {
+    match key {
+        Some(key) => json.display("key", key),
+        None => json.string("key", None),
+    }
     json.number("from", from);
     json.number("to", Some(to.into()));
 }

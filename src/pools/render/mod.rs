@@ -4,17 +4,16 @@ pub mod json;
 mod reason;
 pub mod text;
 
-use super::event::{Event, Outcome, Report};
+use super::event::{Event, Outcome, Report, any_event};
 use super::run::{Run, Stage};
 use crate::error::Status;
 
 pub fn status(run: &Run) -> Status {
-    let events = || run.reports.iter().flat_map(|report| &report.events);
-    let is_missing = run.unknown_scope().is_some() || run.unknown_targets().next().is_some();
-    let falls_short = is_missing || events().any(is_failure);
+    let is_missing = run.unknown_scope().is_some() || run.has_unknown_targets();
+    let falls_short = is_missing || any_event(&run.reports, is_failure);
     match run.request.stage {
         _ if run.reports.iter().any(|report| report.error.is_some()) => Status::Failure,
-        Stage::Check if falls_short || events().any(Event::differs) => Status::Differs,
+        Stage::Check if falls_short || any_event(&run.reports, Event::differs) => Status::Differs,
         _ if falls_short => Status::Failure,
         _ => Status::Success,
     }
@@ -29,6 +28,6 @@ pub fn is_failure(event: &Event) -> bool {
 fn is_carried_out(report: &Report, event: &Event, stage: Stage) -> bool {
     match event.outcome() {
         Some(Outcome::Planned) => stage != Stage::Live && report.error.is_none(),
-        outcome => outcome == Some(Outcome::Done),
+        outcome => matches!(outcome, Some(Outcome::Done)),
     }
 }

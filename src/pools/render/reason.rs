@@ -6,17 +6,16 @@ use rustix::io::Errno;
 
 use crate::error::Reason;
 use crate::pools::event::{Hindrance, Refusal, Remedy};
-use crate::rdma::key::PoolKey;
 use crate::text::Size;
 
 const NEXT_BOOT: &str = "wait for the next boot, when 'frmr apply' finds the device fresh";
 
-/// The refusal of a pin for this key.
-pub struct Why(pub Refusal, pub PoolKey);
+/// The refusal of a pin, and the access flags of its key that the kernel does not know.
+pub struct Why<'a>(pub &'a Refusal, pub u32);
 
 impl Refusal {
     /// Its word in JSON.
-    pub fn name(self) -> &'static str {
+    pub fn name(&self) -> &'static str {
         match self {
             Self::Overlap { .. } | Self::Overtaken(_) => "overlap",
             Self::Unguarded => "in-use",
@@ -31,19 +30,19 @@ impl Refusal {
     }
 
     /// Whether the same pin works on a fresh device.
-    pub fn ends_at_boot(self) -> bool {
+    pub fn ends_at_boot(&self) -> bool {
         matches!(self, Self::Overlap { .. } | Self::Overtaken(_) | Self::Unguarded)
     }
 
     /// Whether it holds for all of a device's settings, and so is said once.
-    pub fn is_general(self) -> bool {
+    pub fn is_general(&self) -> bool {
         matches!(self, Self::OverLimit { .. } | Self::TooMuchMemory { .. } | Self::NoPools)
     }
 }
 
-impl Display for Why {
+impl Display for Why<'_> {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        let Self(refusal, key) = *self;
+        let Self(refusal, unknown_flags) = *self;
         match refusal {
             Refusal::Overlap { larger, instead } => {
                 write!(
@@ -80,8 +79,8 @@ impl Display for Why {
                 f,
                 "the pins' tables would take about {}, which is more than half of the machine's \
                  {}. Keys are hexadecimal, so check their sizes",
-                Size(bytes),
-                Size(memory)
+                Size(*bytes),
+                Size(*memory)
             ),
             Refusal::TooLarge => f.write_str(
                 "the driver cuts a handle's size to 32 bits, so these handles would be too small \
@@ -95,18 +94,18 @@ impl Display for Why {
                 "the driver refuses this key: the card cannot serve its size, vendor key, access \
                  flags or ats; 'frmr show' prints keys that it does serve",
             ),
-            Refusal::Kernel(Errno::INVAL) if key.unknown_flags() != 0 => write!(
+            Refusal::Kernel(Errno::INVAL) if unknown_flags != 0 => write!(
                 f,
                 "the kernel does not know the access flags {:x}; leave them out",
-                u64::from(key.unknown_flags())
+                u64::from(unknown_flags)
             ),
             Refusal::Kernel(errno @ (Errno::NOMEM | Errno::NOSPC | Errno::AGAIN)) => write!(
                 f,
                 "too many handles: the card or the kernel has no room for more ({}); pin fewer, \
                  or free idle ones with 'frmr flush'",
-                Reason(errno)
+                Reason(*errno)
             ),
-            Refusal::Kernel(errno) => write!(f, "the kernel answered: {}", Reason(errno)),
+            Refusal::Kernel(errno) => write!(f, "the kernel answered: {}", Reason(*errno)),
             Refusal::DidNotHold { pinned, held } => write!(
                 f,
                 "the pin did not hold: it reads back as pinned {pinned} with {held} handles"
@@ -130,7 +129,7 @@ impl Display for Remedy {
 
 impl Hindrance {
     /// Its word in JSON.
-    pub fn name(self) -> &'static str {
+    pub fn name(&self) -> &'static str {
         match self {
             Self::Unnameable => "bad-key",
             Self::Overlap(_) => "overlap",

@@ -8,11 +8,10 @@ use crate::cli::script::Place;
 use crate::error::Error;
 use crate::host::input_name;
 use crate::pools::cost;
-use crate::pools::event::{Event, Outcome, Refusal, Report};
+use crate::pools::event::{Event, Outcome, Refusal, Report, any_event};
 use crate::pools::plan::Intent;
 use crate::pools::run::{Request, Run, Stage};
 use crate::rdma::identity::Prospect;
-use crate::rdma::key::PoolKey;
 use crate::rdma::selector::Selector;
 use crate::text::{Size, Text, put};
 
@@ -32,7 +31,7 @@ pub fn put_changes(text: &mut Vec<u8>, report: &Report, stage: Stage, intent: In
                 let is_as_written = intent == Intent::Set
                     && stage != Stage::Live
                     && pool.key.blocks == wish.key.blocks;
-                let key = if is_as_written { wish.key } else { pool.key };
+                let key = if is_as_written { &wish.key } else { &pool.key };
                 put!(text, "dev {device} pinned {key} {}  # was {}", wish.count, pool.pinned);
                 if pool.is_short() {
                     put!(text, " with only {} handles", pool.held());
@@ -66,13 +65,13 @@ pub fn say_notices(report: &Report, request: &Request, is_loose: bool, say: Say)
     {
         say(&format_args!("{device}: no line of {} is for this device", input_name(request.file)));
     }
-    if let Some(excess) = report.excess.filter(|_| is_loose) {
-        say(&format_args!("{device}: warning: {}", Why(excess, PoolKey::default())));
+    if let Some(excess) = report.excess.as_ref().filter(|_| is_loose) {
+        say(&format_args!("{device}: warning: {}", Why(excess, 0)));
     }
     let is_listed = |event: &&Event| is_listed(report, event, request.stage, request.intent);
     for event in report.events.iter().filter(is_listed) {
         let Event::Pin { wish, pool, .. } = event else { continue };
-        let (key, pool) = (wish.key, pool.key);
+        let (key, pool) = (&wish.key, &pool.key);
         if pool.blocks == 0 && wish.count > 0 && !is_loose {
             say(&format_args!("{device}: warning: no region has 0 blocks, so {key} serves none"));
         } else if pool.blocks != key.blocks && is_loose {
@@ -92,9 +91,10 @@ pub fn say_notices(report: &Report, request: &Request, is_loose: bool, say: Say)
 
 /// Tells what the pins cost, if that is worth a word.
 pub fn say_cost(run: &Run, say: Say) {
-    let bytes = cost::table_bytes(run.reports.iter());
-    let mut events = run.reports.iter().flat_map(|report| &report.events);
-    if bytes >= NOTEWORTHY_BYTES && events.any(|event| event.differs() && event.table_bytes() > 0) {
+    let bytes = cost::table_bytes(&run.reports);
+    if bytes >= NOTEWORTHY_BYTES
+        && any_event(&run.reports, |event| event.differs() && event.table_bytes() > 0)
+    {
         say(&format_args!("the tables of the pinned handles take about {} of memory", Size(bytes)));
     }
 }
@@ -110,10 +110,12 @@ pub fn say_failures(run: &Run, unknown: &dyn Fn(&Selector) -> Error, say: Say) {
     if let Some(scope) = run.unknown_scope() {
         say_at(0, &unknown(scope));
     }
-    for target in run.unknown_targets().filter_map(|target| request.settings.targets.get(target)) {
-        say_at(target.first_line, &unknown(&target.selector));
+    for (position, target) in request.settings.targets.iter().enumerate() {
+        if run.is_unknown(position) {
+            say_at(target.first_line, &unknown(&target.selector));
+        }
     }
-    if request.prunes && run.unknown_targets().next().is_some() {
+    if request.prunes && run.has_unknown_targets() {
         say_at(0, &"nothing is pruned while a line's device is unknown");
     }
 }
@@ -144,15 +146,15 @@ pub fn say_reports(reports: &[Report], stage: Stage, say_at: &mut dyn FnMut(u32,
 }
 
 fn say_failure(event: &Event, stage: Stage, say: Say) {
-    match (*event, event.refusal()) {
+    match (event, event.refusal()) {
         (_, Some(Refusal::NoPools)) if stage == Stage::Check => {
             say(&"no pools, so none of the pins is in place; 'frmr apply' makes them")
         }
         (Event::Pin { wish, pool, outcome }, Some(refusal)) if !refusal.is_general() => {
-            let (key, count, why) = (wish.key, wish.count, Why(refusal, wish.key));
+            let (key, count, why) = (&wish.key, wish.count, Why(refusal, wish.key.unknown_flags()));
             match outcome {
                 Outcome::Failed { left_at, .. } if key.unknown_flags() == 0 => {
-                    let state = if left_at == pool.pinned { "is back" } else { "stays" };
+                    let state = if *left_at == pool.pinned { "is back" } else { "stays" };
                     say(&format_args!(
                         "cannot pin {key} to {count}: {why}; the pin of {} {state} at {left_at}",
                         pool.key
@@ -161,11 +163,10 @@ fn say_failure(event: &Event, stage: Stage, say: Say) {
                 _ => say(&format_args!("cannot pin {key} to {count}: {why}")),
             }
         }
-        (_, Some(refusal @ Refusal::TooMuchMemory { .. })) => say(&format_args!(
-            "{}, or give -f to pin them anyway",
-            Why(refusal, PoolKey::default())
-        )),
-        (_, Some(refusal)) => say(&Why(refusal, PoolKey::default())),
+        (_, Some(refusal @ Refusal::TooMuchMemory { .. })) => {
+            say(&format_args!("{}, or give -f to pin them anyway", Why(refusal, 0)))
+        }
+        (_, Some(refusal)) => say(&Why(refusal, 0)),
         (Event::Stray { pool, remedy }, _) => say(&format_args!(
             "a workload created the pool {pool} just as a pin was sent, and it took handles that \
              are too small for it. {remedy}"
