@@ -37,12 +37,13 @@ impl Selector {
     /// The positions of those of `devices` that are meant.
     pub fn positions(&self, devices: &[Device]) -> Vec<usize> {
         let word = self.0.as_slice();
-        // A device's own name is never read as a pattern or an address.
-        let is_name = devices.iter().any(|device| device.name == word);
+        // A device's own name is never read as a pattern or an address. Renames in the middle
+        // of a listing can show a name twice, and then it means the device that had it first.
+        let named = devices.iter().find(|device| device.name == word).map(|device| device.index);
         let (function, guid) = (Function::parse(word), Guid::parse(word));
         let is_meant = |device: &Device| match function {
             _ if self.is_all() => true,
-            _ if is_name => device.name == word,
+            _ if named.is_some() => named == Some(device.index),
             _ if self.is_pf() => {
                 matches!(device.seat.function, Some(Function::Physical(_))) && !device.is_sub_device
             }

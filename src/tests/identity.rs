@@ -51,6 +51,13 @@ fn a_rename_changes_nothing() {
 }
 
 #[test]
+fn a_name_that_a_listing_shows_twice_means_one_device() {
+    let machine = Machine::new([Device::cold(0), Device::cold(1).named("mlx5_0")]);
+    machine.run("set dev mlx5_0 pinned 0:10:0:0 5").ok();
+    assert_eq!([machine.pins(0), machine.pins(1)], ["0:10:0:0=5", ""]);
+}
+
+#[test]
 fn nothing_is_pruned_while_a_device_is_unknown() {
     let machine = functions();
     machine.run_with("apply FILE --prune", "dev absent aging 5").says(1, &["nothing is pruned"]);
