@@ -22,7 +22,7 @@ const RETRY: Milliseconds = 10;
 pub struct Replacement {
     file: OwnedFd,
     /// `None` for a device, a pipe or an open descriptor, which are written in place.
-    swap: Option<Swap>,
+    swap: Option<Box<Swap>>,
 }
 
 struct Swap {
@@ -50,7 +50,7 @@ impl Replacement {
         // Only now, since the run before us may have replaced it.
         let old = file::status(&target).ok();
         let swap = Swap { temporary: c_path(&temporary)?, path: c_path(&target)?, old, private };
-        Ok(Self { file, swap: Some(swap) })
+        Ok(Self { file, swap: Some(Box::new(swap)) })
     }
 
     pub fn descriptor(&self) -> BorrowedFd<'_> {
@@ -69,18 +69,20 @@ impl Replacement {
     }
 
     pub fn commit(&mut self) -> Result<(), Errno> {
-        let Some(Swap { temporary, path, old, private }) = &self.swap else { return Ok(()) };
+        let Some(Swap { temporary, path, old, private }) = self.swap.as_deref() else {
+            return Ok(());
+        };
         fs::fsync(&self.file)?;
         if !private {
             let umask = process::umask(Mode::empty());
             process::umask(umask);
-            let mode = old.map_or(0o666 & !umask.as_raw_mode(), |old| old.st_mode & 0o777);
+            let mode = old.as_ref().map_or(0o666 & !umask.as_raw_mode(), |old| old.st_mode & 0o777);
             // Some file systems keep no modes.
             let _ = fs::fchmod(&self.file, Mode::from_raw_mode(mode));
         }
         fs::rename(temporary.as_c_str(), path.as_c_str())?;
         // After the rename, since a temporary file of another owner counts as a stranger's.
-        if let Some(old) = old.filter(|_| !private) {
+        if let Some(old) = old.as_ref().filter(|_| !private) {
             let (owner, group) = (Uid::from_raw(old.st_uid), Gid::from_raw(old.st_gid));
             // Only root can give a file away.
             let _ = fs::fchown(&self.file, Some(owner), Some(group));

@@ -28,7 +28,7 @@ pub struct Report {
 }
 
 // A tag of its own is less code to test than one that hides in a field.
-#[repr(u8)]
+#[repr(u64)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Event {
     Aging {
@@ -53,7 +53,7 @@ pub enum Event {
     },
 }
 
-#[repr(u8)]
+#[repr(u64)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Outcome {
     /// There is nothing to send.
@@ -71,7 +71,7 @@ pub enum Outcome {
     },
 }
 
-#[repr(u8)]
+#[repr(u64)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Refusal {
     /// The key may reach the pool `larger`. The pool `instead` serves it too, and can be pinned.

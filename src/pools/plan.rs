@@ -39,7 +39,7 @@ pub struct Step {
     pub action: Action,
 }
 
-#[repr(u8)]
+#[repr(u64)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Action {
     Keep,

@@ -37,16 +37,17 @@ pub enum Prospect {
     Never,
 }
 
+/// Looks up a fact about the file at `path`.
 #[inline(never)]
-fn path(path: Arguments) -> Vec<u8> {
+fn ask(facts: &dyn Facts, fact: fn(&[u8]) -> Fact, path: Arguments) -> Option<Vec<u8>> {
     let mut bytes = Vec::new();
     bytes.put_format(path);
-    bytes
+    facts.look_up(fact(&bytes))
 }
 
 /// The text of a small file, without its line feed.
 pub fn read(facts: &dyn Facts, file: Arguments) -> Option<Vec<u8>> {
-    let mut text = facts.look_up(Fact::File(&path(file)))?;
+    let mut text = ask(facts, |path| Fact::File(path), file)?;
     text.truncate(text.trim_ascii_end().len());
     Some(text)
 }
@@ -56,35 +57,22 @@ pub fn read_number(facts: &dyn Facts, file: Arguments) -> Option<u64> {
 }
 
 fn link(facts: &dyn Facts, link: Arguments) -> Option<Vec<u8>> {
-    facts.look_up(Fact::Link(&path(link)))
+    ask(facts, |path| Fact::Link(path), link)
 }
 
 impl Seat {
-    /// `/sys` shows the network namespace that mounted it, where the name may be another device's.
     pub fn find(kernel: &mut Kernel, facts: &dyn Facts, device: &Device) -> Self {
-        let name = Inert(&device.name);
-        let guid = read(facts, format_args!("/sys/class/infiniband/{name}/node_guid"));
-        let Some(parent) = facts.look_up(device.parent_fact()) else { return Self::default() };
-        let is_another = match guid.as_deref().and_then(Guid::parse) {
-            // Many have this GUID, but each has a character device of its own.
-            Some(Guid(0)) if device.guid.0 == 0 => {
-                let folder =
-                    path(format_args!("/sys/class/infiniband/{name}/device/infiniband_verbs"));
-                facts.look_up(Fact::Folder(&folder)).is_some_and(|nodes| {
-                    let verbs = kernel.verbs_node(device);
-                    verbs.is_some_and(|verbs| parts(&nodes, b'\n').all(|node| node != verbs.name))
-                })
-            }
-            guid => guid.is_some_and(|guid| guid != device.guid),
-        };
-        if is_another {
-            return Self::default();
+        let mut seat = Self::default();
+        if let Some(parent) = facts.look_up(device.parent_fact())
+            && !is_anothers_name(kernel, facts, device)
+        {
+            seat.function = match &PciAddress::parse(&parent) {
+                Some(address) => Some(pci_function(facts, address)),
+                None => sub_function(facts, device, &parent),
+            };
+            seat.parent = parent;
         }
-        let function = match PciAddress::parse(&parent) {
-            Some(address) => Some(pci_function(facts, address)),
-            None => sub_function(facts, &name, &parent),
-        };
-        Self { parent, function }
+        seat
     }
 
     /// One of the counters that mlx5 keeps in debugfs.
@@ -94,15 +82,32 @@ impl Seat {
     }
 }
 
-fn pci_function(facts: &dyn Facts, address: PciAddress) -> Function {
-    match link(facts, format_args!("{PCI}/{address}/physfn")) {
-        Some(_) => Function::Virtual(address),
-        None => Function::Physical(address),
+/// `/sys` shows the network namespace that mounted it, where the name may be another device's.
+#[inline(never)]
+fn is_anothers_name(kernel: &mut Kernel, facts: &dyn Facts, device: &Device) -> bool {
+    let guid = read(facts, format_args!("/sys/class/infiniband/{device}/node_guid"));
+    match guid.as_deref().and_then(Guid::parse) {
+        // Many have this GUID, but each has a character device of its own.
+        Some(Guid(0)) if device.guid.0 == 0 => {
+            let folder = format_args!("/sys/class/infiniband/{device}/device/infiniband_verbs");
+            let Some(nodes) = &ask(facts, |path| Fact::Folder(path), folder) else { return false };
+            let Some(verbs) = &kernel.verbs_node(device) else { return false };
+            !parts(nodes, b'\n').any(|node| node == verbs.name)
+        }
+        guid => guid.is_some_and(|guid| guid != device.guid),
     }
 }
 
-fn sub_function(facts: &dyn Facts, name: &Inert, parent: &[u8]) -> Option<Function> {
-    let target = link(facts, format_args!("/sys/class/infiniband/{name}"))?;
+fn pci_function(facts: &dyn Facts, address: &PciAddress) -> Function {
+    match link(facts, format_args!("{PCI}/{address}/physfn")) {
+        Some(_) => Function::Virtual(*address),
+        None => Function::Physical(*address),
+    }
+}
+
+#[inline(never)]
+fn sub_function(facts: &dyn Facts, device: &Device, parent: &[u8]) -> Option<Function> {
+    let target = link(facts, format_args!("/sys/class/infiniband/{device}"))?;
     let above = parts(&target, b'/').take_while(|part| *part != parent).last()?;
     let address = PciAddress::parse(above)?;
     let number = read_number(facts, format_args!("{PCI}/{address}/{}/sfnum", Inert(parent)))?;
@@ -150,16 +155,21 @@ pub fn prospect(kernel: &mut Kernel, device: &Device) -> Prospect {
     }
 }
 
-/// The cards' functions on the PCI bus that mlx5 may yet turn into one of `devices`.
-pub fn functions_to_come(facts: &dyn Facts, devices: &[Device]) -> Vec<Function> {
-    let folder = facts.look_up(Fact::Folder(PCI.as_bytes())).unwrap_or_default();
-    let mut coming = Vec::new();
-    for address in parts(&folder, b'\n').filter_map(PciAddress::parse) {
-        let property =
-            |name| read(facts, format_args!("{PCI}/{address}/{name}")).unwrap_or_default();
-        let is_card = property("vendor") == MELLANOX
-            && NETWORK_CLASSES.iter().any(|class| property("class").starts_with(class));
-        if !is_card {
+/// The first wanted function on the PCI bus that mlx5 may yet turn into one of `devices`.
+pub fn function_to_come(
+    facts: &dyn Facts,
+    devices: &[Device],
+    is_wanted: &dyn Fn(&Function) -> bool,
+) -> Option<Function> {
+    let folder = facts.look_up(Fact::Folder(PCI.as_bytes()))?;
+    for name in parts(&folder, b'\n') {
+        let Some(address) = &PciAddress::parse(name) else { continue };
+        let has = |property: &str, fits: fn(&[u8]) -> bool| {
+            read(facts, format_args!("{PCI}/{address}/{property}")).is_some_and(|it| fits(&it))
+        };
+        if !has("vendor", |vendor| vendor == MELLANOX)
+            || !has("class", |class| NETWORK_CLASSES.iter().any(|it| class.starts_with(it)))
+        {
             continue;
         }
         let function = pci_function(facts, address);
@@ -168,9 +178,10 @@ pub fn functions_to_come(facts: &dyn Facts, devices: &[Device]) -> Vec<Function>
             // Virtual functions are often left unbound on purpose.
             None => matches!(function, Function::Physical(_)),
         };
-        if is_for_mlx5 && devices.iter().all(|device| device.seat.function != Some(function)) {
-            coming.push(function);
+        let has_come = devices.iter().any(|it| it.seat.function.as_ref() == Some(&function));
+        if is_for_mlx5 && !has_come && is_wanted(&function) {
+            return Some(function);
         }
     }
-    coming
+    None
 }

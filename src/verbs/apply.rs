@@ -10,7 +10,7 @@ use crate::pools::plan::Intent;
 use crate::pools::run::{Request, Run, Stage};
 use crate::pools::{cost, render};
 use crate::rdma::device::Device;
-use crate::rdma::identity::{Function, functions_to_come};
+use crate::rdma::identity::{Function, function_to_come};
 use crate::rdma::selector::Selector;
 use crate::settings::parse::parse_file;
 use crate::settings::{DEFAULT_FILE, LIMIT_MIB};
@@ -113,7 +113,7 @@ fn apply(
 
 /// A function on the bus that has no device yet, and that a line may be for.
 fn late(context: &Context, run: &Run) -> Option<Function> {
-    functions_to_come(context.facts, run.devices()).into_iter().find(|it| run.may_be_for(it))
+    function_to_come(context.facts, run.devices(), &|function| run.may_be_for(function))
 }
 
 /// Gives its settings to each of `devices` that has not had them. Tells where their reports start.
