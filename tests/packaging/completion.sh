@@ -21,7 +21,7 @@ completes "s" "save set show suggest"
 completes "-t sh" "show"
 completes "help c" "capture cm_id cq ctx"
 completes "show p" "pd pinned pools"
-completes "show dev " "all rocep8s0f0 rocep8s0f1"
+completes "show dev " "all pf rocep8s0f0 rocep8s0f1"
 completes "show dev rocep8s0f1 in" "in_use"
 completes "show in_use " ""
 completes "show qp l" "link lqpn"
@@ -34,16 +34,17 @@ completes "set dev rocep8s0f0 pinned 0:10" "1000:0:0 100:0:0 10:0:0"
 completes "set pinned 0:10:0:0 " ""
 completes "set pinned 0:10:0:0 5 a" "aging"
 completes "flush " "dev key"
-completes "apply --" "--check --dry-run --from --help --prune --wait"
+completes "flush --" "--dry-run --from --help --json --output --pretty --unpin"
+completes "apply --" "--check --dry-run --force --from --help --json --output --pretty --prune --wait"
 completes "show mr --j" "--json"
 completes "apply frmr.conf dev a" "all"
 completes "resource show f" "frmr_pools"
 completes "resource show frmr_pools q" "queue"
 completes "resource set frmr_pools p" "pinned"
 
-# The listing is built: no capture has such a device.
+# The answer is built: no capture has such a device.
 quotes_device_names() {
-    local frmr='frmr() { echo "0: \$(touch\${IFS}ran): pd 1"; echo "1: *: pd 1"; }'
+    local frmr='frmr() { echo all; echo "\$(touch\${IFS}ran)"; echo "*"; }'
     same '\$\(touch\$\{IFS\}ran\) \* all' "$(offers "frmr show dev " "$frmr")"
     test ! -e "${root:?}/ran"
 }

@@ -7,7 +7,7 @@ check "an image without frmr builds" build_with_initramfs_tools
 
 # The GUID is that of the card's second function.
 cat >"${root:?}/etc/rdma/frmr.conf" <<'END'
-dev all pinned 0:10:0:0 100
+dev pf pinned 0:10:0:0 100
 dev 0200:0000:0000:0011 pinned 0:10:0:0 7
 dev absent0 pinned 0:40:0:0 1
 END
