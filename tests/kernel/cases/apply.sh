@@ -155,10 +155,21 @@ test_a_line_names_the_pool_with_whatever_flags_the_driver_keeps() {
     devices rocep0
     echo 'pinned 0:40:10000f:0 300' >settings
     settles $((0x100008)) 0:40:100008:0=300
-    settles 8 0:40:8:0=300
-    settles 0 0:40:0:0=300
-    settles 6 0:40:6:0=300
+    settles $((0x100000)) 0:40:100000:0=300
+    settles $((0x100006)) 0:40:100006:0=300
     settles $((0x1000ff)) 0:40:10000f:0=300
+}
+
+# A check sends nothing, so it cannot tell this from a missing pool. Real cards keep the flag.
+test_a_driver_that_drops_relaxed_ordering_gets_the_pin_once_and_fails_the_check() {
+    devices rocep0
+    driver kept_access 8
+    echo 'pinned 0:40:10000f:0 300' >settings
+    for _ in first second; do
+        exits 0 frmr apply --prune settings
+        equal 0:40:8:0=300/300 "$(pins rocep0)/$(driver created)"
+    done
+    exits 3 frmr apply --check settings
 }
 
 test_lines_that_differ_in_kept_flags_get_a_pool_each() {
@@ -184,10 +195,11 @@ test_10000_lines_take_no_dump_per_line() {
         for (family = 0; family < 4; family++)
             printf "pinned %x:%x:0:%x 2\n", family / 2, $1, family % 2
     }' >settings
-    succeeds traced -e trace=sendto -e raw=sendto frmr apply settings
+    exits 0 traced -e trace=sendto frmr apply settings
     out_lines 10000
-    # One request for each pin. A long run also looks for new pools, by the clock.
-    holds [ "$(grep -c ^sendto trace)" -le 12500 ]
+    # A long run looks for new pools, by the clock.
+    holds [ "$(count_requests "$GET_POOLS")" -le 1000 ]
+    echo "$(count_requests "$GET_POOLS") dumps"
     equal 10000 "$(rdma resource show frmr_pools | grep -c 'queue 2 .* pinned 2 $')"
     equal 20000 "$(driver created)"
     silent traced frmr apply settings

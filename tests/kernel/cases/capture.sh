@@ -7,7 +7,7 @@ test_replay_prints_what_the_live_run_printed() {
         thread name=worker mr=1,65536
     pin rocep0 0:40:0:0 9
     hold rocep0 0:8:0:0 2 5
-    pci_addresses rocep0=0000:08:00.0
+    fake_sys rocep0=0000:08:00.0
     lines show '-dd show' '-t show' '-j -p -d show' 'show mr odp explicit' 'show mr mrn 501' \
         '-t show mr' 'show qp' 'show srq' 'show cm_id' 'show ctx comm main' 'show owner' \
         '-r show cq dev rocep0' 'show summary' 'show dev 0000:08:00.0' metrics suggest save >commands
@@ -16,15 +16,15 @@ test_replay_prints_what_the_live_run_printed() {
     cp "$OUT" live
     holds grep -q 'comm worker' live
 
-    umount /sys/class/infiniband
+    real_sys
     stop "$PID"
     rdma link delete rocep0
     while read -r words; do
         # shellcheck disable=SC2086
         succeeds traced frmr --from saved $words
         cat "$OUT" >>replayed
-        holds not grep -q '^socket' trace
-        equal 1 "$(grep -Ec '^(open|readlink)' trace)"
+        holds not grep -q ' socket' trace
+        equal 1 "$(grep -Ec ' (open|readlink)' trace)"
     done <commands
     same_files live replayed
 }
@@ -66,7 +66,7 @@ test_replay_changes_nothing() {
     for words in 'set aging 1' 'resource set frmr_pools dev rocep0 aging 1' flush 'apply settings'; do
         # shellcheck disable=SC2086
         says 2 'cannot be changed' traced frmr --from saved $words
-        holds not grep -q '^socket' trace
+        holds not grep -q ' socket' trace
     done
 }
 

@@ -66,8 +66,8 @@ test_overlap() {
 test_limits() {
     devices rocep0
     says 2 'the most is 4294967' set_pools frmr aging 4294968
-    says 1 'too many handles' set_pools frmr pinned 0:8:0:0 2000000
-    equal 0 "$(driver created)"
+    says 0 'warning: too many handles' set_pools frmr pinned 0:1:0:0 1100000
+    equal 0:1:0:0=1100000 "$(pins rocep0)"
     # At the lab's 250 ticks a second, this period wraps round to less than one second.
     idle rocep0 0:8:0:0 5
     exits 2 set_pools frmr aging 17179870
@@ -157,7 +157,7 @@ test_large_entry() {
     says 1 'the next srq is too large' traced frmr resource show srq
     out_lines 1
     out_has " lqpn $(scattered 700) pdn "
-    holds [ "$(grep -c '^recv' trace)" -lt 50 ]
+    holds [ "$(grep -c ' recv' trace)" -lt 50 ]
     exits 1 frmr -j resource show srq
     json_is '[0]' 'map(.srqn)'
 }

@@ -6,7 +6,7 @@ test_a_wrong_command_line_sends_nothing() {
     while IFS='|' read -r words pattern; do
         # shellcheck disable=SC2086
         says 2 "$pattern" traced frmr $words
-        holds not grep -q '^sendto' trace
+        holds not grep -q ' sendto' trace
         holds [ ! -s "$OUT" ]
     done <<'END'
 shwo|unknown word 'shwo'.* show, set
@@ -49,7 +49,7 @@ test_help_and_version_need_no_socket() {
         # shellcheck disable=SC2086
         succeeds traced frmr $words
         out_has frmr
-        holds not grep -q '^socket' trace
+        holds not grep -q ' socket' trace
     done
 }
 
@@ -93,6 +93,8 @@ test_no_privilege() {
         says 1 'needs CAP_NET_ADMIN: run as root' unprivileged frmr $words
     done
     says 1 'needs CAP_NET_ADMIN' unshare -r frmr set aging 5
+    err_has 'user namespace'
+    err_lacks 'run as root'
 }
 
 test_a_key_that_is_refused() {

@@ -1,6 +1,15 @@
 # shellcheck shell=dash
 # flush frees idle handles now.
 
+# frees TEXT COMMAND...: the stand-in has no counters that tell when freeing has ended.
+frees() {
+    local expected="$1"
+    shift
+    says 0 'may still go on' "$@"
+    holds not grep -v 'may still go on' "$ERR"
+    out_is "$expected"
+}
+
 test_registrations_work_again_after_a_flush() {
     devices rocep0
     pin rocep0 0:10:0:0 30
@@ -9,7 +18,7 @@ test_registrations_work_again_after_a_flush() {
     start rocep0 mr=10,65536
     driver budget 500
     exits 1 workload rocep0 mr=400,8192
-    prints "$(lines 'dev rocep0 key 0:1:0:0 freed 400' 'dev rocep0 key 0:10:0:0 freed 70')" frmr flush
+    frees "$(lines 'dev rocep0 key 0:1:0:0 freed 400' 'dev rocep0 key 0:10:0:0 freed 70')" frmr flush
     equal "queue 20 in_use 10 max_in_use 100 pinned 30" "$(pool rocep0 0:10:0:0)"
     equal 0:10:0:0=30 "$(pins rocep0)"
     succeeds workload rocep0 mr=400,8192
@@ -18,11 +27,11 @@ test_registrations_work_again_after_a_flush() {
 test_the_aging_period_stays_as_it_is() {
     devices rocep0
     idle rocep0 0:1:0:0 5
-    succeeds traced -s 200 frmr flush
+    frees 'dev rocep0 key 0:1:0:0 freed 5' traced -s 200 frmr flush
     equal 0 "$(driver live)"
     # Attribute 115 is the period, and 116 a pin.
-    holds grep -q '^sendto.*\\x08\\x00\\x74\\x00' trace
-    holds not grep -q '^sendto.*\\x08\\x00\\x73\\x00' trace
+    holds grep -q ' sendto.*\\x08\\x00\\x74\\x00' trace
+    holds not grep -q ' sendto.*\\x08\\x00\\x73\\x00' trace
 }
 
 test_it_keeps_to_its_device_and_key() {
@@ -31,10 +40,11 @@ test_it_keeps_to_its_device_and_key() {
         idle $device 0:1:0:0 5
         idle $device 0:2:8:0 7
     done
-    prints 'dev rocep1 key 0:2:8:0 freed 7' frmr flush dev rocep1 key 0:2:8:0
+    frees 'dev rocep1 key 0:2:8:0 freed 7' frmr flush dev rocep1 key 0:2:8:0
     equal 17 "$(driver live)"
     says 1 'there is no pool 0:40:0:0' frmr flush key 0:40:0:0
-    succeeds frmr flush dev all
+    frees "$(lines 'dev rocep0 key 0:1:0:0 freed 5' 'dev rocep0 key 0:2:8:0 freed 7' \
+        'dev rocep1 key 0:1:0:0 freed 5')" frmr flush dev all
     equal 0 "$(driver live)"
     silent frmr flush
 }
@@ -44,7 +54,7 @@ test_a_shadowed_pool_is_flushed_and_the_bystander_keeps_its_pin() {
     idle rocep0 0:800:0:0 5
     pin rocep0 0:fff:0:0 7
     pin rocep0 0:4000:0:0 9
-    prints 'dev rocep0 key 0:800:0:0 freed 5' frmr flush
+    frees 'dev rocep0 key 0:800:0:0 freed 5' frmr flush
     equal "0:4000:0:0=9 0:fff:0:0=7" "$(pins rocep0)"
     equal 16 "$(driver live)"
 }
@@ -57,7 +67,7 @@ test_it_says_what_it_could_not_free() {
     idle rocep0 0:40:0:0 3 5
     idle rocep0 0:1:0:0 2
     says 1 'could not free 8 idle handles of 0:8:0:0' frmr flush
-    err_has "could not free 3 idle handles of 0:40:0:0:5: it is the kernel's own"
+    err_has "could not free 3 idle handles of 0:40:0:0:5: netlink cannot name"
     out_is 'dev rocep0 key 0:1:0:0 freed 2'
     equal "0:7:0:0=7 0:9:0:0=9" "$(pins rocep0)"
 }

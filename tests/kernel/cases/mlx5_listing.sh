@@ -46,8 +46,22 @@ test_a_removal_is_said_once() {
     mlx5_devices
     lines 'aging 1h' 'dev all pinned 0:4:0:0 4' 'dev all pinned 0:10:0:0 4' >settings
     for words in capture metrics show '-t show' 'show qp' '-t show qp' 'show owner' 'show summary' \
-        save flush 'apply settings' 'apply settings --check'; do
+        save 'flush --dry-run' 'apply settings' 'apply settings --check'; do
         # shellcheck disable=SC2086
         loses_a_device $words
     done
+}
+
+# flush takes its devices side by side, so here the lock holds it back.
+test_a_removal_is_said_once_by_flush() {
+    mlx5_devices
+    silent frmr flush
+    exec 3<"/run/frmr-$(index_of mlx5_1).lock"
+    flock 3
+    traced frmr flush 2>complaint 3<&- &
+    eventually grep -sq nanosleep trace
+    unbind 0000:08:00.1
+    flock -u 3
+    finish $!
+    equal '1/frmr: mlx5_1: the device has been removed' "$STATUS/$(cat complaint)"
 }

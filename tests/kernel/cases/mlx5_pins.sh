@@ -4,8 +4,6 @@
 
 OLD_CARD=umr_extended_translation_offset=0
 
-settings_in() { sed 's/ *#.*//; /^$/d' "$1"; }
-
 # pins_serve_a_workload [PARAMETER=VALUE...]
 pins_serve_a_workload() {
     mlx5_devices "$@"
@@ -49,14 +47,11 @@ flush_frees_spare_handles() {
     prints "$(lines 'dev mlx5_0 key 0:1:0:0 freed 9' 'dev mlx5_0 key 0:10:0:0 freed 14')" \
         frmr flush dev 0000:08:00.0
     equal "queue 4 in_use 2 max_in_use 20 pinned 6" "$(pool mlx5_0 0:10:0:0)"
-    eventually card_has 35
+    equal 35 "$(card live)"
     prints 'dev mlx5_1 key 0:1:0:0 freed 9' frmr flush dev 0000:08:00.1 key 0:1:0:0
-    eventually card_has 26
+    equal 26 "$(card live)"
     equal 0:10:0:0=6/ "$(pins mlx5_0)/$(pins mlx5_1)"
 }
-
-# Spare handles leave their pool first, and the card afterwards.
-card_has() { [ "$(card live)" -eq "$1" ]; }
 
 test_flush_frees_spare_handles_on_a_recent_card() {
     flush_frees_spare_handles
@@ -103,7 +98,7 @@ test_saved_pins_follow_the_pci_address_on_an_old_card() {
 test_a_key_of_a_recent_card_is_refused_by_an_old_one() {
     mlx5_devices
     lines 'dev 0000:08:00.0 pinned 0:10:0:0 4' 'dev 0000:08:00.0 pinned 0:20000:0:0 2' >settings
-    succeeds frmr apply settings
+    applies settings
     equal "0:10:0:0=4 0:20000:0:0=2" "$(pins mlx5_0)"
 
     fresh_mlx5_boot $OLD_CARD
@@ -127,4 +122,51 @@ test_the_card_counts_a_handle_that_is_too_small() {
     start mlx5_0 mr=1,1048576,odp
     equal 1 "$(card undersized)"
     card undersized 0
+}
+
+# Each handle takes a firmware command to free, and one thread frees for the whole device.
+test_flush_returns_when_a_slow_card_has_the_handles_back() {
+    mlx5_devices
+    pin mlx5_0 0:1:0:0 1
+    start mlx5_0 mr=600,4096,odp mr=100,65536,odp
+    stop "$PID"
+    # The first pool alone takes six seconds, during which no listing changes.
+    card destroy_us 10000
+    prints "$(lines 'dev mlx5_0 key 0:1:0:0 freed 599' 'dev mlx5_0 key 0:10:0:0 freed 100')" \
+        frmr flush dev mlx5_0
+    equal 1 "$(card live)"
+}
+
+test_flush_without_the_drivers_counters_says_that_freeing_may_go_on() {
+    mlx5_devices
+    start mlx5_0 mr=9,4096,odp
+    stop "$PID"
+    mount -t tmpfs empty /sys/kernel/debug
+    says 0 'may still go on' frmr flush
+    out_is 'dev mlx5_0 key 0:1:0:0 freed 9'
+    silent frmr flush
+}
+
+test_flush_has_a_dry_run_and_can_unpin() {
+    mlx5_devices
+    pin mlx5_0 0:10:0:0 6
+    pin mlx5_1 0:10:0:0 3
+    start mlx5_0 mr=20,65536,odp
+    stop "$PID"
+    start mlx5_0 mr=2,65536,odp
+    prints 'dev mlx5_0 key 0:10:0:0 freed 14' traced frmr flush --dry-run
+    no_change_was_sent
+    changes=$(lines 'dev mlx5_0 pinned 0:10:0:0 0  # was 6' 'dev mlx5_0 key 0:10:0:0 freed 18')
+    prints "$changes" unprivileged frmr flush --dry-run --unpin dev mlx5_0
+    equal 23 "$(card live)"
+    prints "$changes" frmr flush --unpin dev mlx5_0
+    equal 5//0:10:0:0=3 "$(card live)/$(pins mlx5_0)/$(pins mlx5_1)"
+}
+
+test_a_pool_of_regions_with_a_hint_is_not_called_the_kernels() {
+    mlx5_devices
+    start_regions mlx5_0 3,4096,tph
+    stop "$PID"
+    says 1 'could not free 3 idle handles .*netlink cannot name' frmr flush
+    err_lacks "kernel's own"
 }

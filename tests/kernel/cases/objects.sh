@@ -43,7 +43,7 @@ test_one_id_is_asked_for_and_a_dump_stands_in() {
     devices rocep0
     start rocep0 mr=3000,4096
     prints "$(rdma resource show mr dev rocep0 mrn 2999 | xargs)" traced frmr show mr mrn 2999
-    holds [ "$(grep -c '^recv' trace)" -le 4 ]
+    holds [ "$(grep -c ' recv' trace)" -le 4 ]
     equal 1 "$(count_requests "$GET_REGIONS")"
     silent frmr show mr mrn 3000
     # The kernel finds no GSI queue pair by its number.

@@ -139,7 +139,7 @@ test_control_c_stops_a_large_pin_at_a_true_count() {
 test_a_pin_stops_when_a_larger_pool_appears() {
     devices rocep0
     driver create_us 10000
-    frmr set pinned 0:800:0:0 500000 2>complaint &
+    frmr -f set pinned 0:800:0:0 500000 2>complaint &
     eventually pool_has rocep0 0:800:0:0 'pinned [1-9]'
     kill -STOP $!
     hold rocep0 0:fff:0:0 1

@@ -81,7 +81,7 @@ test_2000_pools_list_whole() {
     succeeds traced frmr show
     out_lines 2000
     same_files expected "$OUT"
-    holds [ "$(grep -c '^recv' trace)" -gt 5 ]
+    holds [ "$(grep -c ' recv' trace)" -gt 5 ]
     succeeds frmr -j show
     json_is 2000 'map(.key) | unique | length'
 }

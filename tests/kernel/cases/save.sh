@@ -1,8 +1,6 @@
 # shellcheck shell=dash
 # save, and how it and suggest merge into a settings file.
 
-settings_in() { sed 's/ *#.*//; /^$/d' "$1"; }
-
 test_a_fresh_boot_gets_the_same_pools_and_counts() {
     devices rocep0 rocep1
     for pair in 0:800:0:0=5 0:900:0:0=6 0:fff:0:0=7 0:2:9:0=8 1:40:100000:1=9; do
@@ -30,7 +28,7 @@ test_a_device_is_written_by_pci_address_or_else_guid() {
         pin $device 0:8:0:0 4
         hold $device 0:8:0:0 4
     done
-    pci_addresses rocep0=0000:08:00.1
+    fake_sys rocep0=0000:08:00.1
     for command in save suggest; do
         succeeds frmr $command
         out_has '^dev 0000:08:00.1 pinned 0:8:0:0 4 +# rocep0'
@@ -46,7 +44,7 @@ test_output_keeps_aging_lines_and_other_devices() {
         lines '# by hand' 'aging 120' 'dev rocep0 aging 5m pinned 0:40:0:0 1' \
             'dev rocep1 pinned 0:2:0:0 2' 'dev elsewhere pinned 0:2:0:0 3' >settings
         silent frmr $command dev rocep0 --output settings
-        equal "$(lines 'aging 120' 'dev rocep0 aging 300' 'dev rocep1 pinned 0:2:0:0 2' \
+        equal "$(lines 'aging 120' 'dev rocep0 aging 5m' 'dev rocep1 pinned 0:2:0:0 2' \
             'dev elsewhere pinned 0:2:0:0 3' "dev $(guid_of rocep0) pinned 0:8:0:0 4")" \
             "$(settings_in settings)"
         holds grep -qx '# by hand' settings

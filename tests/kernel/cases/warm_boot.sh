@@ -29,7 +29,7 @@ run_workload() {
 boot_with() {
     fresh_boot rocep0
     driver created 0
-    succeeds frmr apply "$1"
+    applies "$1"
     PINNED=$(driver created)
 }
 
@@ -102,7 +102,7 @@ test_comments_give_the_evidence_and_the_warnings() {
     equal "0:2:0:0 10 0:4:0:0 10 0:10:0:0 5" "$(awk '$3 == "pinned" { print $4, $5 }' "$OUT" | xargs)"
     out_has ' 0:4:0:0 10 +# rocep0: peak 10 in 0:3:0:0$'
     out_has '^#.* total 25 handles'
-    out_has "^#.* warning: cannot pin 0:8:0:0:5 .*the kernel's own"
+    out_has "^#.* warning: cannot pin 0:8:0:0:5 .*netlink cannot name"
     out_lacks limit
     succeeds frmr suggest --headroom 50
     out_has ' pinned 0:10:0:0 8 '
@@ -114,7 +114,7 @@ test_comments_give_the_evidence_and_the_warnings() {
 # mlx5_boot ITEM...: applies the file "settings", runs the workload, and leaves $CREATED.
 mlx5_boot() {
     fresh_mlx5_boot
-    succeeds frmr apply settings
+    applies settings
     card created 0
     start_regions mlx5_0 "$@"
     stop "$PID"

@@ -74,6 +74,12 @@ succeeds() {
     [ ! -s "$ERR" ] || fail "expected nothing on stderr"
 }
 
+# applies FILE: with nothing on stderr but what the pins cost.
+applies() {
+    exits 0 frmr apply "$1"
+    holds not grep -qv 'tables of the pinned handles take about' "$ERR"
+}
+
 # prints TEXT COMMAND...
 prints() {
     local expected="$1"
@@ -100,6 +106,7 @@ out_is() { equal "$1" "$(sed 's/ *$//' "$OUT")"; }
 out_has() { holds grep -Eq -e "$1" "$OUT"; }
 out_lacks() { holds not grep -Eq -e "$1" "$OUT"; }
 err_has() { holds grep -Eq -e "$1" "$ERR"; }
+err_lacks() { holds not grep -Eq -e "$1" "$ERR"; }
 out_lines() { equal "$1" "$(wc -l <"$OUT")"; }
 
 # json_is TEXT FILTER: what jq makes of stdout.

@@ -16,6 +16,7 @@ seconds() { cut -d . -f 1 /proc/uptime; }
 be_test() {
     . "$SUITE/guest/assert.sh"
     . "$SUITE/guest/state.sh"
+    . "$SUITE/guest/sysfs.sh"
     . "$SUITE/cases/$1.sh"
     cd /tmp/work || exit
     # shellcheck disable=SC3041,SC3047
@@ -45,6 +46,8 @@ run_test() {
 
 clean_up() {
     local path
+    # A driver that a failed test left stalled could not be unloaded.
+    [ ! -d "$CARD" ] || echo 0 >"$CARD/stalled_pd"
     unplug_card || exit
     for path in /sys/class/infiniband/*; do
         [ ! -e "$path" ] || rdma link delete "${path##*/}"

@@ -48,6 +48,23 @@ card() { if [ $# -eq 1 ]; then cat "$CARD/$1"; else echo "$2" >"$CARD/$1"; fi; }
 
 # unbind ADDRESS: the driver lets go of that function, and its device is removed.
 unbind() { echo "$1" >/sys/bus/pci/drivers/mlx5_core/unbind; }
+bind() { echo "$1" >/sys/bus/pci/drivers/mlx5_core/bind; }
+
+# bind_without_pools ADDRESS DEV: the driver announces DEV, and gets no further until "card stalled_pd 0".
+bind_without_pools() {
+    local last
+    card pds 0
+    bind "$1" && unbind "$1"
+    last=$(card pds)
+    card pds 0
+    card stalled_pd "$last"
+    bind "$1" &
+    eventually rdma dev show "$2" >/dev/null 2>&1
+    eventually grep -qx $((last - 1)) "$CARD/pds"
+    says 1 'Invalid argument' pin "$2" 0:4:0:0 4
+}
+
+card_has() { [ "$(card live)" -eq "$1" ]; }
 
 # start_regions DEV ITEM...: as start, with the items of regions.c.
 start_regions() { PID=$(regions "$@"); }
@@ -64,16 +81,6 @@ qp_number() { rdma -dd -o resource show qp link "$1" | sed -En "/$2/ { s/.* lqpn
 
 index_of() { rdma dev show "$1" | cut -d : -f 1; }
 guid_of() { cat "/sys/class/infiniband/$1/node_guid"; }
-
-# pci_addresses DEV=ADDRESS...: lays a /sys over the real one, in which the devices are PCI cards.
-pci_addresses() {
-    local pair
-    mount -t tmpfs fake /sys/class/infiniband
-    for pair; do
-        mkdir "/sys/class/infiniband/${pair%=*}"
-        ln -s "../../../${pair#*=}" "/sys/class/infiniband/${pair%=*}/device"
-    done
-}
 
 # driver NAME [VALUE]: reads or writes one of the driver's parameters.
 driver() { if [ $# -eq 1 ]; then cat "$DRIVER/$1"; else echo "$2" >"$DRIVER/$1"; fi; }
@@ -119,12 +126,12 @@ use_every_handle() {
     done
 }
 
-# traced COMMAND...: runs it, and keeps its system calls in the file "trace".
-traced() { strace -o trace -xx "$@"; }
+# traced COMMAND...: runs it, and keeps the system calls of all its threads in the file "trace".
+traced() { strace -o trace -f -xx "$@"; }
 
 # requests: the command of each netlink request in the trace, one to a line.
 requests() {
-    grep ^sendto trace | grep -o 'nlmsg_type=0x14..' | cut -c 16-
+    grep ' sendto(' trace | grep -o 'nlmsg_type=0x14..' | cut -c 16-
 }
 
 # count_requests COMMAND
@@ -135,6 +142,37 @@ no_change_was_sent() {
     holds [ "$(count_requests "$GET_DEVICES")" -gt 0 ]
     equal 0 "$(count_requests "$SET_POOLS")"
 }
+
+# position_of_first REQUEST COMMAND...: runs it, and prints which of its requests that was.
+position_of_first() {
+    local request="$1"
+    shift
+    traced "$@" >/dev/null 2>&1 || true
+    requests | grep -nx -m 1 "$request" | cut -d : -f 1 | grep .
+}
+
+# pause_after POSITION COMMAND...: returns once it has sent that many requests and stopped.
+# Its pid is left in $PAUSED.
+pause_after() {
+    local position="$1"
+    shift
+    rm -f trace
+    strace -o trace -f -xx -e "inject=sendto:signal=STOP:when=$position" "$@" >paused.out 2>paused.err &
+    TRACER=$!
+    eventually grep -sq 'stopped by SIGSTOP' trace
+    PAUSED=$(sed -n '1s/ .*//p' trace)
+}
+
+# resume: lets the paused command end, and leaves its results as "run" does.
+resume() {
+    kill -CONT "$PAUSED"
+    finish "$TRACER"
+    LAST_COMMAND="the paused command"
+    cp paused.out "$OUT" && cp paused.err "$ERR"
+}
+
+# settings_in FILE: without comments and empty lines.
+settings_in() { sed 's/ *#.*//; /^$/d' "$1"; }
 
 # finish PID: waits for a background job, and leaves its exit status in $STATUS.
 finish() {
