@@ -91,3 +91,41 @@ scale() {
         echo "  $command: $small us, $large us: $(ratio "$large" "$small") times as long"
     done
 }
+
+# warm_up COMMAND: the median of three times that it takes to pin 2,000 handles on fresh cards.
+# shellcheck disable=SC2016
+warm_up() {
+    hyperfine --style none --runs 3 --export-json times.json \
+        --prepare '. /etc/helpers.sh; for n in $(seq 8); do reset_device "card$n"; done' "$1" 2>/dev/null
+    jq '.results[0].summary.time_wall_clock.median * 1e3 | round' times.json
+}
+
+# warms CARDS COMMAND: as warm_up, but a run that is quick because it left pins out must not count.
+warms() {
+    warm_up "$2"
+    [ "$(rdma resource show frmr_pools | grep -c 'queue 1000 .* pinned 1000')" = $(($1 * 2)) ]
+}
+
+# compare_cards TOOL ONE_CARD ONE_RUN: in ONE_CARD, $n is the card's number.
+compare_cards() {
+    local one together apart
+    one=$(warms 1 "n=1; $2")
+    together=$(warms 8 "$3")
+    apart=$(warms 8 "for n in 1 2 3 4 5 6 7 8; do $2 & done; wait")
+    echo "$1: one card $one ms; eight in one run $together ms, $(ratio "$together" "$one") times as long;" \
+        "in eight runs $apart ms, $(ratio "$apart" "$one") times"
+}
+
+# shellcheck disable=SC2016
+cards() {
+    local number
+    printf 'dev card* pinned 0:%s:0:0 1000\n' 10 100 >frmr.conf
+    for number in $(seq 8); do
+        add_device "card$number"
+        printf "resource set frmr_pools dev card$number pinned 0:%s:0:0 1000\n" 10 100 >"batch$number"
+    done
+    cat batch? >batches
+    echo 1000 >"$DRIVER/create_us"
+    compare_cards frmr 'frmr apply frmr.conf dev card$n' 'frmr apply frmr.conf'
+    compare_cards 'rdma -b' 'rdma -b batch$n' 'rdma -b batches'
+}
