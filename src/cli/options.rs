@@ -31,6 +31,11 @@ pub enum Flag {
     Check,
     Prune,
     Unpin,
+    Exact,
+    Replace,
+    As,
+    MaxMemory,
+    MaxHandles,
     Wait,
     Headroom,
     Interval,
@@ -38,7 +43,7 @@ pub enum Flag {
 }
 
 /// Each flag's long name and its letter. `rdma`'s own come first, and may be abbreviated.
-pub const FLAGS: [(Flag, &str, Option<char>); 20] = [
+pub const FLAGS: [(Flag, &str, Option<char>); 25] = [
     (Flag::Json, "json", Some('j')),
     (Flag::Pretty, "pretty", Some('p')),
     (Flag::Details, "details", Some('d')),
@@ -55,6 +60,11 @@ pub const FLAGS: [(Flag, &str, Option<char>); 20] = [
     (Flag::Check, "check", None),
     (Flag::Prune, "prune", None),
     (Flag::Unpin, "unpin", None),
+    (Flag::Exact, "exact", None),
+    (Flag::Replace, "replace", None),
+    (Flag::As, "as", None),
+    (Flag::MaxMemory, "max-memory", None),
+    (Flag::MaxHandles, "max-handles", None),
     (Flag::Wait, "wait", None),
     (Flag::Headroom, "headroom", None),
     (Flag::Interval, "interval", None),
@@ -70,6 +80,18 @@ impl Flags {
         Self::of(&[Flag::Json, Flag::Pretty, Flag::Details, Flag::OneLine, Flag::Raw]);
     pub const ANY: Self = Self(u32::MAX);
     pub const RESULTS: Self = Self::of(&[Flag::Json, Flag::Pretty, Flag::Output]);
+    const WITH_VALUES: Self = Self::of(&[
+        Flag::Batch,
+        Flag::From,
+        Flag::Output,
+        Flag::As,
+        Flag::MaxMemory,
+        Flag::MaxHandles,
+        Flag::Wait,
+        Flag::Headroom,
+        Flag::Interval,
+        Flag::Count,
+    ]);
     pub const LISTING: Self = Self::RDMA.and(&[Flag::Table, Flag::From, Flag::Output]);
 
     pub const fn of(mut flags: &[Flag]) -> Self {
@@ -98,7 +120,13 @@ pub struct Options {
     /// How many times `-d` was given.
     pub details: u8,
     pub batch: Option<Vec<u8>>,
+    /// The last `--from`.
     pub from: Option<Vec<u8>>,
+    /// Those before it, which only `suggest` reads.
+    pub earlier_captures: Vec<Vec<u8>>,
+    pub written_as: Option<Vec<u8>>,
+    pub max_memory: Option<u64>,
+    pub max_handles: Option<u64>,
     pub output: Option<Vec<u8>>,
     pub wait: Milliseconds,
     pub headroom_percent: u64,
@@ -181,22 +209,18 @@ impl Options {
         if flag == Flag::Details {
             self.details = self.details.saturating_add(1);
         }
-        if !matches!(
-            flag,
-            Flag::Batch
-                | Flag::From
-                | Flag::Output
-                | Flag::Wait
-                | Flag::Headroom
-                | Flag::Interval
-                | Flag::Count
-        ) {
+        if !Flags::WITH_VALUES.has(flag) {
             return Ok(());
         }
         let value = value()?;
         match flag {
             Flag::Batch => self.batch = Some(value),
-            Flag::From => self.from = Some(value),
+            Flag::From => self.earlier_captures.extend(self.from.replace(value)),
+            Flag::As => self.written_as = Some(value),
+            Flag::MaxMemory => self.max_memory = Some(quantity::size("--max-memory", &value, 1)?),
+            Flag::MaxHandles => {
+                self.max_handles = Some(quantity::count("--max-handles", &value, 1, u64::MAX)?)
+            }
             Flag::Output => {
                 self.output = Some(value).filter(|path| path != b"-" && path != b"/dev/stdout")
             }

@@ -1,8 +1,8 @@
-//! Counts and durations.
+//! Counts, sizes and durations.
 
 use crate::error::Result;
 use crate::host::Milliseconds;
-use crate::text::{BadNumber, Inert, cut, parse_digits};
+use crate::text::{BadNumber, Inert, cut, parse_digits, parse_number};
 
 /// In milliseconds a longer period overflows 32 bits, and the kernel ages at once.
 const MAX_SECONDS: u64 = 4_294_967;
@@ -16,6 +16,25 @@ pub fn count(what: &str, word: &[u8], min: u64, max: u64) -> Result<u64> {
         )),
         _ => Err(usage!("{what} {} is out of range: it goes from {min} to {max}", Inert(word))),
     }
+}
+
+/// Bytes, or a number that ends in `K`, `M`, `G` or `T`.
+pub fn size(what: &str, word: &[u8], min: u64) -> Result<u64> {
+    match parse_size(word) {
+        Ok(size) if size >= min => Ok(size),
+        Err(BadNumber::Malformed) => Err(usage!(
+            "{what} '{}' is not a size: write bytes, or a whole number and K, M or G, such as 64K",
+            Inert(word)
+        )),
+        _ => Err(usage!("{what} {} is out of range", Inert(word))),
+    }
+}
+
+pub fn parse_size(word: &[u8]) -> Result<u64, BadNumber> {
+    let word = word.strip_suffix(b"iB").unwrap_or(word);
+    let unit = word.last().and_then(|last| b"KMGT".iter().position(|it| *it == last & !0x20));
+    let (Some(unit), [digits @ .., _]) = (unit, word) else { return parse_number(word, 10) };
+    parse_digits(digits, 10)?.checked_mul(1024 << (10 * unit)).ok_or(BadNumber::TooLarge)
 }
 
 /// Seconds, or a number that ends in `s`, `m` or `h`; with up to three decimals.

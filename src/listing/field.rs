@@ -78,6 +78,8 @@ pub enum Kind {
     /// With `0x` in text, and a bare string in JSON.
     Hex(u8),
     Named(Names),
+    /// Access flags, which print as a number and match by their names too.
+    Access,
     /// `on` or `off` in text, and a boolean in JSON.
     Switch,
     Text,

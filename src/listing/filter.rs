@@ -4,6 +4,7 @@ use crate::error::Result;
 use crate::listing::field::{Field, Kind, Object};
 use crate::listing::ranges::{Range, Ranges};
 use crate::listing::row::{Cell, Row};
+use crate::rdma::access;
 use crate::rdma::key::PoolKey;
 use crate::text::{BadNumber, Inert, cut, parse_number, parts};
 
@@ -23,6 +24,8 @@ enum Accepted {
     /// Ascending, and no two touch.
     Numbers(Vec<Range>),
     Keys(Vec<PoolKey>),
+    /// Every one of these access flags, or none at all for 0.
+    Flags(u32),
     /// As written, with commas between them.
     Words(Vec<u8>),
 }
@@ -30,7 +33,10 @@ enum Accepted {
 impl Filter {
     pub fn add(&mut self, column: usize, field: &'static Field, value: &[u8]) -> Result {
         let accepted = match field.kind {
-            Kind::Decimal(_) | Kind::Hex(_) | Kind::AddressPort | Kind::Ranges => {
+            Kind::Access if !value.first().is_some_and(u8::is_ascii_digit) => {
+                Accepted::Flags(parse_flags(value)?)
+            }
+            Kind::Decimal(_) | Kind::Hex(_) | Kind::Access | Kind::AddressPort | Kind::Ranges => {
                 let mut ranges = parse_ranges(value).map_err(|error| error.at(&field.name))?;
                 // A field has one list of numbers, so that narrowing has one list to follow.
                 if let Some(earlier) = self.numbers(column) {
@@ -108,6 +114,9 @@ impl Condition {
             (Accepted::Keys(keys), Cell::Key(key)) => {
                 found = keys.iter().any(|listed| *listed == *key || *listed == key.public())
             }
+            (&Accepted::Flags(flags), &Cell::Number(number)) => {
+                found = if flags == 0 { number == 0 } else { number as u32 & flags == flags }
+            }
             (Accepted::Words(words), cell) => found = has_word(words, self.field.kind, cell),
             _ => {}
         }
@@ -148,6 +157,18 @@ fn intersect(range: Range, accepted: &[Range], visit: &mut dyn FnMut(Range)) {
     for other in accepted.iter().skip(start).take_while(|other| other.first <= range.last) {
         visit(Range { first: range.first.max(other.first), last: range.last.min(other.last) });
     }
+}
+
+/// As the table of pools prints them.
+fn parse_flags(names: &[u8]) -> Result<u32> {
+    let mut flags = 0;
+    for name in parts(names, b',').filter(|_| names != b"-") {
+        let flag = access::by_name(name).or(parse_number(name, 10).ok().map(|bits| bits as u32));
+        flags |= flag.ok_or_else(|| {
+            usage!("access_flags: unknown flag '{}'; 'frmr help key' lists them", Inert(name))
+        })?;
+    }
+    Ok(flags)
 }
 
 /// `1,5-7,0x10`

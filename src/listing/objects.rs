@@ -39,7 +39,10 @@ pub static POOLS: Object = Object {
     fields: &[
         &field("key", 0, Key, "vendor_key:num_dma_blocks:access_flags:ats, in hex"),
         &only(Shown::WithDetails, count("ats", "1 with PCIe address translation")),
-        &only(Shown::WithDetails, count("access_flags", "the access flags that the driver keeps")),
+        &only(
+            Shown::WithDetails,
+            field("access_flags", 0, Access, "a number, or names such as relaxed; - for none"),
+        ),
         &only(Shown::WithDetails, count("vendor_key", "the driver's own properties")),
         &only(Shown::WithDetails, count("num_dma_blocks", "the most blocks that a handle maps")),
         &only(

@@ -1,10 +1,10 @@
 //! The pools, for a person at a console.
 
 use crate::output::table::{Align, Table};
+use crate::rdma::access;
 use crate::rdma::device::Device;
 use crate::rdma::pool::Pool;
 use crate::rdma::summary::Count;
-use crate::rdma::uapi::access;
 use crate::text::{Text, parts, put};
 
 const CONSOLE_WIDTH: usize = 80;
@@ -49,7 +49,7 @@ impl PoolTable {
     pub fn add_pool(&mut self, pool: &Pool) {
         let mut line = Vec::new();
         put!(&mut line, "{}\t{}\t", pool.key, pool.key.blocks);
-        put_access_flags(&mut line, pool.key.access_flags);
+        access::put_names(&mut line, pool.key.access_flags);
         put!(
             &mut line,
             "\t{}\t{}\t{}\t{}\t[",
@@ -99,25 +99,5 @@ impl PoolTable {
             (false, true) => "\n^ has peaked above its pin\n",
             (false, false) => "",
         });
-    }
-}
-
-fn put_access_flags(text: &mut Vec<u8>, flags: u32) {
-    let mut unnamed = flags;
-    let mut separator = "";
-    let names =
-        parts(access::NAMES.as_bytes(), b' ').enumerate().map(|(bit, name)| (1 << bit, name));
-    for (flag, name) in names.chain([(access::RELAXED_ORDERING, b"relaxed".as_slice())]) {
-        if flags & flag != 0 {
-            unnamed &= !flag;
-            text.put(std::mem::replace(&mut separator, ","));
-            text.extend_from_slice(name);
-        }
-    }
-    if unnamed != 0 {
-        put!(text, "{separator}0x{:x}", u64::from(unnamed));
-    }
-    if flags == 0 {
-        text.push(b'-');
     }
 }

@@ -196,6 +196,7 @@ fn decode_cell<'a>(field: &Field, attribute: Attribute<'a>) -> Result<Cell<'a>> 
         Kind::Decimal(size) | Kind::Hex(size) => size,
         Kind::Named(names) => names.size(),
         Kind::Switch => 1,
+        Kind::Access => 4,
         Kind::Text => return Ok(Cell::Text(attribute.string()?)),
         Kind::Owner => return Ok(Cell::Module(attribute.string()?)),
         Kind::Key => return Ok(Cell::Key(PoolKey::decode(attribute.nested())?)),

@@ -5,9 +5,9 @@
 //! shape of its tree picks one. It makes the handles for the size that was sent, so in a larger
 //! pool they are too small.
 
+use crate::rdma::access;
 use crate::rdma::key::PoolKey;
 use crate::rdma::pool::{self, Pool};
-use crate::rdma::uapi::access;
 
 /// One device's pools, and what they show of its driver.
 #[derive(Clone, Default)]

@@ -3,7 +3,8 @@
 use std::cmp::Ordering;
 use std::fmt;
 
-use super::uapi::{access, attr};
+use super::access;
+use super::uapi::attr;
 use crate::error::Result;
 use crate::netlink::{Attributes, Builder, malformed};
 use crate::text::{BadNumber, Inert, Text, parse_number, parts};

@@ -1,5 +1,6 @@
 //! The RDMA core's netlink interface. Knows nothing of argv, fields or output.
 
+pub mod access;
 pub mod device;
 pub mod identity;
 mod kernel;

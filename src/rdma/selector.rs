@@ -34,6 +34,12 @@ impl Selector {
             || self.0.iter().any(|byte| matches!(byte, b'*' | b'?' | b'['))
     }
 
+    /// Whether it goes by devices' names, which change during a boot.
+    pub fn is_name(&self) -> bool {
+        let is_address = Function::parse(&self.0).is_some() || Guid::parse(&self.0).is_some();
+        !(is_address || self.is_all() || self.is_pf())
+    }
+
     /// The positions of those of `devices` that are meant.
     pub fn positions(&self, devices: &[Device]) -> Vec<usize> {
         let word = self.0.as_slice();

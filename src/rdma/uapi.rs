@@ -1,4 +1,4 @@
-//! Numbers from `include/uapi/rdma/rdma_netlink.h` and `ib_user_ioctl_verbs.h`.
+//! Numbers from `include/uapi/rdma/rdma_netlink.h`.
 
 /// Message types: the device client's number, and a command.
 pub mod command {
@@ -108,21 +108,6 @@ pub mod attr {
 
     /// Attributes from here on are newer than this program.
     pub const FIRST_UNKNOWN: u16 = 119;
-}
-
-pub mod access {
-    pub const LOCAL_WRITE: u32 = 1 << 0;
-    pub const REMOTE_WRITE: u32 = 1 << 1;
-    pub const REMOTE_ATOMIC: u32 = 1 << 3;
-    pub const RELAXED_ORDERING: u32 = 1 << 20;
-    pub const UNORDERED: u32 = 1 << 21;
-    pub const ORDERING: u32 = RELAXED_ORDERING | UNORDERED;
-
-    /// The bits that Linux 7.3 accepts: 0 to 9, and 20 to 29.
-    pub const SUPPORTED: u32 = 0x3ff0_03ff;
-
-    /// Short names, from bit 0 up.
-    pub const NAMES: &str = "lwrite rwrite rread atomic bind zero odp huge gflush pflush";
 }
 
 /// The value of `DRIVER_PRINT_TYPE` that asks for hexadecimal.

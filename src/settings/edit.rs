@@ -37,12 +37,11 @@ impl Document {
     }
 
     /// The file without the pins of the targets that `is_replaced`, and without our comments
-    /// on the devices that `is_described`. `new_lines` are added at its end.
-    pub fn edited(
+    /// on the devices that `is_described`.
+    pub fn without(
         &self,
         is_replaced: &dyn Fn(usize) -> bool,
         is_described: &dyn Fn(&Selector) -> bool,
-        new_lines: &[u8],
     ) -> Vec<u8> {
         let mut edited = Vec::new();
         let mut keep = |span: Range<usize>| {
@@ -64,8 +63,12 @@ impl Document {
                 keep(start..end);
             }
         }
-        append(&mut edited, new_lines, line_end(&self.text));
         edited
+    }
+
+    /// Adds `lines` to an edited text, with this file's line ends.
+    pub fn append(&self, text: &mut Vec<u8>, lines: &[u8]) {
+        append(text, lines, line_end(&self.text));
     }
 }
 

@@ -19,7 +19,7 @@ fn sample(field: &Field, which: u8) -> Bytes {
         Kind::Ranges => queue_pairs(&[(100 + u32::from(which), 100 + u32::from(which))]),
         Kind::DriverText => odp(["explicit", "implicit"][usize::from(which)]),
         // These come with another field's attribute.
-        Kind::Owner | Kind::AddressPort | Kind::Key => Vec::new(),
+        Kind::Owner | Kind::AddressPort | Kind::Key | Kind::Access => Vec::new(),
     }
 }
 
@@ -197,4 +197,18 @@ fn a_kernel_only_key_filters_as_the_table_shows_it() {
     let machine = Machine::new([device]);
     assert_eq!(column(machine.run("-dd show key 0:40:0:0:5").ok(), "queue"), ["2"]);
     assert_eq!(column(machine.run("-dd show key 0:40:0:0").ok(), "queue").len(), 2);
+}
+
+#[test]
+fn access_flags_match_by_the_names_in_the_table() {
+    let pools = ["0:1:0:0", "0:2:8:0", "0:4:100000:0", "0:8:100008:0", "0:10:200000:0"];
+    let machine =
+        Machine::new([pools.iter().fold(Device::cold(0), |it, key| it.with_pool(key, [0; 4]))]);
+    let sizes = |value: &str| {
+        let run = machine.run(&format!("-d show access_flags {value}"));
+        column(run.ok(), "num_dma_blocks").join(" ")
+    };
+    let values = ["-", "relaxed", "atomic,relaxed", "unordered", "0x100000"];
+    assert_eq!(values.map(sizes), ["1", "8 4", "8", "16", "4"]);
+    machine.run("show access_flags relaxd").is_misuse(&["relaxd", "help key"]);
 }

@@ -40,6 +40,7 @@ mod safety;
 mod saving;
 mod set;
 mod settings_file;
+mod suggest;
 mod surroundings;
 mod tables;
 mod transport;

@@ -9,43 +9,10 @@ fn used(index: u32) -> Device {
 }
 
 /// Runs `line` with `--output` on a file that holds `old`, and gives the file.
-fn merge(machine: &Machine, line: &str, old: &str) -> (Run, String) {
+pub fn merge(machine: &Machine, line: &str, old: &str) -> (Run, String) {
     let scratch = Scratch::new();
     let path = scratch.file("frmr.conf", old);
     (machine.run_on(&format!("{line} --output FILE"), &path), fs::read_to_string(path).unwrap())
-}
-
-#[test]
-fn a_peak_counts_in_each_power_of_two_that_its_pool_may_have_served() {
-    let run = Machine::new([used(0).with_pool("0:18:0:0", [0, 0, 7, 0])]).run("suggest");
-    let pins = ["dev 0000:08:00.0 pinned 0:10:0:0 37", "dev 0000:08:00.0 pinned 0:20:0:0 7"];
-    assert_eq!(settings(run.ok()), pins);
-    for evidence in ["# mlx5_0", "30 in 0:10:0:0", "7 in 0:18:0:0", "total 44"] {
-        assert!(run.ok().contains(evidence), "{evidence}: {run}");
-    }
-}
-
-#[test]
-fn headroom_rounds_up() {
-    for (headroom, count) in [("0", 30), ("1", 31), ("50%", 45), ("1000", 330)] {
-        let run = Machine::new([used(0)]).run(&format!("suggest --headroom {headroom}"));
-        assert_eq!(settings(run.ok()), [format!("dev 0000:08:00.0 pinned 0:10:0:0 {count}")]);
-    }
-}
-
-#[test]
-fn suggest_warns_of_kernel_only_pools_and_of_a_total_near_the_limit() {
-    let warnings = |device| {
-        let run = Machine::new([device]).run("suggest");
-        assert_eq!(settings(run.ok()).len(), 1);
-        String::from_iter(run.ok().lines().filter(|line| line.contains("warning")))
-    };
-    assert_eq!(warnings(used(0)), "");
-    assert!(
-        warnings(used(0).with_pool("0:8:0:0:7", [0, 4, 4, 0])).contains("cannot pin 0:8:0:0:7")
-    );
-    assert!(warnings(Device { region_limit: Some(37), ..used(0) }).contains("limit of 37"));
-    assert_eq!(warnings(Device { region_limit: Some(38), ..used(0) }), "");
 }
 
 #[test]
@@ -67,10 +34,10 @@ fn a_device_is_written_by_what_outlasts_its_name() {
 fn a_file_keeps_its_periods_its_comments_and_its_lines_for_other_devices() {
     let old = "# ours\naging 120\ndev mlx5_0 aging 7 pinned 0:99:0:0 1\n\
                dev mlx5_1 pinned 0:99:0:0 2\ndev absent pinned 0:99:0:0 3\n";
-    for (command, count) in [("save", 5), ("suggest", 30)] {
+    for (command, count) in [("save", 5), ("suggest --exact --replace", 30)] {
         let machine = Machine::new([used(0), used(1)]);
         let (run, new) = merge(&machine, &format!("{command} dev mlx5_0"), old);
-        assert_eq!(run.ok(), "");
+        assert_eq!(run.says(0, &[]).out(), "");
         let kept = [
             "aging 120",
             "dev mlx5_0 aging 7",

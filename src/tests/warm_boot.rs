@@ -54,17 +54,50 @@ fn warm_boot(settings: &str, seed: u64) -> Machine {
 }
 
 #[test]
-fn after_suggest_the_workload_creates_no_handle() {
+fn regions_that_keep_their_size_create_no_handle_after_suggest() {
     for seed in 0..100 {
         let cold = boot(seed);
         run_workload(&cold, seed);
         let first = cold.run("suggest");
-        assert!((1..=2 * peaks(&cold)).contains(&total(first.ok())), "seed {seed}: {first}");
-
-        let warm = warm_boot(first.ok(), seed);
-        let second = warm.run("suggest");
-        assert_eq!(total(second.ok()), peaks(&warm), "seed {seed}: {second}");
+        assert!((1..=3 * peaks(&cold)).contains(&total(first.ok())), "seed {seed}: {first}");
+        let second = warm_boot(first.ok(), seed).run("suggest --exact");
         warm_boot(second.ok(), seed);
+    }
+}
+
+/// Each workload's boots in one half of `spread.txt`, as the peak for each number of blocks.
+fn recorded_boots(half: &str) -> Vec<(&str, Vec<(u64, u32)>)> {
+    let peak =
+        |word: &str| word.split_once(':').map(|(a, b)| (a.parse().unwrap(), b.parse().unwrap()));
+    let lines = half.lines().filter(|line| line.starts_with(char::is_lowercase));
+    lines.map(|line| (&line[..1], line.split(' ').filter_map(peak).collect())).collect()
+}
+
+#[test]
+fn the_boots_recorded_on_mlx5_are_warm() {
+    let text = std::fs::read_to_string(in_repository("tests/captures/spread.txt")).unwrap();
+    let (later, cold) = text.split_once("\n\n").unwrap();
+    let (later, cold) = (recorded_boots(later), recorded_boots(cold));
+    assert_eq!((later.len(), cold.len()), (40, 20));
+    for (workload, peaks) in cold {
+        let with_peak = |device: Device, (blocks, peak): &(u64, u32)| {
+            device.with_pool(&format!("0:{blocks:x}:0:0"), [0, 0, *peak, 0])
+        };
+        let suggested =
+            Machine::new([peaks.iter().fold(Device::cold(0), with_peak)]).run("suggest");
+        let machine = boot(0);
+        machine.apply(suggested.ok()).ok_at_a_cost();
+        let pins = Vec::from_iter(machine.pools(0).pins().iter().map(|(key, n)| (key.blocks, *n)));
+        let handles = |all: &[(u64, u32)]| all.iter().map(|it| it.1).sum::<u32>();
+        let blocks = |all: &[(u64, u32)]| all.iter().map(|it| it.0 * u64::from(it.1)).sum::<u64>();
+        assert!(handles(&pins) <= 3 * handles(&peaks) && blocks(&pins) <= 4 * blocks(&peaks));
+
+        let (mut created, mut regions) = (0, 0);
+        for (size, peak) in later.iter().filter(|it| it.0 == workload).flat_map(|it| &it.1) {
+            let pinned = pins.iter().find(|pin| pin.0 == *size).map_or(0, |pin| pin.1);
+            (created, regions) = (created + peak.saturating_sub(pinned), regions + peak);
+        }
+        assert!(created * 100 <= regions, "{workload}: {created} of {regions} after\n{suggested}");
     }
 }
 

@@ -3,9 +3,10 @@
 use std::fmt::Display;
 
 use super::draft::Draft;
+use crate::capture::{self, Capture, Replay};
 use crate::cli::{Flag, Options};
 use crate::error::{Cause, Error, Result, Status};
-use crate::host::{Fact, Facts, Host, Input, Stream};
+use crate::host::{Fact, Facts, Host, Input, Stream, input_name};
 use crate::output::Output;
 use crate::output::json::Json;
 use crate::rdma::Kernel;
@@ -78,6 +79,22 @@ impl<'a> Context<'a> {
         let input = Input::open(self.host, path, limit_mib)?;
         self.output.spare(&input)?;
         Ok(input)
+    }
+
+    /// Does `work` on a capture, in place of this context's kernel. It must print no results.
+    pub fn on_capture(
+        &mut self,
+        path: &[u8],
+        work: &mut dyn FnMut(&mut Context) -> Result,
+    ) -> Result {
+        let mut file = Vec::new();
+        let capture = Capture::load(self.open(path, capture::LIMIT_MIB)?, &mut file)?;
+        let (mut replay, output) = (Replay::new(&capture), Output::new(self.host));
+        let mut inner = Context::new(self.host, &capture, Kernel::new(&mut replay), output);
+        (inner.status, inner.errors) = (self.status, self.errors.take());
+        let worked = work(&mut inner);
+        (self.status, self.errors) = (inner.status, inner.errors.take());
+        worked.map_err(|error| error.at(&input_name(path)))
     }
 
     /// Tells stderr, after the results so far.

@@ -2,26 +2,32 @@
 
 use std::fmt;
 
+use super::advice::{self, Advice};
 use super::{Context, merge};
 use crate::cli::Options;
 use crate::error::Result;
 use crate::output::json::Json;
 use crate::pools::event::Report;
+use crate::pools::learn::Pin;
 use crate::pools::map::PoolMap;
 use crate::pools::render;
+use crate::pools::render::text::Say;
 use crate::rdma::Kernel;
 use crate::rdma::device::Device;
-use crate::rdma::key::PoolKey;
 use crate::rdma::selector::Selector;
 use crate::settings::edit::COMMENT;
-use crate::text::put;
+use crate::text::{Inert, put};
 
-/// One device's lines.
+/// The lines for one device, or for all that a selector means.
+#[derive(Default)]
 pub struct Draft {
-    pub device: Device,
+    /// `None` if it is for whatever `id` means.
+    pub index: Option<u32>,
+    /// Empty if it is for no certain device.
+    pub name: Vec<u8>,
     /// What the lines call it.
     pub id: String,
-    is_id_lasting: bool,
+    is_id_fleeting: bool,
     pub map: PoolMap,
     pub region_limit: Option<u64>,
     /// In the order of their keys.
@@ -29,50 +35,59 @@ pub struct Draft {
     pub comments: Vec<String>,
     /// Whether it takes the place of the device's old pins in a file.
     pub replaces: bool,
-    /// What to say if no device has a pin.
-    pub why_empty: &'static str,
-}
-
-pub struct Pin {
-    pub key: PoolKey,
-    pub count: u32,
-    /// Follows the device's name in the line's comment.
-    pub note: String,
+    /// For `suggest`, what is still to be done once the file's old pins are known.
+    pub advice: Option<Advice>,
 }
 
 impl Draft {
+    pub fn called(id: &str) -> Self {
+        Self { id: id.into(), ..Self::default() }
+    }
+
+    pub fn selector(&self) -> Selector {
+        Selector(self.id.as_bytes().to_vec())
+    }
+
     pub fn comment(&mut self, comment: fmt::Arguments) {
         self.comments.push(fmt::format(comment));
     }
 
     pub fn put(&self, text: &mut Vec<u8>) {
-        let Self { device, id, .. } = self;
-        for Pin { key, count, note } in &self.pins {
-            put!(text, "dev {id} pinned {key} {count}  # {device}{note}\n");
+        let (id, name) = (&self.id, Inert(&self.name));
+        let colon = |rest: &str| if self.name.is_empty() || rest.is_empty() { "" } else { ": " };
+        for Pin { key, count, note, .. } in &self.pins {
+            put!(text, "dev {id} pinned {key} {count}  # {name}{}{note}\n", colon(note));
         }
-        for comment in &self.comments {
-            put!(text, "{COMMENT}{id}: {device}: {comment}\n");
+        self.each_comment(&mut |it| put!(text, "{COMMENT}{id}: {name}{}{it}\n", colon("-")));
+    }
+
+    fn each_comment(&self, visit: Say) {
+        self.comments.iter().for_each(|comment| visit(comment));
+        if let Some(advice) = &self.advice {
+            advice.explain(self, visit);
         }
     }
 
     fn put_json(&self, json: &mut Json) {
         for pin in &self.pins {
             json.object("", &mut |json| {
-                json.string("ifname", Some(&self.device.name));
+                json.string("ifname", Some(&self.name[..]).filter(|name| !name.is_empty()));
                 json.display("dev", &self.id);
                 json.display("key", &pin.key);
-                json.number("pinned", Some(pin.count.into()));
+                json.number("pinned", Some(pin.count));
             });
         }
     }
 }
 
+impl fmt::Display for Draft {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        Inert(if self.name.is_empty() { self.id.as_bytes() } else { &self.name }).fmt(f)
+    }
+}
+
 /// An empty draft for each device that is meant and can be read.
-pub fn read(
-    context: &mut Context,
-    selector: &Selector,
-    why_empty: &'static str,
-) -> Result<Vec<Draft>> {
+pub fn read(context: &mut Context, selector: &Selector) -> Result<Vec<Draft>> {
     let devices = context.identified_devices()?;
     let mut drafts = Vec::new();
     for device in context.select(selector, &devices)? {
@@ -83,18 +98,14 @@ pub fn read(
             continue;
         }
         let lasting = lasting_id(&mut context.kernel, &device, &devices);
-        let id = lasting.clone().unwrap_or_else(|| fleeting_id(&device));
-        let (pins, comments, is_id_lasting) = (Vec::new(), Vec::new(), lasting.is_some());
         drafts.push(Draft {
-            device,
-            id,
-            is_id_lasting,
+            index: Some(device.index),
+            is_id_fleeting: lasting.is_none(),
+            id: lasting.unwrap_or_else(|| fleeting_id(&device)),
+            name: device.name,
             map,
             region_limit,
-            pins,
-            comments,
-            replaces: false,
-            why_empty,
+            ..Draft::default()
         });
     }
     Ok(drafts)
@@ -107,8 +118,7 @@ pub fn deliver(
     is_json: bool,
     options: &Options,
 ) -> Result {
-    for Draft { device, .. } in drafts.iter().filter(|it| !it.is_id_lasting && !it.pins.is_empty())
-    {
+    for device in drafts.iter().filter(|it| it.is_id_fleeting && !it.pins.is_empty()) {
         context.say(&format_args!(
             "{device}: warning: it has no address in /sys and no GUID of its own, so its lines \
              use its name, which may change at the next boot"
@@ -118,24 +128,27 @@ pub fn deliver(
     if options.output.is_some() {
         changed = merge::store(context, &mut drafts, options)?;
         context.output.commit()?;
-    } else if !is_json {
-        drafts.iter().for_each(|draft| draft.put(&mut context.output.buffer));
+    } else {
+        for draft in &mut drafts {
+            advice::settle(draft, &mut |_| {});
+            if !is_json {
+                draft.put(&mut context.output.buffer);
+            }
+        }
     }
     if is_json {
         context.put_results(options, &mut |json| {
             render::json::put_head(json, changed, false);
             json.array("results", &mut |json| drafts.iter().for_each(|draft| draft.put_json(json)));
             json.array("comments", &mut |json| {
-                for Draft { device, comments, .. } in &drafts {
-                    comments
-                        .iter()
-                        .for_each(|it| json.display("", &format_args!("{device}: {it}")));
+                for draft in &drafts {
+                    draft.each_comment(&mut |it| json.display("", &format_args!("{draft}: {it}")));
                 }
             });
         });
     }
     if let Some(earlier) = &mut context.drafts {
-        earlier.retain(|old| drafts.iter().all(|new| new.device.index != old.device.index));
+        earlier.retain(|old| drafts.iter().all(|new| new.id != old.id));
         earlier.append(&mut drafts);
     }
     Ok(())

@@ -11,7 +11,7 @@ pub static VERB: Verb = Verb {
     name: "help",
     spelling: Spelling::WHOLE,
     purpose: "explain a command or an object",
-    usage: "[COMMAND | OBJECT]\n",
+    usage: "[COMMAND | OBJECT | key]\n",
     options: Flags::ANY,
     output: OutputUse::None,
     has_results: false,
@@ -27,11 +27,34 @@ Options:
   --from FILE      read a capture          --output FILE    replace FILE
 
 DEV is a name, pf (physical functions), all, a glob, a PCI address or a GUID.
-DURATION is seconds, or ends in s, m or h. The manual is frmr(8).
+DURATION is seconds, or ends in s, m or h. 'frmr help key' explains a KEY.
+The manual is frmr(8).
+";
+
+const KEY: &str = "\
+A key names a pool: vendor_key:num_dma_blocks:access_flags:ats, in hexadecimal.
+
+  vendor_key      0, or 1 for implicit on-demand paging and data-direct dma-bufs
+  num_dma_blocks  a pool of N blocks serves regions of more than N/2, up to N
+  access_flags    100000 for relaxed ordering (relaxed), 200000 for unordered;
+                  cards drop lwrite, rwrite, rread, atomic, bind, zero, odp,
+                  huge, gflush and pflush
+  ats             1 for a dma-buf with relaxed ordering, on a card with ATS
+
+With on-demand paging (odp) and in a dma-buf (dmabuf), a block is a page. In
+ordinary memory it is as large as the memory is contiguous, so the same buffer
+may need a pool of any size up to its number of pages.
+
+  0:10:0:0        9 to 16 blocks, such as 64 KiB in scattered pages of 4 KiB
+  0:200:100000:0  257 to 512 blocks, with relaxed ordering
+
+There is no need to work keys out. For 4,000 buffers of 2 MiB:
+  frmr suggest regions 4000 2M,relaxed | frmr apply -
 ";
 
 enum Topic {
     Overview,
+    Key,
     Command(&'static Verb),
     Object(&'static Object),
 }
@@ -55,6 +78,10 @@ impl Topic {
     fn parse(words: &mut Words) -> Result<Self> {
         let mut topic = Self::Overview;
         while !words.is_empty() && !matches!(topic, Self::Command(verb) if verb.name == "set") {
+            if matches!(topic, Self::Overview) && words.peek("key").is_some() {
+                topic = Self::Key;
+                break;
+            }
             if let Some(object) = take_object(words) {
                 topic = Self::Object(object);
                 break;
@@ -90,6 +117,7 @@ impl Topic {
                 }
                 text.put(OPTIONS);
             }
+            Self::Key => text.put(KEY),
             Self::Command(command) => {
                 put!(
                     text,

@@ -1,5 +1,6 @@
 //! The verbs: one table, and a short file for each.
 
+mod advice;
 mod apply;
 mod batch;
 mod capture;

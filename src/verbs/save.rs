@@ -1,9 +1,9 @@
 //! `save`: the present pins, as settings.
 
-use super::draft::{self, Pin};
-use super::{Context, OutputUse, Verb, runner};
+use super::{Context, OutputUse, Verb, draft, runner};
 use crate::cli::{Flag, Flags, Options, Spelling};
 use crate::error::Result;
+use crate::pools::learn::Pin;
 use crate::rdma::pool::Pool;
 use crate::rdma::selector::Selector;
 
@@ -24,7 +24,7 @@ pub static VERB: Verb = Verb {
 
 fn save(context: &mut Context, selector: &Selector, options: &Options) -> Result {
     let is_json = context.gather_errors(options);
-    let mut drafts = draft::read(context, selector, "no pool is pinned")?;
+    let mut drafts = draft::read(context, selector)?;
     for draft in &mut drafts {
         draft.pins = draft.map.pools().iter().filter(|pool| pool.pinned > 0).map(pin).collect();
         draft.replaces = !draft.map.pools().is_empty();
@@ -38,6 +38,6 @@ fn save(context: &mut Context, selector: &Selector, options: &Options) -> Result
 
 fn pin(pool: &Pool) -> Pin {
     let note =
-        if pool.is_short() { format!(": holds only {} now", pool.held()) } else { String::new() };
-    Pin { key: pool.key, count: pool.pinned, note }
+        if pool.is_short() { format!("holds only {} now", pool.held()) } else { String::new() };
+    Pin::new(pool.key, pool.pinned.into(), pool.pinned.into(), note)
 }

@@ -1,0 +1,68 @@
+//! The last steps of `suggest`, which come after the old pins of a file have been taken in.
+
+use super::draft::Draft;
+use crate::pools::learn::cap::Cap;
+use crate::pools::learn::ladder::{self, Sizes};
+use crate::pools::render::text::Say;
+use crate::text::Size;
+
+/// A total beyond this share of the device's limit on regions gets a warning.
+const NEAR_LIMIT_PERCENT: u64 = 80;
+
+#[derive(Clone, Copy)]
+pub struct Advice {
+    pub sizes: Sizes,
+    pub keeps_old_pins: bool,
+    pub cap: Cap,
+    pub headroom_percent: u64,
+    /// How many regions the pins are for.
+    pub regions: u64,
+}
+
+/// Holds the draft's pins to their cap, tells `say` what that left out, and adds the guards.
+pub fn settle(draft: &mut Draft, say: Say) {
+    let Some(Advice { sizes, mut cap, .. }) = draft.advice else { return };
+    let limit = draft.region_limit.unwrap_or(u64::MAX);
+    for pin in &mut draft.pins {
+        pin.count = pin.count.min(limit).min(u32::MAX.into());
+    }
+    if sizes == Sizes::Frugal {
+        // `apply` would refuse them all.
+        cap.handles = cap.handles.min(limit);
+    }
+    cap.trim(&mut draft.pins, true, &mut |pin, cut| {
+        let comment = format!("left out {cut} handles of {} to stay under the cap", pin.key);
+        say(&comment);
+        draft.comments.push(comment);
+    });
+    draft.pins.retain(|pin| pin.count > 0);
+    if sizes == Sizes::Frugal {
+        ladder::add_guards(&mut draft.pins);
+    }
+}
+
+impl Advice {
+    pub fn explain(&self, draft: &Draft, say: Say) {
+        if !draft.replaces {
+            return say(&"no pool that can be pinned has been used");
+        }
+        let Cap { handles, bytes } = Cap::used_by(&draft.pins);
+        say(&format_args!(
+            "total {handles} handles with about {} of tables, for {} regions and {}% headroom",
+            Size(bytes),
+            self.regions,
+            self.headroom_percent
+        ));
+        if handles > self.regions {
+            say(&"a region's pool depends on how its memory lies, so it counts in several");
+        }
+        if let Some(limit) = draft.region_limit
+            && handles.saturating_mul(100) >= limit.saturating_mul(NEAR_LIMIT_PERCENT)
+        {
+            say(&format_args!(
+                "warning: that is near or above the device's limit of {limit} regions, which idle \
+                 handles use up too"
+            ));
+        }
+    }
+}
