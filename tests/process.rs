@@ -256,7 +256,8 @@ fn a_file_that_the_shell_has_opened_is_appended_to() {
 #[test]
 fn merges_side_by_side_lose_no_device() {
     let folder = folder();
-    let both = "for d in 0 1; do frmr --from demo suggest dev rocep8s0f$d --output f 2>log & done; wait";
+    let both =
+        "for d in 0 1; do frmr --from demo suggest dev rocep8s0f$d --output f 2>log & done; wait";
     for _ in 0..20 {
         let path = folder.file("f", "aging 5\n");
         stdout(&folder, both);

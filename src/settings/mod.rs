@@ -69,6 +69,10 @@ impl Settings {
         Ok(())
     }
 
+    pub fn selectors(&self) -> impl Iterator<Item = &Selector> {
+        self.targets.iter().map(|target| &target.selector)
+    }
+
     /// What holds for a device that these `targets` mean, in ascending order. The later line wins.
     pub fn for_device(&self, targets: &[usize]) -> DeviceSettings {
         let mut settings = DeviceSettings::default();

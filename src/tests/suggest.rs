@@ -73,6 +73,20 @@ fn a_small_job_does_not_undo_what_was_learned() {
 }
 
 #[test]
+fn pins_that_kept_a_boot_warm_do_not_grow() {
+    let (_, learned) = merge(&after(&[("0:10:0:0", 80)]), "suggest", "");
+    let boot = |peak_of_8| {
+        let machine = Machine::new([Device::cold(0)]);
+        machine.apply(&learned).ok();
+        machine.pools(0).pool(key("0:10:0:0")).max_in_use = 80 - peak_of_8;
+        machine.pools(0).pool(key("0:8:0:0")).max_in_use = peak_of_8;
+        pins(&merge(&machine, "suggest", &learned).1)
+    };
+    assert_eq!(boot(40), pins(&learned));
+    assert_eq!(boot(48), "1=6 2=16 4=32 8=80 10=80 20=40 40=0");
+}
+
+#[test]
 fn a_cap_leaves_out_what_saves_least_for_its_memory() {
     let machine = after(&[("0:1:0:0", 100), ("0:1000:0:0", 100)]);
     let run = machine.run("suggest --exact --max-memory 1M");

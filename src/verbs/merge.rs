@@ -146,6 +146,14 @@ impl Merge<'_, '_> {
     fn take_in(&mut self, draft: &mut Draft, lines: &[Vec<Wish>]) {
         let old = pools(&draft.map, &mut lines.iter().flatten().map(|it| (it.key, it.count)));
         if let Some(advice) = draft.advice.filter(|advice| advice.keeps_old_pins) {
+            // Each boot would move some spares, so pins that have proved enough get no more.
+            let is_enough = |map: &PoolMap| {
+                let pinned = |pin: &Pin| map.find(&pin.key).map_or(0, |pool| pool.pinned);
+                draft.pins.iter().all(|pin| pin.needed <= pinned(pin).into())
+            };
+            if is_enough(&old) && is_enough(&draft.map) {
+                draft.pins.iter_mut().for_each(|pin| pin.count = pin.needed);
+            }
             let pin =
                 |it: &Pool| Pin::new(it.key, it.pinned.into(), 0, "from an earlier run".into());
             ladder::keep_higher(

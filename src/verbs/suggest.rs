@@ -142,7 +142,9 @@ fn advise(draft: &mut Draft, regions: Vec<Pin>, may_move: bool, options: &Option
         false => ladder::add_up(regions, sizes),
     };
     for pin in &mut draft.pins {
-        pin.count = pin.count.saturating_mul(100 + options.headroom_percent).div_ceil(100);
+        for count in [&mut pin.count, &mut pin.needed] {
+            *count = count.saturating_mul(100 + options.headroom_percent).div_ceil(100);
+        }
     }
 }
 
