@@ -106,6 +106,8 @@ impl fmt::Display for Error {
 pub struct Reason(pub Errno);
 
 impl fmt::Display for Reason {
+    // Inlined, this sheds the words for every other kind of `io::Error`.
+    #[cfg_attr(for_size, optimize(speed))]
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         std::io::Error::from(self.0).fmt(f)
     }

@@ -66,11 +66,13 @@ impl<'a> Input<'a> {
     }
 }
 
+#[inline(never)]
 fn unreadable(path: &[u8], errno: Errno) -> Error {
     fatal!("cannot read {}: {}", input_name(path), Reason(errno))
 }
 
 /// What messages call the input at `path`.
+#[inline(never)]
 pub fn input_name(path: &[u8]) -> Inert<'_> {
     Inert(if path == b"-" { b"stdin" } else { path })
 }

@@ -22,7 +22,11 @@ fn plan(task: &Task, map: &PoolMap) -> Vec<Step> {
 }
 
 fn execute(task: &Task, tuner: &mut Tuner, reached: &mut usize) -> Result {
-    task.settings.wishes.iter().try_for_each(|wish| pin(tuner, wish).map(|()| *reached += 1))
+    for wish in &task.settings.wishes {
+        pin(tuner, wish)?;
+        *reached += 1;
+    }
+    Ok(())
 }
 
 fn likely_pool(map: &PoolMap, wish: &Wish) -> Pool {

@@ -52,8 +52,7 @@ struct Visit {
 
 impl<'a> Run<'a> {
     pub fn new(request: Request<'a>) -> Self {
-        let (binding, visits, reports) = Default::default();
-        Self { request, binding, visits, reports }
+        Self { request, binding: Binding::default(), visits: Vec::new(), reports: Vec::new() }
     }
 
     pub fn devices(&self) -> &[Device] {
@@ -79,27 +78,22 @@ impl<'a> Run<'a> {
         for (device, targets) in self.binding.iter() {
             let Some(targets) = self.in_scope(targets) else { continue };
             let last = served(&self.visits, device);
-            let mut visit = Visit {
-                device: device.index,
-                asked: (targets.len(), prunes),
-                aging: None,
-                has_pools: false,
-            };
-            if let Some(last) = last.filter(|last| last.asked == visit.asked) {
-                visit = *last;
+            let asked = (targets.len(), prunes);
+            if let Some(last) = last.filter(|last| last.asked == asked) {
+                visits.push(*last);
             } else if prunes || scope.is_some() || !targets.is_empty() {
                 let mut settings = settings.for_device(targets);
-                visit.aging = settings.aging;
+                let aging = settings.aging;
                 // Setting the period again would restart every pool's timer.
-                settings.aging.take_if(|_| last.is_some_and(|last| last.aging == visit.aging));
+                if last.is_some_and(|last| last.aging == aging) {
+                    settings.aging = None;
+                }
+                visits.push(Visit { device: device.index, asked, aging, has_pools: false });
                 jobs.push(Job {
                     task: Task { settings, intent, prunes },
                     report: Report::new(device),
                 });
-            } else {
-                continue;
             }
-            visits.push(visit);
         }
         self.visits = visits;
         // What was not done on a device that has gone, or that is now tried again, no longer counts.

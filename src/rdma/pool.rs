@@ -18,6 +18,7 @@ pub struct Pool {
 
 impl Pool {
     /// The pool as the kernel would first create it.
+    #[inline(never)]
     pub fn empty(key: PoolKey) -> Self {
         Self { key, ..Self::default() }
     }
@@ -42,6 +43,7 @@ impl Pool {
     }
 
     /// The handles that exist.
+    #[inline(never)]
     pub fn held(&self) -> u64 {
         self.in_use.saturating_add(self.queue.into())
     }
@@ -79,7 +81,7 @@ impl Pool {
 /// Puts pools in the order of their keys.
 #[inline(never)]
 pub fn sort(pools: &mut [Pool]) {
-    pools.sort_unstable_by(|a, b| a.key.cmp(&b.key));
+    pools.sort_unstable_by_key(|pool| pool.key);
 }
 
 /// The pools from `key` on, out of pools in the order of their keys.
