@@ -95,8 +95,8 @@ scale() {
 # warm_up COMMAND: the median of three times that it takes to pin 2,000 handles on fresh cards.
 # shellcheck disable=SC2016
 warm_up() {
-    hyperfine --style none --runs 3 --export-json times.json \
-        --prepare '. /etc/helpers.sh; for n in $(seq 8); do reset_device "card$n"; done' "$1" 2>/dev/null
+    hyperfine --shell sh --style none --runs 3 --export-json times.json \
+        --prepare '. /etc/helpers.sh; for n in $(seq 8); do reset_device "card$n"; done' "$1"
     jq '.results[0].summary.time_wall_clock.median * 1e3 | round' times.json
 }
 
