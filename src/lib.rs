@@ -35,8 +35,9 @@ use std::process::ExitCode;
 
 /// Runs the command line of this process.
 pub fn main() -> ExitCode {
-    let arguments = std::env::args_os().skip(1).map(OsStringExt::into_vec);
-    ExitCode::from(verbs::run(arguments.collect(), &host::Linux::default()) as u8)
+    let mut arguments = std::env::args_os().map(OsStringExt::into_vec);
+    let program = arguments.next().unwrap_or_default();
+    ExitCode::from(verbs::run(&program, arguments.collect(), &host::Linux::default()) as u8)
 }
 
 #[cfg(fuzzing)]

@@ -12,7 +12,7 @@ pub use replay::{Capture, LIMIT_MIB, Replay};
 
 use crate::host::Fact;
 
-const FORMAT_VERSION: u32 = 1;
+const FORMAT_VERSION: u32 = 2;
 
 /// Message types of notes.
 mod note_kind {

@@ -21,39 +21,54 @@ struct Entry<'a> {
     bytes: &'a [u8],
 }
 
-/// A message type, whether it asks for details, and a device or thread.
+/// A message type, a device or thread, and whether it asks for details. Then a port, and the
+/// kind of object whose counters it asks for.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Key(u64);
+struct Key(u64, u64);
 
 impl Key {
     fn new(kind: u16, number: u32, details: bool) -> Self {
-        Self(u64::from(kind) << 33 | u64::from(number) << 1 | u64::from(details))
+        Self(u64::from(kind) << 33 | u64::from(number) << 1 | u64::from(details), 0)
     }
 
-    /// The port is no part of it: a dump of every port answers for each. `None` for
-    /// a request that captures never hold.
+    fn kind(self) -> u16 {
+        (self.0 >> 33) as u16
+    }
+
+    /// `None` for a request that captures never hold.
     fn of_request(request: &Message) -> Result<Option<Self>> {
         let number =
             |kind, size| request.attributes().optional_number(kind, size).map(|n| n.unwrap_or(0));
-        let key = Self::new(
+        let mut key = Self::new(
             request.kind,
             number(attr::DEV_INDEX, 4)? as u32,
             number(attr::DRIVER_DETAILS, 1)? != 0,
         );
-        let is_whole = request.flags & flag::DUMP != 0
+        let (port, is_dump) = (number(attr::PORT_INDEX, 4)?, request.flags & flag::DUMP != 0);
+        // A dump of every port answers for each.
+        key.1 = if is_dump { 0 } else { port << 32 } | number(attr::STAT_RES, 4)?;
+        let is_whole = is_dump
+            || is_new_in_version_2(request.kind)
             || matches!(request.kind, command::RES_GET | command::GET_CHARDEV);
         // A raw entry says nothing of its port.
-        let is_raw_port =
-            request.kind == command::RES_QP_GET_RAW && number(attr::PORT_INDEX, 4)? != 0;
+        let is_raw_port = request.kind == command::RES_QP_GET_RAW && port != 0;
         Ok((is_whole && !is_raw_port).then_some(key))
     }
 
     fn with_details(self) -> Self {
-        Self(self.0 | 1)
+        Self(self.0 | 1, self.1)
     }
 }
 
+fn is_new_in_version_2(kind: u16) -> bool {
+    matches!(
+        kind,
+        command::SYS_GET | command::PORT_GET | command::STAT_GET | command::STAT_GET_STATUS
+    )
+}
+
 pub struct Capture<'a> {
+    version: u32,
     order: ByteOrder,
     /// In the order of their keys.
     index: Vec<Entry<'a>>,
@@ -81,25 +96,21 @@ impl<'a> Capture<'a> {
                 index.extend(index_entry(packet, datagram, records, order).map_err(|_| damaged())?);
             }
         }
-        let is_note = |entry: Option<&Entry>, kind| {
-            entry.is_some_and(|entry| entry.key.0 >> 33 == u64::from(kind))
-        };
-        if index
-            .first()
-            .is_some_and(|first| first.key != Key::new(note_kind::BEGIN, FORMAT_VERSION, false))
-        {
-            if !is_note(index.first(), note_kind::BEGIN) {
-                return Err(damaged());
-            }
+        let first = index.first().ok_or_else(cut_short)?.key;
+        let version = (first.0 >> 1) as u32;
+        if first.kind() != note_kind::BEGIN || version == 0 {
+            return Err(damaged());
+        }
+        if version > FORMAT_VERSION {
             return Err(fatal!(
                 "the capture's format is newer than version {FORMAT_VERSION}; use a newer frmr"
             ));
         }
-        if !is_note(index.last(), note_kind::END) {
+        if index.last().is_none_or(|last| last.key.kind() != note_kind::END) {
             return Err(cut_short());
         }
         index.sort_unstable_by_key(|entry| (entry.key, entry.path));
-        Ok(Self { order, index })
+        Ok(Self { version, order, index })
     }
 
     #[inline(never)]
@@ -168,7 +179,13 @@ impl Transport for Replay<'_> {
         let Some(entry) =
             self.capture.find(key, b"").or_else(|| self.capture.find(key.with_details(), b""))
         else {
-            return Err(failure!("the capture does not hold this listing"));
+            return Err(match self.capture.version {
+                1 if is_new_in_version_2(key.kind()) => fatal!(
+                    "this capture is of version 1, which holds no ports, counters or system \
+                     settings; make it again with this frmr"
+                ),
+                _ => failure!("the capture does not hold this listing"),
+            });
         };
         (self.sequence, self.records) = (entry.sequence, entry.bytes);
         Ok(())

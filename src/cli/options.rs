@@ -117,6 +117,8 @@ pub struct Options {
     given: Flags,
     /// Those that a batch passes to its lines, which need not suit each of them.
     inherited: Flags,
+    /// The program was started under the name `rdma`.
+    pub is_rdma: bool,
     /// How many times `-d` was given.
     pub details: u8,
     pub batch: Option<Vec<u8>>,
@@ -135,13 +137,17 @@ pub struct Options {
 }
 
 impl Options {
+    pub fn new(is_rdma: bool) -> Self {
+        Self { is_rdma, ..Self::default() }
+    }
+
     pub fn has(&self, flag: Flag) -> bool {
         self.given.has(flag) || self.inherited.has(flag)
     }
 
     /// What each line of a batch starts with.
     pub fn for_batch_line(&self) -> Self {
-        Self { inherited: self.given, details: self.details, ..Self::default() }
+        Self { inherited: self.given, details: self.details, ..Self::new(self.is_rdma) }
     }
 
     /// Whether it stands on the line itself, and does not come from a batch.

@@ -100,6 +100,23 @@ impl<'a> Words<'a> {
         self.take(keywords).ok_or_else(|| self.expected(&mut keywords.split_ascii_whitespace()))
     }
 
+    /// Like [`Self::keyword`], but at the end of the line it is `show`.
+    pub fn command(&mut self, keywords: &'static str) -> Result<&'static str> {
+        if self.is_empty() { Ok("show") } else { self.keyword(keywords) }
+    }
+
+    pub fn keyword_in(
+        &mut self,
+        spelling: Spelling,
+        keywords: &'static str,
+    ) -> Result<&'static str> {
+        self.spelt(spelling).keyword(keywords).inspect(|_| self.skip())
+    }
+
+    pub fn switch(&mut self) -> Result<bool> {
+        Ok(self.keyword_in(Spelling::WHOLE, "on off")? == "on")
+    }
+
     /// The error for a next word that is none of `keywords`.
     pub fn expected(&self, keywords: &mut dyn Iterator<Item = &str>) -> Error {
         let mut list = Vec::new();

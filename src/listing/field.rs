@@ -1,5 +1,6 @@
 //! What a table of fields is made of. One row of it drives decoding, filters, output and help.
 
+use crate::rdma::question::Question;
 use crate::rdma::table::{self, Table};
 
 /// The most fields that an object may have.
@@ -9,6 +10,7 @@ pub struct Object {
     pub name: &'static str,
     pub help: &'static str,
     pub source: Source,
+    pub layout: Layout,
     /// In the order that they print.
     pub fields: &'static [&'static Field],
 }
@@ -24,6 +26,29 @@ pub enum Source {
     Owners,
     /// A row for each device, whose words come from the kernel.
     Summary,
+    /// What the list of devices says of each.
+    Devices,
+    /// The answer for each port.
+    Ports(&'static Question),
+    /// The answer for the whole machine.
+    System,
+}
+
+/// How `rdma` starts and ends a row.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Layout {
+    /// `dev NAME`
+    Device,
+    /// The same, but no line feed follows it in JSON or with `-o`.
+    RunOn,
+    /// `INDEX: NAME:`
+    Numbered,
+    /// `link NAME/PORT`
+    Link,
+    /// The same, without `ifindex` in JSON.
+    BareLink,
+    /// Nothing but the fields.
+    Plain,
 }
 
 impl Object {
@@ -37,7 +62,7 @@ impl Object {
 
     /// Whether it belongs to a port, and so prints as `link DEV/PORT`.
     pub fn on_port(&self) -> bool {
-        self.table().is_some_and(|table| table.on_port)
+        matches!(self.layout, Layout::Link | Layout::BareLink)
     }
 
     /// The position of the field that names one object of this kind.
@@ -93,6 +118,25 @@ pub enum Kind {
     Key,
     /// The string that the driver's table has under this field's name.
     DriverText,
+    Guid,
+    /// How queue pairs are bound to counters, from three attributes.
+    CounterMode,
+    /// These are printed on lines of their own.
+    List(List),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum List {
+    /// The name of each bit that is set.
+    Capabilities(Names),
+    /// Names with values.
+    Counters,
+    /// The names of the optional counters that are on.
+    Enabled,
+    /// The names of all the optional counters.
+    Supported,
+    /// The queue pairs of a counter.
+    QueuePairs,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -115,6 +159,14 @@ pub enum Names {
     PortSpace,
     PollContext,
     SrqType,
+    NodeType,
+    DeviceType,
+    PortState,
+    PhysicalState,
+    NamespaceMode,
+    Event,
+    DeviceCapability,
+    PortCapability,
 }
 
 impl Names {
@@ -141,6 +193,37 @@ impl Names {
             // The kernel's own order has since moved DIRECT to the end.
             (Self::PollContext, _) => "DIRECT SOFTIRQ WORKQUEUE UNBOUND_WORKQUEUE",
             (Self::SrqType, _) => "BASIC XRC TM",
+            (Self::NodeType, 1..=7) => "- ca switch router rnic usnic usnic_udp unspecified",
+            (Self::DeviceType, 1) => return b"smi",
+            (Self::NamespaceMode, 0..=1) => "exclusive shared",
+            (Self::NodeType | Self::DeviceType | Self::NamespaceMode, _) => return b"unknown",
+            (Self::PortState, _) => "NOP DOWN INIT ARMED ACTIVE ACTIVE_DEFER",
+            (Self::PhysicalState, _) => {
+                "NOP SLEEP POLLING DISABLED ARMED LINK_UP LINK_ERROR_RECOVER PHY_TEST UNKNOWN \
+                 OPA_OFFLINE UNKNOWN OPA_TEST"
+            }
+            (Self::Event, _) => {
+                "[REGISTER] [UNREGISTER] [NETDEV_ATTACH] [NETDEV_DETACH] [RENAME] [NETDEV_RENAME]"
+            }
+            (Self::DeviceCapability, _) => {
+                "RESIZE_MAX_WR BAD_PKEY_CNTR BAD_QKEY_CNTR RAW_MULTI AUTO_PATH_MIG \
+                 CHANGE_PHY_PORT UD_AV_PORT_ENFORCE_PORT_ENFORCE CURR_QP_STATE_MOD SHUTDOWN_PORT \
+                 INIT_TYPE PORT_ACTIVE_EVENT SYS_IMAGE_GUID RC_RNR_NAK_GEN SRQ_RESIZE N_NOTIFY_CQ \
+                 LOCAL_DMA_LKEY UNKNOWN MEM_WINDOW UD_IP_CSUM UD_TSO XRC MEM_MGT_EXTENSIONS \
+                 BLOCK_MULTICAST_LOOPBACK MEM_WINDOW_TYPE_2A MEM_WINDOW_TYPE_2B RC_IP_CSUM \
+                 RAW_IP_CSUM CROSS_CHANNEL UNKNOWN MANAGED_FLOW_STEERING SIGNATURE_HANDOVER \
+                 ON_DEMAND_PAGING SG_GAPS_REG VIRTUAL_FUNCTION RAW_SCATTER_FCS \
+                 RDMA_NETDEV_OPA_VNIC PCI_WRITE_END_PADDING"
+            }
+            // The misspellings are `rdma`'s too.
+            (Self::PortCapability, _) => {
+                "RESERVED SM NOTICE TRAP OPT_IPD AUTO_MIGR SL_MAP MKEY_NVRAM PKEY_NVRAM LED_INFO \
+                 SM_DISABLED SYS_IMAGE_GUID PKEY_SW_EXT_PORT_TRAP CABLE_INFO EXTENDED_SPEEDS \
+                 CAP_MASK2 CM SNMP_TUNNEL REINIT DEVICE_MGMT VENDOR_CLASS DR_NOTICE \
+                 CAP_MASK_NOTICE BOOT_MGMT LINK_LATENCY CLIENT_REG OTHER_LOCAL_CHANGES \
+                 LINK_SPPED_WIDTH VENDOR_SPECIFIC_MADS MULT_PKER_TRAP MULT_FDB HIERARCHY_INFO \
+                 SET_NODE_DESC EXT_INFO VIRT SWITCH_POR_STATE_TABLE LINK_WIDTH_2X LINK_SPEED_HDR"
+            }
         };
         crate::text::parts(from_zero.as_bytes(), b' ').nth(value as usize).unwrap_or(b"UNKNOWN")
     }

@@ -1,7 +1,9 @@
 //! `FIELD VALUE` conditions: compiled once, matched against every row.
 
 use crate::error::Result;
-use crate::listing::field::{Field, Kind, Object};
+use crate::listing::field::{Field, Kind, List, Object};
+use crate::listing::list::each_item;
+use crate::listing::printer::Syntax;
 use crate::listing::ranges::{Range, Ranges};
 use crate::listing::row::{Cell, Row};
 use crate::rdma::access;
@@ -36,7 +38,12 @@ impl Filter {
             Kind::Access if !value.first().is_some_and(u8::is_ascii_digit) => {
                 Accepted::Flags(parse_flags(value)?)
             }
-            Kind::Decimal(_) | Kind::Hex(_) | Kind::Access | Kind::AddressPort | Kind::Ranges => {
+            Kind::Decimal(_)
+            | Kind::Hex(_)
+            | Kind::Access
+            | Kind::AddressPort
+            | Kind::Ranges
+            | Kind::List(List::QueuePairs) => {
                 let mut ranges = parse_ranges(value).map_err(|error| error.at(&field.name))?;
                 // A field has one list of numbers, so that narrowing has one list to follow.
                 if let Some(earlier) = self.numbers(column) {
@@ -82,7 +89,8 @@ impl Filter {
 
     /// The id to ask the kernel for. That also finds objects which a dump hides, as with `rdma`.
     pub fn single_id(&self, object: &Object) -> Option<u32> {
-        let column = object.id_column()?;
+        let column =
+            object.id_column().filter(|_| object.table().is_some_and(|it| it.subject == 0))?;
         self.0.iter().find(|condition| condition.column == column && condition.is_single)?;
         self.numbers(column)?.first()?.first.try_into().ok()
     }
@@ -91,6 +99,25 @@ impl Filter {
     pub fn narrow(&self, column: usize, ranges: &Ranges, visit: &mut dyn FnMut(Range)) {
         let accepted = self.numbers(column).unwrap_or(&[Range { first: 0, last: u64::MAX }]);
         ranges.each(&mut |range| intersect(range, accepted, visit));
+    }
+
+    /// Visits the items of a list that the filter on its column asks for.
+    pub fn each_item(
+        &self,
+        column: usize,
+        list: List,
+        cell: &Cell,
+        visit: &mut dyn FnMut(&[u8], u64),
+    ) {
+        each_item(list, cell, &mut |name, value| {
+            let is_left_out = |condition: &Condition| match &condition.accepted {
+                Accepted::Words(words) => condition.column == column && !is_listed(words, name),
+                _ => false,
+            };
+            if matches!(list, List::Capabilities(_)) || !self.0.iter().any(is_left_out) {
+                visit(name, value);
+            }
+        });
     }
 
     fn numbers(&self, column: usize) -> Option<&[Range]> {
@@ -124,32 +151,33 @@ impl Condition {
     }
 }
 
+/// The whole list is tried too, since a name may hold a comma.
+fn is_listed(words: &[u8], word: &[u8]) -> bool {
+    parts(words, b',').chain([words]).any(|listed| listed.eq_ignore_ascii_case(word))
+}
+
 /// A cell answers to its word in text and to its word in JSON.
 fn has_word(words: &[u8], kind: Kind, cell: &Cell) -> bool {
-    // The whole list is tried too, since a name may hold a comma.
-    let has = |word: &[u8]| {
-        parts(words, b',').chain([words]).any(|listed| listed.eq_ignore_ascii_case(word))
-    };
-    let mut text = Vec::new();
+    let (mut text, mut found) = (Vec::new(), false);
     match (kind, cell) {
-        (Kind::Named(names), &Cell::Number(value)) => has(names.name(value)),
-        (Kind::Switch, Cell::Number(0)) => has(b"off") || has(b"false"),
-        (Kind::Switch, Cell::Number(_)) => has(b"on") || has(b"true"),
-        (_, Cell::Text(name)) => has(name),
-        (_, Cell::Comm(name)) => has(name.bytes()),
-        (_, Cell::Module(name)) => {
-            crate::text::put!(&mut text, "[{}]", Inert(name));
-            has(name) || has(&text)
+        (_, Cell::Absent) => return false,
+        (Kind::List(list), _) => {
+            each_item(list, cell, &mut |name, _| found |= is_listed(words, name))
         }
-        (_, Cell::Address(address)) => {
-            address.put_host(&mut text);
-            let without_port = has(&text);
-            text.clear();
-            address.put_with_port(&mut text);
-            without_port || has(&text)
-        }
-        _ => false,
+        (Kind::Switch, _) => Syntax::Json.put_cell(&mut text, kind, cell, &Filter::default(), 0),
+        (_, Cell::Text(name) | Cell::Module(name)) => found = is_listed(words, name),
+        (_, Cell::Comm(name)) => found = is_listed(words, name.bytes()),
+        (_, Cell::Address(address)) => address.put_host(&mut text),
+        _ => {}
     }
+    let mut matches_text = |text: &mut Vec<u8>| {
+        found |= !text.is_empty() && is_listed(words, text);
+        text.clear();
+    };
+    matches_text(&mut text);
+    Syntax::Text.put_cell(&mut text, kind, cell, &Filter::default(), 0);
+    matches_text(&mut text);
+    found
 }
 
 fn intersect(range: Range, accepted: &[Range], visit: &mut dyn FnMut(Range)) {

@@ -6,7 +6,7 @@ use crate::listing::field::Object;
 use crate::listing::field::Source;
 use crate::listing::filter::Filter;
 use crate::listing::objects::{DUMPED, OWNER, POOLS, SUMMARY};
-use crate::listing::printer::{Form, Style};
+use crate::listing::printer::Style;
 use crate::rdma::selector::Selector;
 use crate::text::{Inert, add_to_list, cut};
 
@@ -30,14 +30,7 @@ impl Listing {
     }
 
     pub fn style(&self, options: &Options) -> Style {
-        let form = match (options.has(Flag::Json), options.has(Flag::Pretty)) {
-            (true, true) => Form::PrettyJson,
-            (true, false) => Form::Json,
-            _ if options.has(Flag::Table) => Form::Table,
-            _ if options.has(Flag::OneLine) => Form::OneLine,
-            _ => Form::Text,
-        };
-        Style { form, details: options.details, raw: self.is_raw(options), as_rdma: self.as_rdma }
+        Style { raw: self.is_raw(options), as_rdma: self.as_rdma, ..Style::new(options) }
     }
 
     pub fn check(&self, options: &Options) -> Result {
@@ -115,9 +108,26 @@ pub fn parse_resource_show(words: &mut Words) -> Result<Listing> {
     Ok(listing)
 }
 
+/// `[DEV] [FIELD VALUE]...`, where `dev` may stand before `DEV` too.
+pub fn parse_named(words: &mut Words, object: &'static Object) -> Result<Listing> {
+    let mut device = None;
+    let is_filter = filter_words(object).filter(|name| words.peek(name).is_some()).count() > 0;
+    if words.rest().len() == 1 || !words.is_empty() && !is_filter {
+        words.device_once(&mut device)?;
+    }
+    parse_rest(words, object, device)
+}
+
 /// `[dev DEV] [FIELD VALUE]...`
 pub fn parse_filters(words: &mut Words, object: &'static Object) -> Result<Listing> {
-    let (mut device, mut port) = (None, None);
+    parse_rest(words, object, None)
+}
+
+fn parse_rest(
+    words: &mut Words,
+    object: &'static Object,
+    mut device: Option<Selector>,
+) -> Result<Listing> {
     let mut filter = Filter::default();
     while !words.is_empty() {
         let name = take_filter_word(words, object)?;
@@ -127,17 +137,20 @@ pub fn parse_filters(words: &mut Words, object: &'static Object) -> Result<Listi
         }
     }
     let mut device = device.unwrap_or_else(Selector::all);
-    if object.on_port()
-        && let (name, Some(number)) = cut(&device.0, b'/')
-    {
-        port = match number {
-            b"" => None,
-            b"-" => Some(0),
-            number => Some(quantity::count("the port", number, 1, u32::MAX.into())? as u32),
-        };
-        device.0.truncate(name.len());
-    }
+    let port = if object.on_port() { take_port(&mut device)? } else { None };
     Ok(Listing { object, device, port, filter, as_rdma: words.spelling.prefixes, lone_word: None })
+}
+
+/// Takes the port off `DEV/PORT`.
+pub fn take_port(link: &mut Selector) -> Result<Option<u32>> {
+    let (name, number) = cut(&link.0, b'/');
+    let port = match number {
+        None | Some(b"") => None,
+        Some(b"-") => Some(0),
+        Some(number) => Some(quantity::count("the port", number, 1, u32::MAX.into())? as u32),
+    };
+    link.0.truncate(name.len());
+    Ok(port)
 }
 
 fn filter_words(object: &Object) -> impl Iterator<Item = &'static str> {
@@ -154,7 +167,10 @@ fn take_filter_word(words: &mut Words, object: &Object) -> Result<&'static str> 
         }
     }
     if fitting.len() > 1 {
-        fitting.retain(|name| !NEW_FILTERS.contains(name));
+        let is_whole = fitting.iter().any(|name| name.as_bytes() == word);
+        fitting.retain(|name| {
+            if is_whole { name.as_bytes() == word } else { !NEW_FILTERS.contains(name) }
+        });
     }
     match *fitting {
         [] => Err(words.expected(&mut filter_words(object))),

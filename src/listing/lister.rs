@@ -2,8 +2,10 @@
 
 use rustix::io::Errno;
 
-use super::field::{Object, Source};
+use super::field::{Field, Kind, List, Object, Source};
 use super::grammar::Listing;
+use super::held::Held;
+use super::list::each_item;
 use super::objects::OWNED;
 use super::owner::{Tally, ThreadCache};
 use super::printer::{Printer, Style};
@@ -15,7 +17,7 @@ use crate::output::Output;
 use crate::rdma::device::Device;
 use crate::rdma::table::{self, Table};
 use crate::rdma::uapi::attr;
-use crate::rdma::{Kernel, Query};
+use crate::rdma::{Kernel, Query, question};
 
 const MAX_PORTS: usize = 1024;
 
@@ -47,17 +49,46 @@ impl<'a> Lister<'a> {
         }
     }
 
-    pub fn list(&mut self, kernel: &mut Kernel, output: &mut Output, device: &Device) -> Result {
-        match self.object.source {
+    /// `port` is that of [`Source::Ports`].
+    pub fn list(
+        &mut self,
+        kernel: &mut Kernel,
+        output: &mut Output,
+        device: &Device,
+        port: u32,
+    ) -> Result {
+        let source = self.object.source;
+        let mut print_reply = |reply: Attributes| self.print_reply(output, device, reply);
+        match source {
+            Source::Devices => print_reply(device.description()),
+            Source::Ports(question) => {
+                kernel.ask(question, Some((device.index, port)), &mut print_reply)
+            }
+            Source::System => kernel.ask(&question::SYSTEM, None, &mut print_reply),
             Source::Entries(table) => self.list_entries(kernel, output, device, table),
             Source::Pools => self.list_entries(kernel, output, device, &table::POOLS),
             Source::Owners => self.list_owners(kernel, output, device),
             Source::Summary => {
                 let summary = kernel.summary(device, self.style.driver_details())?;
-                self.printer.summary(&mut output.buffer, device, &summary);
+                self.printer.summary(output, device, &summary);
                 Ok(())
             }
         }
+    }
+
+    fn print_reply(&mut self, output: &mut Output, device: &Device, reply: Attributes) -> Result {
+        let mut row = Row::of_reply(self.object, reply)?;
+        // A port that has no such counters gets no row.
+        let mut is_listed = true;
+        if let Some((
+            Field { kind: Kind::List(list @ (List::Enabled | List::Supported)), .. },
+            cell,
+        )) = row.fields().next()
+        {
+            is_listed = false;
+            each_item(*list, cell, &mut |_, _| is_listed = true);
+        }
+        if is_listed { self.print(output, device, &mut row) } else { Ok(()) }
     }
 
     fn list_entries(
@@ -69,33 +100,43 @@ impl<'a> Lister<'a> {
     ) -> Result {
         let details = self.style.driver_details();
         let query = Query { raw: self.style.raw, ..Query::new(table, device, details) };
-        if let Some(port) = self.listing.port.filter(|&port| port > device.ports) {
-            return Err(failure!("there is no port {port}; the last is {}", device.ports));
-        }
         if self.list_by_id(kernel, output, device, query)? {
             return Ok(());
         }
 
-        // `rdma` lists port by port, starting with what is on none.
-        // The first dump shows which ports have any.
+        // `rdma` lists port by port, starting with what is on none. Each queue pair in a dump costs
+        // a firmware command, so the others are held back, and asked for again only if too many.
+        let decoder = Decoder::new(self.object, query.raw);
+        let (mut held, mut ports) = (Held::default(), Vec::new());
         let mut next_port = Some(self.listing.port.unwrap_or(0));
-        let mut ports = Vec::new();
         while let Some(port) = next_port {
-            let decoder = Decoder::new(self.object, query.raw);
-            kernel.dump(Query { port, ..query }, &mut |entry| {
+            let is_first = ports.is_empty();
+            let mut later = Held::default();
+            let visit = &mut |entry: Attributes| {
                 decoder.decode(entry, &mut |row| {
                     if row.port == port || query.raw {
                         return self.print(output, device, row);
                     }
-                    if self.listing.port.is_none() && port == 0 && !ports.contains(&row.port) {
-                        if ports.len() == MAX_PORTS {
-                            return Err(failure!("more than {MAX_PORTS} ports"));
+                    if self.listing.port.is_none() && is_first {
+                        later.add(entry);
+                        if !ports.contains(&row.port) {
+                            if ports.len() == MAX_PORTS {
+                                return Err(failure!("more than {MAX_PORTS} ports"));
+                            }
+                            ports.push(row.port);
                         }
-                        ports.push(row.port);
                     }
                     Ok(())
                 })
-            })?;
+            };
+            if is_first || held.has_overflowed {
+                kernel.dump(Query { port, ..query }, visit)?;
+            } else {
+                held.each(visit)?;
+            }
+            if is_first {
+                held = later;
+            }
             next_port = ports.iter().copied().filter(|&other| other > port).min();
         }
         Ok(())
@@ -166,7 +207,7 @@ impl<'a> Lister<'a> {
             *cell = Cell::Comm(*comm);
         }
         if !is_filtered || filter.matches(row) {
-            self.printer.row(&mut output.buffer, device, row);
+            self.printer.row(output, device, row);
             output.spill();
         }
         output.check()

@@ -1,7 +1,7 @@
-//! The fields of every object that frmr lists.
+//! The fields of every object that `show` and `resource` list.
 
 use super::field::Kind::{self, *};
-use super::field::{Field, Names, Object, Shown, Source};
+use super::field::{Field, Layout, Names, Object, Shown, Source};
 use crate::rdma::table;
 use crate::rdma::uapi::attr;
 
@@ -11,7 +11,7 @@ pub static DUMPED: [&Object; 8] = [&QP, &CM_ID, &CQ, &MR, &PD, &CTX, &SRQ, &POOL
 /// What an owner's row counts, in the order of its fields.
 pub static OWNED: [&Object; 7] = [&PD, &CQ, &QP, &CM_ID, &MR, &CTX, &SRQ];
 
-const fn field(name: &'static str, attribute: u16, kind: Kind, help: &'static str) -> Field {
+pub const fn field(name: &'static str, attribute: u16, kind: Kind, help: &'static str) -> Field {
     Field { name, help, attribute, kind, shown: Shown::Always }
 }
 
@@ -19,12 +19,12 @@ const fn count(name: &'static str, help: &'static str) -> Field {
     field(name, 0, Decimal(8), help)
 }
 
-const fn only(shown: Shown, field: Field) -> Field {
+pub const fn only(shown: Shown, field: Field) -> Field {
     Field { shown, ..field }
 }
 
-static PID: Field = field("pid", attr::PID, Decimal(4), "the thread that made it");
-static COMM: Field = field("comm", attr::KERN_NAME, Owner, "its name, or a kernel [module]");
+pub static PID: Field = field("pid", attr::PID, Decimal(4), "the thread that made it");
+pub static COMM: Field = field("comm", attr::KERN_NAME, Owner, "its name, or a kernel [module]");
 static PDN: Field = field("pdn", attr::PDN, Decimal(4), "protection domain number");
 static CQN: Field = field("cqn", attr::CQN, Decimal(4), "completion queue number");
 static CTXN: Field = field("ctxn", attr::CTXN, Decimal(4), "user context number");
@@ -36,6 +36,7 @@ pub static POOLS: Object = Object {
     name: "pools",
     help: "FRMR pools: caches of memory registration handles",
     source: Source::Pools,
+    layout: Layout::Device,
     fields: &[
         &field("key", 0, Key, "vendor_key:num_dma_blocks:access_flags:ats, in hex"),
         &only(Shown::WithDetails, count("ats", "1 with PCIe address translation")),
@@ -60,6 +61,7 @@ pub static QP: Object = Object {
     name: "qp",
     help: "queue pairs",
     source: Source::Entries(&table::QP),
+    layout: Layout::Link,
     fields: &[
         &LQPN,
         &field("rqpn", attr::RQPN, Decimal(4), "remote queue pair number"),
@@ -89,6 +91,7 @@ pub static CM_ID: Object = Object {
     name: "cm_id",
     help: "connection manager ids",
     source: Source::Entries(&table::CM_ID),
+    layout: Layout::Link,
     fields: &[
         &field("cm-idn", attr::CM_IDN, Decimal(4), "its number"),
         &LQPN,
@@ -108,6 +111,7 @@ pub static CQ: Object = Object {
     name: "cq",
     help: "completion queues",
     source: Source::Entries(&table::CQ),
+    layout: Layout::Device,
     fields: &[
         &CQN,
         &field("cqe", attr::CQE, Decimal(4), "the entries that it has room for"),
@@ -124,6 +128,7 @@ pub static MR: Object = Object {
     name: "mr",
     help: "memory regions",
     source: Source::Entries(&table::MR),
+    layout: Layout::Device,
     fields: &[
         &field("mrn", attr::MRN, Decimal(4), "its number"),
         &field("rkey", attr::RKEY, Hex(4), "remote key, shown to root"),
@@ -144,6 +149,7 @@ pub static PD: Object = Object {
     name: "pd",
     help: "protection domains",
     source: Source::Entries(&table::PD),
+    layout: Layout::Device,
     fields: &[
         &PDN,
         &field("local_dma_lkey", attr::LOCAL_DMA_LKEY, Hex(4), "local key, shown to root"),
@@ -159,6 +165,7 @@ pub static CTX: Object = Object {
     name: "ctx",
     help: "user contexts",
     source: Source::Entries(&table::CTX),
+    layout: Layout::Device,
     fields: &[&CTXN, &PID, &COMM],
 };
 
@@ -166,6 +173,7 @@ pub static SRQ: Object = Object {
     name: "srq",
     help: "shared receive queues",
     source: Source::Entries(&table::SRQ),
+    layout: Layout::Device,
     fields: &[
         &field("srqn", attr::SRQN, Decimal(4), "its number"),
         &field("type", attr::TYPE, Named(Names::SrqType), "BASIC, XRC or TM"),
@@ -182,6 +190,7 @@ pub static OWNER: Object = Object {
     name: "owner",
     help: "totals for each process or kernel module",
     source: Source::Owners,
+    layout: Layout::Device,
     fields: &[
         &field("pid", attr::PID, Decimal(4), "the process"),
         &COMM,
@@ -200,5 +209,6 @@ pub static SUMMARY: Object = Object {
     name: "summary",
     help: "each device's counts and limits",
     source: Source::Summary,
+    layout: Layout::Numbered,
     fields: &[],
 };

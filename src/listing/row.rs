@@ -2,14 +2,15 @@
 
 use super::address::Address;
 use super::driver;
-use super::field::{Field, Kind, MAX_FIELDS, Object, Source};
+use super::field::{Field, Kind, List, MAX_FIELDS, Object, Source};
 use super::objects::POOLS;
 use super::ranges::Ranges;
 use crate::error::Result;
 use crate::netlink::{Attribute, Attributes, malformed};
 use crate::rdma::key::PoolKey;
 use crate::rdma::pool::Pool;
-use crate::rdma::uapi::attr;
+use crate::rdma::question::each_counter;
+use crate::rdma::uapi::{COUNTER_MODE_AUTO, attr};
 use crate::text::Short;
 
 /// The tag comes first, so that telling the common cells apart takes one instruction.
@@ -26,6 +27,7 @@ pub enum Cell<'a> {
     Address(Address),
     Ranges(Ranges<'a>),
     Key(PoolKey),
+    Counters(Attributes<'a>),
 }
 
 pub struct Row<'a> {
@@ -82,6 +84,25 @@ impl<'a> Row<'a> {
                 Cell::Number(pool.pinned.into()),
             ],
         )
+    }
+
+    /// From a whole message, and not from an entry of a table.
+    pub fn of_reply(object: &'static Object, reply: Attributes<'a>) -> Result<Self> {
+        let mut row = Self::from_cells(object, &[]);
+        decode_rest(&mut row, reply)?;
+        // A wrong length in one of these would hide the field after it.
+        reply.optional_string(attr::DEV_NAME)?;
+        reply.optional_number(attr::DEV_INDEX, 4)?;
+        reply.optional_number(attr::NAME_ASSIGN_TYPE, 1)?;
+        if let ([Field { kind: Kind::CounterMode, .. }], [cell, ..]) =
+            (object.fields, &mut row.cells)
+        {
+            let is_auto = reply.number(attr::STAT_MODE, 4)? == u64::from(COUNTER_MODE_AUTO);
+            let criteria = reply.optional_number(attr::STAT_AUTO_MODE_MASK, 4)?.filter(|_| is_auto);
+            let optional = reply.optional_number(attr::OPCOUNTER_ENABLED, 1)?.unwrap_or(0);
+            *cell = Cell::Number(criteria.unwrap_or(0) & 3 | optional << 2);
+        }
+        Ok(row)
     }
 
     pub fn fields(&self) -> impl Iterator<Item = (&'static Field, &Cell<'a>)> {
@@ -177,7 +198,10 @@ fn decode_any<'a>(row: &mut Row<'a>, attribute: Attribute<'a>) -> Result {
             row.driver = Some(attribute.nested());
         }
         // A wrong length has spilt a nest's members, or swallowed the next entry.
-        attr::DRIVER_STRING..=attr::DRIVER_U64 | attr::QP_ENTRY => return Err(malformed()),
+        attr::DRIVER_STRING..=attr::DRIVER_U64
+        | attr::HWCOUNTER_ENTRY..=attr::HWCOUNTER_VALUE
+        | attr::QP_ENTRY => return Err(malformed()),
+        attr::STAT_MODE => drop(attribute.u32()?),
         kind if row.object.table().is_some_and(|table| table.entry == kind) => {
             return Err(malformed());
         }
@@ -196,12 +220,17 @@ fn decode_cell<'a>(field: &Field, attribute: Attribute<'a>) -> Result<Cell<'a>> 
         Kind::Decimal(size) | Kind::Hex(size) => size,
         Kind::Named(names) => names.size(),
         Kind::Switch => 1,
-        Kind::Access => 4,
+        Kind::Access | Kind::CounterMode => 4,
+        Kind::Guid | Kind::List(List::Capabilities(_)) => 8,
         Kind::Text => return Ok(Cell::Text(attribute.string()?)),
         Kind::Owner => return Ok(Cell::Module(attribute.string()?)),
         Kind::Key => return Ok(Cell::Key(PoolKey::decode(attribute.nested())?)),
-        Kind::Ranges => {
+        Kind::Ranges | Kind::List(List::QueuePairs) => {
             return Ok(Ranges::decode(attribute.nested())?.map_or(Cell::Absent, Cell::Ranges));
+        }
+        Kind::List(_) => {
+            each_counter(attribute.nested(), &mut |_| {})?;
+            return Ok(Cell::Counters(attribute.nested()));
         }
         Kind::Address | Kind::AddressPort => {
             return Ok(match Address::decode(attribute)? {

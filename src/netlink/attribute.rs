@@ -13,8 +13,9 @@ pub fn malformed() -> Error {
 }
 
 /// Netlink uses the host's byte order, and a capture may come from another host.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum ByteOrder {
+    #[default]
     Native,
     Swapped,
 }
@@ -107,6 +108,14 @@ impl<'a> Attributes<'a> {
         Self { rest, order }
     }
 
+    pub fn bytes(&self) -> &'a [u8] {
+        self.rest
+    }
+
+    pub fn order(&self) -> ByteOrder {
+        self.order
+    }
+
     #[inline(always)]
     pub fn is_empty(&self) -> bool {
         self.rest.is_empty()
@@ -161,6 +170,12 @@ impl<'a> Attributes<'a> {
     #[inline(never)]
     pub fn number(self, kind: u16, size: u8) -> Result<u64> {
         self.require(kind)?.number(size)
+    }
+
+    /// The string in the attribute of this kind, or nothing if it is left out.
+    #[inline(never)]
+    pub fn optional_string(self, kind: u16) -> Result<&'a [u8]> {
+        self.find(kind)?.map_or(Ok(&[]), |attribute| attribute.string())
     }
 
     /// Like [`Self::number`], for an attribute that may be left out.

@@ -25,6 +25,11 @@ pub trait Transport {
 
     fn send(&mut self, request: &[u8]) -> Result;
 
+    /// Joins these multicast groups. From then on a read waits for as long as it takes.
+    fn join(&mut self, _groups: u32) -> Result<(), Errno> {
+        Err(Errno::OPNOTSUPP)
+    }
+
     /// Puts a datagram in the empty `buffer`, within its capacity.
     fn receive(&mut self, buffer: &mut Vec<u8>) -> Result<Arrival, Errno>;
 
@@ -72,17 +77,39 @@ impl<'a> Connection<'a> {
         self.transport
     }
 
-    /// Sends a dump request, or one that asks for an ack, and visits each reply.
+    fn open(&mut self) -> Result {
+        self.transport.open().map_err(|errno| {
+            let reason = Reason(errno);
+            Error::new(Cause::Unopened(errno), format_args!("cannot open a socket: {reason}"))
+        })
+    }
+
+    pub fn join(&mut self, groups: u32) -> Result {
+        self.open()?;
+        self.transport.join(groups).map_err(|errno| fatal!("cannot listen: {}", Reason(errno)))
+    }
+
+    /// Waits for a datagram of the joined groups, and visits its messages of this kind.
+    pub fn listen(&mut self, kind: u16, visit: &mut dyn FnMut(Attributes) -> Result) -> Result {
+        let order = self.transport.byte_order();
+        let mut datagram = receive(self.transport, &mut self.buffer)?;
+        while !datagram.is_empty() {
+            let message = Message::take(&mut datagram, order)?;
+            if message.kind == kind {
+                visit(message.attributes())?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Sends a request and visits each reply. One that is no dump and wants no ack has one reply.
     pub fn exchange(
         &mut self,
         mut request: Builder,
         visit: &mut dyn FnMut(Attributes) -> Result,
     ) -> Result {
         if !std::mem::take(&mut self.ready) {
-            self.transport.open().map_err(|errno| {
-                let reason = Reason(errno);
-                Error::new(Cause::Unopened(errno), format_args!("cannot open a socket: {reason}"))
-            })?;
+            self.open()?;
         }
         self.sequence = self.sequence.wrapping_add(1);
         self.transport.send(request.finish(self.sequence))?;
@@ -102,9 +129,13 @@ impl<'a> Connection<'a> {
                         self.ready = true;
                         return conclude(&message, order);
                     }
-                    kind if kind == request.kind() => {
+                    kind if kind == request.reply_kind && request.is_concluded => {
                         strays = 0;
                         visit(message.attributes())?;
+                    }
+                    kind if kind == request.reply_kind && datagram.is_empty() => {
+                        self.ready = true;
+                        return visit(message.attributes());
                     }
                     _ => return Err(malformed()),
                 }
@@ -123,9 +154,10 @@ fn receive<'b>(transport: &mut dyn Transport, buffer: &'b mut Vec<u8>) -> Result
         Ok(Arrival { length, .. }) if length == buffer.len() && length > 0 => Ok(buffer),
         Ok(_) => Err(failure!("truncated netlink reply")),
         Err(Errno::AGAIN) => Err(fatal!("the kernel did not answer")),
-        Err(Errno::NOBUFS) => {
-            Err(failure!("the kernel dropped part of its reply for lack of memory; try again"))
-        }
+        Err(Errno::NOBUFS) => Err(Error::new(
+            Cause::Aborted(Errno::NOBUFS),
+            format_args!("the kernel dropped part of its reply for lack of memory; try again"),
+        )),
         Err(Errno::NODATA) => Err(failure!("the capture holds only part of this reply")),
         Err(errno) => Err(failure!("cannot read from netlink: {}", Reason(errno))),
     }

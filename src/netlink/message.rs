@@ -46,21 +46,21 @@ impl<'a> Message<'a> {
 /// A message in the making, in this host's byte order.
 pub struct Builder {
     bytes: Vec<u8>,
-    kind: u16,
+    /// The type of its replies, which is mostly its own.
+    pub reply_kind: u16,
+    /// Whether an ack or the end of a dump follows its replies.
+    pub is_concluded: bool,
 }
 
 impl Builder {
     pub fn new(kind: u16, flags: u16) -> Self {
         let mut bytes = Vec::with_capacity(128);
         bytes.resize(HEADER_SIZE, 0);
-        let mut builder = Self { bytes, kind };
+        let mut builder =
+            Self { bytes, reply_kind: kind, is_concluded: flags & !flag::REQUEST != 0 };
         builder.overwrite(4, &kind.to_ne_bytes());
         builder.overwrite(6, &flags.to_ne_bytes());
         builder
-    }
-
-    pub fn kind(&self) -> u16 {
-        self.kind
     }
 
     #[inline(never)]
@@ -74,6 +74,10 @@ impl Builder {
 
     pub fn u32(&mut self, kind: u16, number: u32) {
         self.attribute(kind, &number.to_ne_bytes());
+    }
+
+    pub fn u8(&mut self, kind: u16, number: u8) {
+        self.attribute(kind, &[number]);
     }
 
     pub fn string(&mut self, kind: u16, text: &[u8]) {

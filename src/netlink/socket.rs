@@ -44,6 +44,11 @@ impl Transport for Socket {
         }
     }
 
+    fn join(&mut self, groups: u32) -> Result<(), Errno> {
+        net::bind(self.descriptor()?, &SocketAddrNetlink::new(0, groups))?;
+        set_socket_timeout(self.descriptor()?, Timeout::Recv, None)
+    }
+
     fn is_root(&self) -> bool {
         rustix::process::geteuid().is_root()
     }

@@ -2,12 +2,15 @@
 
 use crate::rdma::device::Device;
 use crate::rdma::pool::Pool;
+use crate::rdma::question::Port;
 use crate::rdma::summary::{Count, Summary};
+use crate::rdma::uapi::PORT_ACTIVE;
 use crate::text::{Quoting, Text, put};
 
 /// What could be read of one device.
 pub struct Reading {
     pub device: Device,
+    pub ports: Vec<Port>,
     pub pools: Vec<Pool>,
     pub summary: Summary,
     pub complete: bool,
@@ -17,9 +20,10 @@ enum Source {
     Pools(fn(&Pool) -> u64),
     Summary(fn(&Count) -> Option<u64>),
     Device,
+    Ports,
 }
 
-const GAUGES: [(&str, &str, Source); 7] = [
+const GAUGES: [(&str, &str, Source); 8] = [
     ("pool_idle_handles", "Idle handles in the pool.", Source::Pools(|pool| pool.queue.into())),
     ("pool_in_use_handles", "Handles that regions hold.", Source::Pools(|pool| pool.in_use)),
     (
@@ -39,6 +43,7 @@ const GAUGES: [(&str, &str, Source); 7] = [
         Source::Summary(|count| count.limit),
     ),
     ("device_up", "1 if the device's pools and summary could be read.", Source::Device),
+    ("port_active", "1 if the port's state is ACTIVE.", Source::Ports),
 ];
 
 /// All the series of a gauge must stand together, so each goes over every device.
@@ -68,6 +73,12 @@ pub fn put_metrics(text: &mut Vec<u8>, readings: &[Reading]) {
                         if let Some(value) = value(count) {
                             put_series("type", &count.name, value);
                         }
+                    }
+                }
+                Source::Ports => {
+                    for port in &reading.ports {
+                        let number = format!("{}", port.number);
+                        put_series("port", number.as_bytes(), (port.state == PORT_ACTIVE).into());
                     }
                 }
                 Source::Device => put_series("", b"", reading.complete.into()),

@@ -1,15 +1,16 @@
 //! A device, and the forms of its addresses.
 
 use std::fmt;
+use std::ops::Range;
 
 use super::identity::Seat;
 use super::uapi::attr;
 use crate::error::Result;
 use crate::host::Fact;
-use crate::netlink::Attributes;
+use crate::netlink::{Attributes, ByteOrder, malformed};
 use crate::text::{Inert, cut, parse_digits, parse_number};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Device {
     pub index: u32,
     pub name: Vec<u8>,
@@ -19,18 +20,43 @@ pub struct Device {
     pub is_sub_device: bool,
     /// Empty until [`super::selector::identify`] has filled it in.
     pub seat: Seat,
+    /// The names of its network interfaces, with a slash after each, if a selector needs them.
+    pub interfaces: Vec<u8>,
+    /// All that the kernel listed of it.
+    description: Vec<u8>,
+    order: ByteOrder,
 }
 
 impl Device {
     pub fn decode(message: Attributes) -> Result<Self> {
         Ok(Self {
             index: message.number(attr::DEV_INDEX, 4)? as u32,
-            ports: message.number(attr::PORT_INDEX, 4)? as u32,
+            ports: u16::try_from(message.number(attr::PORT_INDEX, 4)?)
+                .map_err(|_| malformed())?
+                .into(),
             guid: Guid(message.number(attr::NODE_GUID, 8)?),
             is_sub_device: message.find(attr::DEV_TYPE)?.is_some(),
             seat: Seat::default(),
+            interfaces: Vec::new(),
+            description: message.bytes().to_vec(),
+            order: message.order(),
             name: message.require(attr::DEV_NAME)?.string()?.to_vec(),
         })
+    }
+
+    /// The port that was asked for, or else all of them. Port 0 stands for none.
+    pub fn ports_of(&self, asked: Option<u32>) -> Result<Range<u32>> {
+        match asked {
+            Some(port) if port > self.ports => {
+                Err(failure!("there is no port {port}; the last is {}", self.ports))
+            }
+            Some(port) => Ok(port.max(1)..port + 1),
+            None => Ok(1..self.ports + 1),
+        }
+    }
+
+    pub fn description(&self) -> Attributes<'_> {
+        Attributes::new(&self.description, self.order)
     }
 
     pub fn parent_fact(&self) -> Fact<'_> {
@@ -45,7 +71,7 @@ impl fmt::Display for Device {
 }
 
 /// A node GUID. Virtual functions that were given none have 0.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Guid(pub u64);
 
 impl Guid {

@@ -5,9 +5,10 @@ use rustix::io::Errno;
 use super::device::Device;
 use super::key::PoolKey;
 use super::pool::Pool;
+use super::question::{self, Port, Question};
 use super::summary::Summary;
 use super::table::{POOLS, Table, Visitor, each_entry};
-use super::uapi::{attr, command};
+use super::uapi::{EVENT_GROUP, attr, command};
 use crate::error::{Cause, Error, Result};
 use crate::netlink::{Builder, Connection, Transport, flag, malformed};
 
@@ -40,6 +41,9 @@ impl Query {
         if self.port != 0 {
             request.u32(attr::PORT_INDEX, self.port);
         }
+        if self.table.subject != 0 {
+            request.u32(attr::STAT_RES, self.table.subject.into());
+        }
         request
     }
 
@@ -67,6 +71,9 @@ pub struct VerbsNode {
     pub name: Vec<u8>,
     pub driver: Option<u64>,
 }
+
+/// What the kernel's error numbers mean for one change, and the way out.
+pub type Hints = &'static [(Errno, &'static str)];
 
 pub struct Kernel<'a>(Connection<'a>);
 
@@ -111,14 +118,88 @@ impl<'a> Kernel<'a> {
         }
     }
 
+    /// One of the machine's settings, if this kernel has it.
+    fn setting(&mut self, attribute: u16) -> Result<Option<u64>> {
+        let mut value = None;
+        self.ask(&question::SYSTEM, None, &mut |reply| {
+            reply.optional_number(attribute, 1).map(|number| value = number)
+        })?;
+        Ok(value)
+    }
+
     /// Whether each network namespace sees only its own devices.
     pub fn is_exclusive(&mut self) -> bool {
-        let mut mode = None;
-        let _ = self
-            .exchange(Builder::new(command::SYS_GET, flag::REQUEST | flag::ACK), &mut |reply| {
-                reply.optional_number(attr::NETNS_MODE, 1).map(|number| mode = number)
+        matches!(self.setting(attr::NETNS_MODE), Ok(Some(0)))
+    }
+
+    /// From now on this connection is for [`Self::next_events`] alone.
+    pub fn subscribe(&mut self) -> Result {
+        if self.setting(attr::MONITOR_MODE)? != Some(1) {
+            return Err(fatal!("this kernel sends no RDMA events: they need Linux 6.12 or later"));
+        }
+        self.0.join(EVENT_GROUP)
+    }
+
+    /// Waits for events and visits them. False if some have been lost.
+    pub fn next_events(&mut self, visit: Visitor) -> Result<bool> {
+        match self.0.listen(command::MONITOR, visit) {
+            Err(error) if error.cause() == Cause::Aborted(Errno::NOBUFS) => Ok(false),
+            heard => heard.map(|()| true),
+        }
+    }
+
+    /// `about` is a device's index and a port.
+    pub fn ask(
+        &mut self,
+        question: &Question,
+        about: Option<(u32, u32)>,
+        visit: Visitor,
+    ) -> Result {
+        let mut request = Builder::new(question.command, flag::REQUEST);
+        request.reply_kind = question.reply;
+        if let Some((device, port)) = about {
+            request.u32(attr::DEV_INDEX, device);
+            request.u32(attr::PORT_INDEX, port);
+        }
+        question.numbers.iter().for_each(|&(kind, number)| request.u32(kind, number));
+        let Err(error) = self.exchange(request, visit) else { return Ok(()) };
+        let is_refused = error.cause() == Cause::Refused(Errno::INVAL);
+        let error = if is_refused { failure!("{}", question.refusal) } else { error };
+        Err(match about {
+            Some((device, _)) if is_refused && self.is_gone(device) => removed(),
+            Some((_, port)) if !error.ends_command() => error.at(&format_args!("port {port}")),
+            _ => error,
+        })
+    }
+
+    /// Those of the device's ports that can be queried.
+    pub fn ports(&mut self, device: &Device) -> Vec<Port> {
+        let mut ports = Vec::new();
+        for port in 1..=device.ports {
+            let asked = self.ask(&question::PORT, Some((device.index, port)), &mut |reply| {
+                Port::decode(reply).map(|port| ports.push(port))
             });
-        mode == Some(0)
+            if asked.is_err_and(|error| error.ends_command() || error.cause() == Cause::Removed) {
+                break;
+            }
+        }
+        ports
+    }
+
+    /// Sends a change that was made with [`request`].
+    pub fn change(&mut self, request: Builder, hints: Hints) -> Result {
+        self.exchange(request, &mut |_| Ok(())).map_err(|error| match error.cause() {
+            Cause::Refused(Errno::PERM) => self.no_privilege("this change"),
+            Cause::Refused(errno) => match hints.iter().find(|hint| hint.0 == errno) {
+                Some((_, hint)) => failure!("{hint}"),
+                None => error,
+            },
+            _ => error,
+        })
+    }
+
+    fn is_gone(&mut self, device: u32) -> bool {
+        self.devices().is_ok_and(|devices| devices.iter().all(|it| it.index != device))
     }
 
     /// The character device through which processes use `device`, if the kernel tells.
@@ -189,8 +270,7 @@ impl<'a> Kernel<'a> {
 
     /// A device that has gone gives the same `EINVAL` as firmware that fails a query.
     pub fn explain(&mut self, query: Query, error: Error) -> Error {
-        let is_gone = |devices: Vec<Device>| devices.iter().all(|it| it.index != query.device);
-        if error.cause() == Cause::Aborted(Errno::INVAL) && self.devices().is_ok_and(is_gone) {
+        if error.cause() == Cause::Aborted(Errno::INVAL) && self.is_gone(query.device) {
             return removed();
         }
         if error.cause() == Cause::Refused(Errno::PERM) {
@@ -246,6 +326,16 @@ impl<'a> Kernel<'a> {
             result => result,
         }
     }
+}
+
+/// A change, which starts with these attributes.
+pub fn request(command: u16, numbers: &[(u16, u32)]) -> Builder {
+    let mut request = Builder::new(command, flag::REQUEST | flag::ACK);
+    if command == command::STAT_DEL {
+        request.reply_kind = command::STAT_SET;
+    }
+    numbers.iter().for_each(|&(kind, number)| request.u32(kind, number));
+    request
 }
 
 fn device_request(command: u16, flags: u16, device: u32, details: bool) -> Builder {

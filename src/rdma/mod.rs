@@ -6,9 +6,10 @@ pub mod identity;
 mod kernel;
 pub mod key;
 pub mod pool;
+pub mod question;
 pub mod selector;
 pub mod summary;
 pub mod table;
 pub mod uapi;
 
-pub use kernel::{Kernel, Query};
+pub use kernel::{Hints, Kernel, Query, request};

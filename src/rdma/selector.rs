@@ -5,12 +5,13 @@ use super::device::{Device, Guid};
 use super::identity::{Function, Seat};
 use crate::error::{Error, Result};
 use crate::host::Facts;
-use crate::text::{Inert, add_to_list, put};
+use crate::text::{Inert, add_to_list, parts, put};
 
 /// A message names no more devices than this.
 const MAX_NAMES: usize = 16;
 
-/// A name, `all`, `pf`, a glob, a function's address, a parent's name in sysfs, or a node GUID.
+/// A name, `all`, `pf`, a glob, a function's address, a parent's name in sysfs, a node GUID,
+/// or the name of a network interface.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Selector(pub Vec<u8>);
 
@@ -55,8 +56,9 @@ impl Selector {
             }
             Some(_) => device.seat.function.map(Function::as_written) == function,
             None => {
-                let is_parent = !word.is_empty() && device.seat.parent == word;
-                guid == Some(device.guid) || is_parent || glob(word, &device.name)
+                let mut aliases = parts(&device.interfaces, b'/').chain([&device.seat.parent[..]]);
+                let is_alias = !word.is_empty() && aliases.any(|alias| alias == word);
+                guid == Some(device.guid) || is_alias || glob(word, &device.name)
             }
         };
         (0..).zip(devices).filter(|(_, device)| is_meant(device)).map(|(at, _)| at).collect()
@@ -66,7 +68,7 @@ impl Selector {
     pub fn list(&self, kernel: &mut Kernel, facts: &dyn Facts) -> Result<Vec<Device>> {
         let mut devices = kernel.devices()?;
         if !self.is_all() && devices.iter().all(|device| device.name != self.0) {
-            identify(kernel, facts, &mut devices);
+            identify(kernel, facts, &mut devices, &mut [self].into_iter());
         }
         Ok(devices)
     }
@@ -96,10 +98,26 @@ impl Selector {
     }
 }
 
-/// Fills in all else that a selector may call the devices.
-pub fn identify(kernel: &mut Kernel, facts: &dyn Facts, devices: &mut [Device]) {
-    for device in devices {
+/// Fills in all else that `selectors` may call the devices.
+pub fn identify(
+    kernel: &mut Kernel,
+    facts: &dyn Facts,
+    devices: &mut [Device],
+    mut selectors: &mut dyn Iterator<Item = &Selector>,
+) {
+    for device in devices.iter_mut() {
         device.seat = Seat::find(kernel, facts, device);
+    }
+    // Each port costs a firmware command, so interfaces are the last resort.
+    let is_unknown =
+        |it: &Selector| it.is_name() && !it.is_wildcard() && it.positions(devices).is_empty();
+    if Iterator::any(&mut selectors, is_unknown) {
+        for device in devices {
+            for port in kernel.ports(device) {
+                device.interfaces.extend_from_slice(&port.interface);
+                device.interfaces.push(b'/');
+            }
+        }
     }
 }
 

@@ -14,12 +14,15 @@ pub struct Table {
     pub entry: u16,
     /// The attribute that names one entry, or 0.
     pub id: u16,
+    /// For counters, the attribute of the objects that they count. Otherwise 0.
+    pub subject: u16,
     pub on_port: bool,
     /// Whether the kernel leaves some entries out of a dump without details.
     pub hides_entries: bool,
 }
 
-pub static TABLES: [&Table; 8] = [&QP, &CM_ID, &CQ, &MR, &PD, &CTX, &SRQ, &POOLS];
+pub static TABLES: [&Table; 10] =
+    [&QP, &CM_ID, &CQ, &MR, &PD, &CTX, &SRQ, &POOLS, &QP_COUNTERS, &MR_COUNTERS];
 
 pub static QP: Table = Table {
     name: "qp",
@@ -28,6 +31,7 @@ pub static QP: Table = Table {
     nest: attr::QP,
     entry: attr::QP_ENTRY,
     id: attr::LQPN,
+    subject: 0,
     on_port: true,
     hides_entries: true,
 };
@@ -39,6 +43,7 @@ pub static CM_ID: Table = Table {
     nest: attr::CM_ID,
     entry: attr::CM_ID_ENTRY,
     id: attr::CM_IDN,
+    subject: 0,
     on_port: true,
     hides_entries: false,
 };
@@ -50,6 +55,7 @@ pub static CQ: Table = Table {
     nest: attr::CQ,
     entry: attr::CQ_ENTRY,
     id: attr::CQN,
+    subject: 0,
     on_port: false,
     hides_entries: false,
 };
@@ -61,6 +67,7 @@ pub static MR: Table = Table {
     nest: attr::MR,
     entry: attr::MR_ENTRY,
     id: attr::MRN,
+    subject: 0,
     on_port: false,
     hides_entries: false,
 };
@@ -72,6 +79,7 @@ pub static PD: Table = Table {
     nest: attr::PD,
     entry: attr::PD_ENTRY,
     id: attr::PDN,
+    subject: 0,
     on_port: false,
     hides_entries: false,
 };
@@ -83,6 +91,7 @@ pub static CTX: Table = Table {
     nest: attr::CTX,
     entry: attr::CTX_ENTRY,
     id: attr::CTXN,
+    subject: 0,
     on_port: false,
     hides_entries: false,
 };
@@ -94,6 +103,7 @@ pub static SRQ: Table = Table {
     nest: attr::SRQ,
     entry: attr::SRQ_ENTRY,
     id: attr::SRQN,
+    subject: 0,
     on_port: false,
     hides_entries: false,
 };
@@ -105,8 +115,29 @@ pub static POOLS: Table = Table {
     nest: attr::POOLS,
     entry: attr::POOL_ENTRY,
     id: 0,
+    subject: 0,
     on_port: false,
     hides_entries: true,
+};
+
+pub static QP_COUNTERS: Table = Table {
+    name: "counter",
+    command: command::STAT_GET,
+    raw_command: None,
+    nest: attr::COUNTER,
+    entry: attr::COUNTER_ENTRY,
+    id: attr::COUNTER_ID,
+    subject: attr::QP,
+    on_port: true,
+    hides_entries: false,
+};
+
+pub static MR_COUNTERS: Table = Table {
+    name: "mr counter",
+    command: command::STAT_GET,
+    raw_command: None,
+    subject: attr::MR,
+    ..MR
 };
 
 /// Visits the entries of a message's table. One that a wrong length has moved
@@ -115,7 +146,10 @@ pub fn each_entry(message: Attributes, table: u16, entry: u16, visit: Visitor) -
     if message.find(entry)?.is_some() {
         return Err(malformed());
     }
-    let mut entries = message.require(table)?.nested();
+    each_item(message.require(table)?.nested(), entry, visit)
+}
+
+pub fn each_item(mut entries: Attributes, entry: u16, visit: Visitor) -> Result {
     while let Some(attribute) = entries.next()? {
         if attribute.kind == entry {
             visit(attribute.nested())?;

@@ -72,7 +72,7 @@ fn apply(
     let deadline = context.host.now() + if options.has(Flag::From) { 0 } else { options.wait };
     let ended = loop {
         let time_left = deadline.saturating_sub(context.host.now());
-        match context.identified_devices() {
+        match context.identified_devices(&mut settings.selectors().chain(scope)) {
             Ok(devices) => match pass(context, &mut run, devices, options) {
                 Ok(())
                     if time_left > 0 && (run.is_incomplete() || late(context, &run).is_some()) => {}

@@ -1,4 +1,4 @@
-//! `capture`: makes every request that `show` can make, and keeps the replies.
+//! `capture`: makes every request that a listing can make, and keeps the replies.
 
 use std::cell::RefCell;
 
@@ -10,6 +10,7 @@ use crate::host::{Fact, Facts};
 use crate::listing::owner::process_id;
 use crate::rdma::device::Device;
 use crate::rdma::identity::Seat;
+use crate::rdma::question::ABOUT_PORTS;
 use crate::rdma::table::TABLES;
 use crate::rdma::uapi::attr;
 use crate::rdma::{Kernel, Query};
@@ -17,7 +18,7 @@ use crate::rdma::{Kernel, Query};
 pub static VERB: Verb = Verb {
     name: "capture",
     spelling: Spelling::WHOLE,
-    purpose: "save all that show can list, to read with --from",
+    purpose: "save all that frmr can list, to read with --from",
     usage: "[--output FILE]\n\n\
         The format is pcap. It can hold memory keys, so the file is private.\n",
     options: Flags::of(&[Flag::Details, Flag::Output]),
@@ -40,7 +41,9 @@ fn capture(context: &mut Context, options: &Options) -> Result {
     let mut devices = Vec::new();
     let listed = record(context, &mut |kernel, facts| {
         facts.look_up(Fact::Memory);
-        kernel.devices().map(|listed| devices = listed)
+        devices = kernel.devices()?;
+        kernel.is_exclusive();
+        Ok(())
     });
     listed.inspect_err(|_| context.output.buffer.clear())?;
 
@@ -57,6 +60,12 @@ fn save_device(context: &mut Context, device: &Device, threads: &mut Vec<u32>) -
     record(context, &mut |kernel, facts| {
         kernel.verbs_node(device);
         Seat::find(kernel, facts, device);
+        for port in 1..=device.ports {
+            for question in ABOUT_PORTS {
+                // Many ports have no counters. A refusal replays as the same error.
+                let _ = kernel.ask(question, Some((device.index, port)), &mut |_| Ok(()));
+            }
+        }
         Ok(())
     })?;
     for details in [false, true] {

@@ -31,7 +31,7 @@ fn complete(context: &mut Context, mut line: Vec<Vec<u8>>) -> Result {
     let offers = RefCell::default();
     let mut words = Words::new(&line, Spelling::WHOLE);
     words.offers = Some(&offers);
-    let verb = take_verb(&mut words);
+    let verb = take_verb(&mut words, false);
     if wants_option {
         let of_overview = super::batch::VERB.options.and(&[Flag::Version]);
         let flags = verb.map_or(of_overview, |verb| verb.options).and(&[Flag::Help]);

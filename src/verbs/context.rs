@@ -7,12 +7,13 @@ use crate::capture::{self, Capture, Replay};
 use crate::cli::{Flag, Options};
 use crate::error::{Cause, Error, Result, Status};
 use crate::host::{Fact, Facts, Host, Input, Stream, input_name};
+use crate::netlink::Builder;
 use crate::output::Output;
 use crate::output::json::Json;
-use crate::rdma::Kernel;
 use crate::rdma::device::Device;
 use crate::rdma::selector::{self, Selector};
-use crate::text::{parse_digits, put};
+use crate::rdma::{Hints, Kernel};
+use crate::text::{Text, parse_digits, put};
 
 pub struct Context<'a> {
     pub host: &'a dyn Host,
@@ -46,10 +47,13 @@ impl<'a> Context<'a> {
         if selector.is_all() { Ok(devices) } else { self.select(selector, &devices) }
     }
 
-    /// Every device, with where it sits in the machine.
-    pub fn identified_devices(&mut self) -> Result<Vec<Device>> {
+    /// Every device, with where it sits in the machine, and all else that `selectors` may call it.
+    pub fn identified_devices(
+        &mut self,
+        selectors: &mut dyn Iterator<Item = &Selector>,
+    ) -> Result<Vec<Device>> {
         let mut devices = self.kernel.devices()?;
-        selector::identify(&mut self.kernel, self.facts, &mut devices);
+        selector::identify(&mut self.kernel, self.facts, &mut devices, selectors);
         Ok(devices)
     }
 
@@ -61,6 +65,26 @@ impl<'a> Context<'a> {
         } else {
             Ok(meant)
         }
+    }
+
+    /// The devices that a change is for, of which there must be one.
+    pub fn targets(&mut self, selector: &Selector) -> Result<Vec<Device>> {
+        let devices = self.identified_devices(&mut [selector].into_iter())?;
+        self.select(selector, &devices)
+    }
+
+    /// `rdma` prints an empty list for most changes, whatever happens.
+    pub fn put_empty_list(&mut self, options: &Options) {
+        if options.has(Flag::Json) {
+            self.output.buffer.put(if options.has(Flag::Pretty) { "[ ]\n" } else { "[]\n" });
+        }
+    }
+
+    /// Sends a change for this device, and goes on after a refusal.
+    pub fn change(&mut self, subject: &dyn Display, request: Builder, hints: Hints) -> Result {
+        let changed = self.kernel.change(request, hints);
+        self.has_changed |= changed.is_ok();
+        self.carry_on(subject, changed)
     }
 
     pub fn memory(&self) -> Option<u64> {
@@ -136,7 +160,7 @@ impl<'a> Context<'a> {
 
     /// Goes on after a failure that is this device's alone.
     #[inline(never)]
-    pub fn carry_on(&mut self, device: &Device, result: Result) -> Result {
+    pub fn carry_on(&mut self, device: &dyn Display, result: Result) -> Result {
         match result {
             Err(error) if !error.ends_command() => self.fail(error.at(device)),
             result => result?,

@@ -88,7 +88,7 @@ impl fmt::Display for Draft {
 
 /// An empty draft for each device that is meant and can be read.
 pub fn read(context: &mut Context, selector: &Selector) -> Result<Vec<Draft>> {
-    let devices = context.identified_devices()?;
+    let devices = context.identified_devices(&mut [selector].into_iter())?;
     let mut drafts = Vec::new();
     for device in context.select(selector, &devices)? {
         let mut report = Report::new(&device);

@@ -51,8 +51,7 @@ fn run(
     stage: Stage,
     options: &Options,
 ) -> Result {
-    let devices = context.identified_devices()?;
-    let mut reports = context.select(selector, &devices)?.iter().map(Report::new).gather();
+    let mut reports = context.targets(selector)?.iter().map(Report::new).gather();
     if stage == Stage::Live {
         host::for_each(context.host, &mut reports, &|report, host| flush.execute(report, host));
     } else {

@@ -5,7 +5,8 @@ use crate::cli::{Flags, Options, Spelling, Words};
 use crate::error::Result;
 use crate::listing::field::Object;
 use crate::listing::grammar::{objects, take_object};
-use crate::text::{Text, put};
+use crate::listing::machine;
+use crate::text::{Inert, Text, parts, put};
 
 pub static VERB: Verb = Verb {
     name: "help",
@@ -18,6 +19,8 @@ pub static VERB: Verb = Verb {
     parse: |words, _| Topic::parse(words).map(Topic::runner),
 };
 
+const SYNOPSIS_INDENT: usize = "Usage: ".len();
+
 const OPTIONS: &str = "
 Options:
   -t, --table      aligned columns         -j, --json       JSON; -p indents it
@@ -26,7 +29,8 @@ Options:
   -b, --batch FILE commands from a file    -f, --force      go on after errors
   --from FILE      read a capture          --output FILE    replace FILE
 
-DEV is a name, pf (physical functions), all, a glob, a PCI address or a GUID.
+DEV is a name, pf (the physical functions), all, a glob, a PCI address, a GUID
+or a network interface.
 DURATION is seconds, or ends in s, m or h. 'frmr help key' explains a KEY.
 The manual is frmr(8).
 ";
@@ -87,7 +91,8 @@ impl Topic {
                 break;
             }
             match VERBS.iter().find(|verb| words.spelt(verb.spelling).peek(verb.name).is_some()) {
-                Some(verb) => topic = Self::Command(verb),
+                Some(verb) if matches!(topic, Self::Overview) => topic = Self::Command(verb),
+                Some(_) => break,
                 None if matches!(topic, Self::Overview) => {
                     let verbs = VERBS.iter().map(|verb| verb.name);
                     return Err(words.expected(&mut verbs.chain(objects().map(|it| it.name))));
@@ -101,9 +106,22 @@ impl Topic {
     }
 
     fn runner(self) -> Runner {
-        Box::new(move |context, _| {
+        Box::new(move |context, options| {
             context.abandon_output();
-            self.put(&mut context.output.buffer);
+            let mut text = Vec::new();
+            self.put(&mut text);
+            for line in parts(&text, b'\n').take(text.iter().filter(|&&it| it == b'\n').count()) {
+                // A synopsis has the name that the program was started under.
+                let synopsis = line.get(SYNOPSIS_INDENT..).and_then(|it| it.strip_prefix(b"frmr "));
+                let buffer = &mut context.output.buffer;
+                match synopsis.filter(|_| options.is_rdma) {
+                    Some(rest) => {
+                        let indent = line.get(..SYNOPSIS_INDENT).unwrap_or_default();
+                        put!(buffer, "{}rdma {}\n", Inert(indent), Inert(rest))
+                    }
+                    None => put!(buffer, "{}\n", Inert(line)),
+                }
+            }
             Ok(())
         })
     }
@@ -129,6 +147,11 @@ impl Topic {
                 for object in objects().filter(|_| command.name == "show") {
                     put_item(text, object.name, 10, object.help);
                 }
+                for object in machine::OBJECTS.iter().filter(|it| it.name.starts_with(command.name))
+                {
+                    put!(text, "\nThe fields of '{}':\n", object.name);
+                    put_fields(text, object);
+                }
             }
             Self::Object(object) => {
                 let device = if object.on_port() { "link DEV[/PORT]" } else { "dev DEV" };
@@ -144,11 +167,15 @@ impl Topic {
                     " [FIELD VALUE]...\n\n\
                      VALUE is a list of numbers and ranges (1,5-7) or of words. The fields:\n"
                 });
-                for field in object.fields {
-                    put_item(text, field.name, 20, field.help);
-                }
+                put_fields(text, object);
             }
         }
+    }
+}
+
+fn put_fields(text: &mut Vec<u8>, object: &Object) {
+    for field in object.fields {
+        put_item(text, field.name, 20, field.help);
     }
 }
 

@@ -58,7 +58,7 @@ pub fn store(context: &mut Context, drafts: &mut [Draft], options: &Options) -> 
         document = Document::read(Input::open(context.host, path, LIMIT_MIB)?)?;
     }
     let settings = &document.settings;
-    let devices = match context.identified_devices() {
+    let devices = match context.identified_devices(&mut settings.selectors()) {
         // Lines for a fleet can be written on a machine without RDMA.
         Err(_) if drafts.iter().all(|draft| draft.index.is_none()) => Vec::new(),
         devices => devices?,

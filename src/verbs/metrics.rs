@@ -1,4 +1,4 @@
-//! `metrics`. It reads pools and summaries only: dumps of single objects are
+//! `metrics`. It reads pools, summaries and ports only: dumps of single objects are
 //! slow, and have crashed unpatched kernels.
 
 use super::{Context, OutputUse, Verb, runner};
@@ -21,8 +21,8 @@ pub static VERB: Verb = Verb {
 fn metrics(context: &mut Context, _: &Options) -> Result {
     let mut readings = Vec::new();
     for device in context.kernel.devices()? {
-        let mut reading =
-            Reading { device, pools: Vec::new(), summary: Summary(Vec::new()), complete: false };
+        let (ports, summary) = (context.kernel.ports(&device), Summary(Vec::new()));
+        let mut reading = Reading { device, ports, pools: Vec::new(), summary, complete: false };
         let read = context.kernel.summary(&reading.device, false).and_then(|summary| {
             reading.summary = summary;
             match context.kernel.pools(&reading.device, true) {

@@ -2,20 +2,27 @@
 
 mod advice;
 mod apply;
+mod as_rdma;
 mod batch;
 mod capture;
 mod complete;
 mod context;
+mod counting;
+mod dev;
 mod draft;
 mod flush;
 mod help;
+mod link;
 mod merge;
 mod metrics;
+mod monitor;
 mod resource;
 mod save;
 mod set;
 mod show;
+mod statistic;
 mod suggest;
+mod system;
 mod watch;
 
 use context::{Context, say};
@@ -29,9 +36,9 @@ use crate::output::Output;
 use crate::output::json::Json;
 use crate::pools::render;
 use crate::rdma::Kernel;
-use crate::text::Inert;
+use crate::text::{Inert, parts};
 
-pub static VERBS: [&Verb; 11] = [
+pub static VERBS: [&Verb; 16] = [
     &show::VERB,
     &set::VERB,
     &watch::VERB,
@@ -41,7 +48,12 @@ pub static VERBS: [&Verb; 11] = [
     &save::VERB,
     &apply::VERB,
     &flush::VERB,
+    &dev::VERB,
+    &link::VERB,
     &resource::VERB,
+    &system::VERB,
+    &statistic::VERB,
+    &monitor::VERB,
     &help::VERB,
 ];
 
@@ -77,9 +89,9 @@ fn runner(run: impl FnOnce(&mut Context, &Options) -> Result + 'static) -> Resul
     Ok(Box::new(run))
 }
 
-/// Runs one command line, without the program's name.
-pub fn run(arguments: Vec<Vec<u8>>, host: &dyn Host) -> Status {
-    let mut options = Options::default();
+/// Runs one command line. `program` is the path that it was started under.
+pub fn run(program: &[u8], arguments: Vec<Vec<u8>>, host: &dyn Host) -> Status {
+    let mut options = Options::new(parts(program, b'/').last() == Some(b"rdma"));
     let mut verb = &help::VERB;
     let ran = parse(arguments, &mut options, &mut verb)
         .and_then(|runner| start(verb, runner, &options, host));
@@ -107,7 +119,7 @@ fn parse(arguments: Vec<Vec<u8>>, options: &mut Options, verb: &mut &Verb) -> Re
         return Ok(help::about(words));
     }
     *verb = match words.rest().first() {
-        _ if options.batch.is_none() => take_verb(&mut words)?,
+        _ if options.batch.is_none() => take_verb(&mut words, options.is_rdma)?,
         None => &batch::VERB,
         Some(word) => {
             let word = Inert(word);
@@ -120,19 +132,16 @@ fn parse(arguments: Vec<Vec<u8>>, options: &mut Options, verb: &mut &Verb) -> Re
     Ok(runner)
 }
 
-fn take_verb(words: &mut Words) -> Result<&'static Verb> {
-    let verbs = VERBS.iter().copied().chain([&complete::VERB]);
-    let Some(verb) = { verbs }.find(|verb| words.spelt(verb.spelling).peek(verb.name).is_some())
-    else {
-        let foreign =
-            Words::new(words.rest(), Spelling::RDMA).peek("dev link monitor system statistic");
-        return Err(match foreign {
-            // One letter is more likely the start of one of our own commands.
-            Some(object) if !matches!(words.rest(), [word, ..] if word == b"s") => {
-                usage!("frmr covers only rdma's 'resource'; use rdma itself for '{object}'")
-            }
-            _ => words.expected(&mut VERBS.iter().map(|verb| verb.name)),
-        });
+fn take_verb(words: &mut Words, is_rdma: bool) -> Result<&'static Verb> {
+    // Under frmr's own name, these letters are more likely the start of one of its own verbs.
+    let is_ambiguous =
+        !is_rdma && matches!(words.rest(), [word, ..] if word == b"s" || word == b"m");
+    let fits = |verb: &&Verb| {
+        let spelling = if is_rdma && verb.name == "help" { Spelling::RDMA } else { verb.spelling };
+        words.spelt(spelling).peek(verb.name).is_some() && !is_ambiguous
+    };
+    let Some(verb) = VERBS.iter().copied().chain([&complete::VERB]).find(fits) else {
+        return Err(words.expected(&mut VERBS.iter().map(|verb| verb.name)));
     };
     words.skip();
     words.spelling = verb.spelling;

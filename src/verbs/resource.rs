@@ -1,7 +1,7 @@
 //! `resource`: the words of `rdma resource`, for what `show` and `set` do.
 
-use super::{OutputUse, Runner, Verb, help, set, show};
-use crate::cli::{Flag, Flags, Options, Spelling, Words};
+use super::{OutputUse, Runner, Verb, as_rdma, help, set, show};
+use crate::cli::{Flag, Options, Spelling, Words};
 use crate::error::Result;
 use crate::listing::grammar;
 
@@ -15,15 +15,14 @@ pub static VERB: Verb = Verb {
         OBJECT is qp, cm_id, cq, mr, pd, ctx, srq or frmr_pools.\n\
         SETTING is 'aging SECONDS' or 'pinned KEY COUNT'.\n\
         Any prefix of a word will do.\n",
-    // `rdma` ignores -f outside a batch.
-    options: Flags::LISTING.and(&[Flag::DryRun, Flag::Force]),
+    options: as_rdma::OPTIONS.and(&[Flag::DryRun]),
     output: OutputUse::Replace,
     has_results: false,
     parse,
 };
 
 fn parse(words: &mut Words, options: &Options) -> Result<Runner> {
-    match if words.is_empty() { "show" } else { words.keyword("show list set help")? } {
+    match words.command("show list set help")? {
         "set" => {
             words.keyword("frmr_pools pools")?;
             let runner = set::parse(words, options, &set::AS_RDMA)?;
@@ -32,7 +31,7 @@ fn parse(words: &mut Words, options: &Options) -> Result<Runner> {
         "help" => Ok(help::about_verb(&VERB)),
         _ => {
             let listing = grammar::parse_resource_show(words)?;
-            options.allow("resource show", Flags::LISTING.and(&[Flag::Force]))?;
+            options.allow("resource show", as_rdma::OPTIONS)?;
             show::prepare(listing, options)
         }
     }

@@ -10,7 +10,7 @@ use crate::pools::render;
 use crate::pools::run::{Request, Run, Stage};
 use crate::settings::Settings;
 use crate::settings::parse::parse_set;
-use crate::text::{Inert, Text, parts};
+use crate::text::{Inert, parts};
 
 pub const OPTIONS: Flags = Flags::RDMA.and(&[Flag::DryRun, Flag::From, Flag::Output, Flag::Force]);
 
@@ -43,14 +43,13 @@ pub fn parse(words: &mut Words, options: &Options, manner: &'static Manner) -> R
 
 fn set(context: &mut Context, settings: &Settings, manner: &Manner, options: &Options) -> Result {
     let stage = if options.has(Flag::DryRun) { Stage::DryRun } else { Stage::Live };
-    // `rdma` prints an empty list, whatever happens.
-    if manner.is_loose && stage == Stage::Live && options.has(Flag::Json) {
-        context.output.buffer.put(if options.has(Flag::Pretty) { "[ ]\n" } else { "[]\n" });
+    if manner.is_loose && stage == Stage::Live {
+        context.put_empty_list(options);
     }
     let intent = Intent::Set;
     let mut run =
         Run::new(Request { settings, file: b"", scope: None, intent, stage, prunes: false });
-    let devices = context.identified_devices()?;
+    let devices = context.identified_devices(&mut settings.selectors())?;
     apply::advance(context, &mut run, devices, manner, options)?;
 
     let mut changes = Vec::new();

@@ -1,8 +1,8 @@
-//! `show`, and the listings of `resource`.
+//! `show`, and the listings of the verbs that are `rdma`'s.
 
 use super::{Context, OutputUse, Runner, Verb, runner};
 use crate::cli::{Flags, Options, Spelling};
-use crate::error::{Result, Status};
+use crate::error::{Cause, Result, Status};
 use crate::listing::field::{Object, Source};
 use crate::listing::grammar::{self, Listing};
 use crate::listing::lister::Lister;
@@ -40,19 +40,26 @@ fn show(context: &mut Context, listing: &Listing, options: &Options) -> Result {
     }
 
     let mut lister = Lister::new(listing, object, style, context.facts);
-    if style.form == Form::Table {
-        // Listing twice keeps the memory flat. The second time reports what fails.
-        lister.printer.measuring = true;
-        for device in &devices {
-            let _ = lister.list(&mut context.kernel, &mut context.output, device);
-        }
-        lister.printer.measuring = false;
-    }
     let listed = devices.iter().try_for_each(|device| {
-        let listed = lister.list(&mut context.kernel, &mut context.output, device);
-        context.carry_on(device, listed)
+        let ports = match device.ports_of(listing.port) {
+            Ok(ports) if matches!(object.source, Source::Ports(_)) => ports,
+            Ok(_) => 0..1,
+            Err(error) => return context.carry_on(device, Err(error)),
+        };
+        for port in ports {
+            let listed = lister.list(&mut context.kernel, &mut context.output, device, port);
+            let is_gone = listed.as_ref().is_err_and(|error| error.cause() == Cause::Removed);
+            match object.source {
+                Source::System => listed?,
+                _ => context.carry_on(device, listed)?,
+            }
+            if is_gone {
+                break;
+            }
+        }
+        Ok(())
     });
-    lister.printer.finish(&mut context.output.buffer);
+    lister.printer.finish(&mut context.output);
     if listed.is_ok() && lister.printer.rows == 0 {
         if context.status != Status::Success {
             context.abandon_output();
@@ -67,6 +74,9 @@ fn show(context: &mut Context, listing: &Listing, options: &Options) -> Result {
 
 /// What to list, and of which devices.
 fn subject(context: &mut Context, listing: &Listing) -> Result<(&'static Object, Vec<Device>)> {
+    if let Source::System = listing.object.source {
+        return Ok((listing.object, vec![Device::default()]));
+    }
     let Some(word) = &listing.lone_word else {
         return Ok((listing.object, context.devices(&listing.device)?));
     };

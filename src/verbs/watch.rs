@@ -4,6 +4,7 @@ use super::{Context, OutputUse, Runner, Verb, runner};
 use crate::cli::{Flag, Flags, Options, Spelling, Words};
 use crate::error::{Cause, Result};
 use crate::host::Milliseconds;
+use crate::listing::field::Names;
 use crate::listing::grammar::{self, Listing};
 use crate::listing::objects::POOLS;
 use crate::listing::printer::Printer;
@@ -11,6 +12,7 @@ use crate::listing::row::{Cell, Row};
 use crate::output::{closed_pipe, time};
 use crate::rdma::device::Device;
 use crate::rdma::pool::{self, Pool};
+use crate::rdma::question::Port;
 use crate::text::{Inert, Quoting, Text, put};
 
 const DEFAULT_INTERVAL: Milliseconds = 1000;
@@ -18,6 +20,7 @@ const DEFAULT_INTERVAL: Milliseconds = 1000;
 struct Watched {
     device: Device,
     pools: Vec<Pool>,
+    ports: Vec<Port>,
 }
 
 pub static VERB: Verb = Verb {
@@ -117,13 +120,21 @@ impl Tick<'_> {
             };
             let old = known.map(|position| before.swap_remove(position));
             match &old {
-                None if !self.is_first => self.event(&device, "added", None),
+                None if !self.is_first => self.event(&device, "added", b""),
                 Some(old) if old.device.name != device.name => {
-                    self.event(&device, "renamed", Some(&old.device))
+                    self.event(&device, "renamed", &old.device.name)
                 }
                 _ => {}
             }
-            let mut watched = Watched { device, pools: old.map_or(Vec::new(), |old| old.pools) };
+            let ports = context.kernel.ports(&device);
+            let (old_pools, old_ports) = old.map(|old| (old.pools, old.ports)).unwrap_or_default();
+            for port in &ports {
+                let old = old_ports.iter().find(|old| old.number == port.number);
+                if let Some(old) = old.filter(|old| old.state != port.state) {
+                    self.port_event(&device, port, old);
+                }
+            }
+            let mut watched = Watched { device, pools: old_pools, ports };
             let read = pools.map(|pools| {
                 for pool in &pools {
                     self.compare(&watched.device, pool::find(&watched.pools, &pool.key), pool);
@@ -136,39 +147,41 @@ impl Tick<'_> {
         // First, since a device that was reloaded comes back under the same name.
         let later_events = std::mem::take(&mut self.events);
         for gone in &before {
-            self.event(&gone.device, "removed", None);
+            self.event(&gone.device, "removed", b"");
         }
         self.events.extend_from_slice(&later_events);
         Ok(now)
     }
 
-    fn begin(&self, text: &mut Vec<u8>, device: &Device) {
+    fn begin(&self, text: &mut Vec<u8>, device: &Device, port: Option<u32>) {
         if self.printer.is_json() {
             text.push(b',');
         } else {
             text.extend_from_slice(&self.time);
             text.push(b' ');
         }
-        self.printer.put_head(text, device, None);
+        self.printer.put_head(text, device, port);
     }
 
-    fn event(&mut self, device: &Device, event: &str, formerly: Option<&Device>) {
+    fn event(&mut self, device: &Device, event: &str, from: &[u8]) {
+        self.put_event(device, None, event.as_bytes(), from);
+    }
+
+    fn port_event(&mut self, device: &Device, port: &Port, old: &Port) {
+        let [state, from] = [port, old].map(|port| Names::PortState.name(port.state.into()));
+        self.put_event(device, Some(port.number), state, from);
+    }
+
+    fn put_event(&mut self, device: &Device, port: Option<u32>, event: &[u8], from: &[u8]) {
         let mut text = std::mem::take(&mut self.events);
-        self.begin(&mut text, device);
-        if self.printer.is_json() {
-            put!(&mut text, ",\"event\":\"{event}");
-            if let Some(formerly) = formerly {
-                text.put("\",\"from\":\"");
-                text.put_name(&formerly.name, Quoting::Json);
-            }
-            text.put("\"}");
-        } else {
-            text.put(event);
-            if let Some(formerly) = formerly {
-                put!(&mut text, " from {formerly}");
-            }
-            text.push(b'\n');
-        }
+        self.begin(&mut text, device, port);
+        let (before, between, end, quoting) = match self.printer.is_json() {
+            true => (",\"event\":\"", "\",\"from\":\"", "\"}", Quoting::Json),
+            false => ("", " from ", "\n", Quoting::Plain),
+        };
+        put!(&mut text, "{before}{}{}", Inert(event), if from.is_empty() { "" } else { between });
+        text.put_name(from, quoting);
+        text.put(end);
         self.events = text;
     }
 
@@ -184,7 +197,7 @@ impl Tick<'_> {
             return;
         }
         let mut text = std::mem::take(&mut self.pools);
-        self.begin(&mut text, device);
+        self.begin(&mut text, device, None);
         for (column, ((field, cell), old_cell)) in row.fields().zip(&old_row.cells).enumerate() {
             self.printer.put_field(&mut text, &row, column);
             if let (&Cell::Number(new), &Cell::Number(old), false) = (cell, old_cell, self.is_first)

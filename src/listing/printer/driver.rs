@@ -1,6 +1,6 @@
 //! What a driver adds to a row: its attributes, or its raw dump.
 
-use super::{Form, Printer};
+use super::Printer;
 use crate::listing::driver;
 use crate::netlink::Attributes;
 use crate::text::Text;
@@ -10,11 +10,7 @@ const DRIVER_LINE_LENGTH: usize = 80;
 
 impl Printer<'_> {
     pub(super) fn put_driver_details(&self, text: &mut Vec<u8>, table: Attributes) {
-        let new_line = match self.style.form {
-            Form::Text => "\n    ",
-            Form::OneLine => "\\    ",
-            _ => "",
-        };
+        let new_line = self.new_line();
         text.put(new_line);
         let mut length = 0;
         // Decoding the row has seen this walk succeed.

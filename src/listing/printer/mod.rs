@@ -3,19 +3,22 @@
 mod columns;
 mod driver;
 mod line;
+mod lists;
 mod value;
 
 use std::cell::RefCell;
 
-use crate::listing::field::{Field, Kind, Object, Shown};
+use crate::cli::{Flag, Options};
+use crate::listing::field::{Field, Kind, Layout, Object, Shown};
 use crate::listing::filter::Filter;
 use crate::listing::row::{Cell, Row};
-use crate::output::table::Table;
+use crate::output::Output;
 use crate::rdma::device::Device;
 use crate::rdma::summary::Summary;
 use crate::text::{Short, Text, put};
+use columns::Columns;
 use line::{Line, Slot, Value};
-use value::Syntax;
+pub use value::Syntax;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Form {
@@ -39,6 +42,17 @@ pub struct Style {
 }
 
 impl Style {
+    pub fn new(options: &Options) -> Self {
+        let form = match (options.has(Flag::Json), options.has(Flag::Pretty)) {
+            (true, true) => Form::PrettyJson,
+            (true, false) => Form::Json,
+            _ if options.has(Flag::Table) => Form::Table,
+            _ if options.has(Flag::OneLine) => Form::OneLine,
+            _ => Form::Text,
+        };
+        Self { form, details: options.details, raw: false, as_rdma: false }
+    }
+
     #[inline(always)]
     pub fn driver_details(&self) -> bool {
         self.details >= 2
@@ -58,14 +72,13 @@ pub struct Printer<'a> {
     style: Style,
     syntax: Syntax,
     filter: &'a Filter,
-    table: Table,
+    layout: Layout,
+    table: Columns,
     line: RefCell<Line>,
     /// How a row ends.
     tail: Short,
     /// The device and port that the line's head is for.
     head: Option<(u32, u32)>,
-    /// Rows go nowhere, and only widen the table's columns.
-    pub measuring: bool,
     pub rows: u64,
 }
 
@@ -77,14 +90,19 @@ impl<'a> Printer<'a> {
             _ => Syntax::Text,
         };
         let table = if style.form == Form::Table {
-            columns::table_for(object, style)
+            Columns::new(object, style)
         } else {
-            Table::default()
+            Columns::default()
         };
         let tail = match syntax {
             Syntax::Text => "\n",
             Syntax::Json => "}\n",
             Syntax::PrettyJson => "\n    }\n",
+        };
+        let tail = match (object.layout, style.form) {
+            (Layout::RunOn, Form::OneLine) => "\\",
+            (Layout::RunOn, Form::Json | Form::PrettyJson) => tail.trim_ascii_end(),
+            _ => tail,
         };
         let (line, tail) =
             (RefCell::default(), Short::new(tail.as_bytes()).unwrap_or(Short::EMPTY));
@@ -96,7 +114,7 @@ impl<'a> Printer<'a> {
             line,
             tail,
             head: None,
-            measuring: false,
+            layout: object.layout,
             rows: 0,
         };
         let mut label = Vec::with_capacity(64);
@@ -131,9 +149,13 @@ impl<'a> Printer<'a> {
     }
 
     #[inline(always)]
-    pub fn row(&mut self, text: &mut Vec<u8>, device: &Device, row: &Row) {
+    pub fn row(&mut self, output: &mut Output, device: &Device, row: &Row) {
         if self.style.form == Form::Table {
-            return self.table_row(text, device, row);
+            return self.table_row(output, device, row);
+        }
+        let text = &mut output.buffer;
+        if self.layout == Layout::Plain {
+            return self.plain_row(text, row);
         }
         if self.head != Some((device.index, row.port)) {
             self.set_head(device, row);
@@ -148,6 +170,21 @@ impl<'a> Printer<'a> {
         if has_more {
             self.put_more(text, row);
         }
+    }
+
+    /// With no head, one separator is left over: the first in JSON, and the last in text.
+    #[inline(never)]
+    fn plain_row(&mut self, text: &mut Vec<u8>, row: &Row) {
+        self.begin_row(text);
+        self.rows += 1;
+        let start = text.len();
+        (0..row.object.fields.len()).for_each(|column| self.put_field(text, row, column));
+        match text.get_mut(start) {
+            Some(comma) if self.is_json() => *comma = b'{',
+            Some(_) => drop(text.pop()),
+            None => text.put(if self.is_json() { "{" } else { "" }),
+        }
+        text.extend_from_slice(self.tail.bytes());
     }
 
     #[inline(never)]
@@ -169,17 +206,14 @@ impl<'a> Printer<'a> {
         self.head = (self.rows > 0 || !self.is_json()).then_some((device.index, row.port));
     }
 
-    pub fn summary(&mut self, text: &mut Vec<u8>, device: &Device, summary: &Summary) {
+    pub fn summary(&mut self, output: &mut Output, device: &Device, summary: &Summary) {
         if self.style.form == Form::Table {
-            return self.table_summary(text, device, summary);
+            return self.table_summary(output, device, summary);
         }
+        let text = &mut output.buffer;
         self.begin_row(text);
         self.rows += 1;
-        if self.is_json() {
-            self.put_head(text, device, None);
-        } else {
-            put!(text, "{}: {device}: ", device.index);
-        }
+        self.put_head(text, device, None);
         for count in &summary.0 {
             self.put_label(text, "", &count.name, "");
             text.put_decimal(count.current);
@@ -196,8 +230,9 @@ impl<'a> Printer<'a> {
         text.extend_from_slice(self.tail.bytes());
     }
 
-    pub fn finish(&self, text: &mut Vec<u8>) {
-        text.put(match (self.syntax, self.rows) {
+    pub fn finish(&mut self, output: &mut Output) {
+        self.table.flush(output);
+        output.buffer.put(match (self.syntax, self.rows) {
             (Syntax::Text, _) => "",
             (Syntax::Json, 0) => "[]\n",
             (Syntax::Json, _) => "]\n",
@@ -214,18 +249,22 @@ impl<'a> Printer<'a> {
 
     /// The device, and in JSON the brace before it. `port` is there for what belongs to ports.
     pub fn put_head(&self, text: &mut Vec<u8>, device: &Device, port: Option<u32>) {
+        if !self.is_json() && self.layout == Layout::Numbered {
+            return put!(text, "{}: {device}: ", device.index);
+        }
         if !self.is_json() {
             text.put(if port.is_some() { "link " } else { "dev " });
             put_link(text, device, port);
             return text.push(b' ');
         }
-        text.put(if self.syntax == Syntax::Json {
-            "{\"ifindex\":"
-        } else {
-            "{\n        \"ifindex\": "
-        });
-        text.put_decimal(device.index.into());
+        let start = text.len();
+        if self.layout != Layout::BareLink {
+            self.put_key(text, "ifindex");
+            text.put_decimal(device.index.into());
+        }
         self.put_key(text, "ifname");
+        // The first key has no comma before it.
+        text.get_mut(start).into_iter().for_each(|comma| *comma = b'{');
         self.syntax.put_string(text, &device.name);
         if let Some(port @ 1..) = port {
             self.put_key(text, "port");
@@ -239,6 +278,9 @@ impl<'a> Printer<'a> {
             && !matches!(cell, Cell::Absent)
             && self.style.shows(field)
         {
+            if let Kind::List(list) = field.kind {
+                return self.put_list(text, field, list, cell, column);
+            }
             self.put_key(text, field.name);
             self.syntax.put_cell(text, field.kind, cell, self.filter, column);
             self.end_field(text);

@@ -1,10 +1,11 @@
 //! One value, as text or as JSON.
 
 use crate::listing::driver;
-use crate::listing::field::Kind;
+use crate::listing::field::{Kind, List};
 use crate::listing::filter::Filter;
 use crate::listing::row::Cell;
-use crate::text::{Quoting, Text, put};
+use crate::rdma::device::Guid;
+use crate::text::{Inert, Quoting, Text, parts, put};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Syntax {
@@ -63,8 +64,30 @@ impl Syntax {
                 text.put_hex(number);
                 self.quote(text);
             }
+            (Kind::List(list), _) => {
+                let mut separator = "";
+                filter.each_item(column, list, cell, &mut |name, _| {
+                    text.put(std::mem::replace(&mut separator, ","));
+                    if list == List::QueuePairs { Self::Text } else { self }.put_string(text, name);
+                });
+            }
+            (Kind::Guid, &Cell::Number(guid)) => {
+                self.quote(text);
+                put!(text, "{}", Guid(guid));
+                self.quote(text);
+            }
+            (Kind::CounterMode, &Cell::Number(bits)) => {
+                self.quote(text);
+                let criteria = parts(b"off type pid type,pid", b' ').nth(bits as usize & 3);
+                put!(text, "qp auto {}", Inert(criteria.unwrap_or_default()));
+                if bits & 3 != 0 {
+                    text.put(" on optional-counters ");
+                    text.put(if bits >> 2 != 0 { "on" } else { "off" });
+                }
+                self.quote(text);
+            }
             (_, &Cell::Number(number)) => text.put_decimal(number),
-            (_, Cell::Module(name)) if is_text => put!(text, "[{}]", crate::text::Inert(name)),
+            (_, Cell::Module(name)) if is_text => put!(text, "[{}]", Inert(name)),
             (_, Cell::Module(name) | Cell::Text(name)) => self.put_string(text, name),
             (_, Cell::Comm(name)) => self.put_string(text, name.bytes()),
             (_, Cell::Address(address)) => {
@@ -91,7 +114,7 @@ impl Syntax {
                 });
                 text.put(close);
             }
-            (_, Cell::Absent) => {}
+            (_, Cell::Absent | Cell::Counters(_)) => {}
         }
     }
 

@@ -56,6 +56,7 @@ pub struct Machine {
     pub files: BTreeMap<String, String>,
     pub has_debugfs: bool,
     pub memory: u64,
+    pub program: &'static str,
     /// In milliseconds, as is the time of boot.
     pub uptime: Cell<u64>,
     pub boot_time: u64,
@@ -99,6 +100,7 @@ impl Machine {
             files: BTreeMap::new(),
             has_debugfs: true,
             memory: 256 << 30,
+            program: "frmr",
             uptime: Cell::new(0),
             boot_time: 0,
             is_terminal: false,
@@ -158,7 +160,7 @@ impl Machine {
 
     pub fn run_words(&self, words: Vec<Bytes>) -> Run {
         let line = String::from_utf8_lossy(&words.join(&b' ')).into_owned();
-        let status = crate::verbs::run(words, self) as u8;
+        let status = crate::verbs::run(self.program.as_bytes(), words, self) as u8;
         let [stdout, stderr] = self.streams.take();
         Run { line, status, stdout, stderr, requests: self.netlink.requests.take() }
     }

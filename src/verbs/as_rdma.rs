@@ -1,0 +1,71 @@
+//! What the changes of `dev`, `link`, `system` and `statistic` have in common.
+
+use rustix::io::Errno;
+
+use super::{Context, Runner, runner};
+use crate::cli::{Flag, Flags, Options, Words};
+use crate::error::Result;
+use crate::rdma::selector::Selector;
+use crate::rdma::uapi::attr;
+use crate::rdma::{Hints, request};
+use crate::text::Inert;
+
+/// `rdma` ignores -f outside a batch.
+pub const OPTIONS: Flags = Flags::LISTING.and(&[Flag::Force]);
+
+/// The longest name of a device, and that of a sub-device, an interface or a type of link.
+pub const NAME_LENGTH: usize = 63;
+pub const SHORT_NAME_LENGTH: usize = 15;
+
+pub const NAME_IS_TAKEN: (Errno, &str) =
+    (Errno::EXIST, "that name is taken in its network namespace; choose another");
+
+pub fn check_options(options: &Options) -> Result {
+    options.refuse_capture()?;
+    options.allow("a change", Flags::RDMA.and(&[Flag::Force]))
+}
+
+/// The name after `keyword`, which the kernel must be able to take as it is.
+pub fn name(words: &mut Words, keyword: &'static str, most_bytes: usize) -> Result<Vec<u8>> {
+    let name = words.value(keyword)?;
+    if name.len() > most_bytes {
+        return Err(usage!(
+            "'{}' is too long: the kernel would cut it to {most_bytes} bytes",
+            Inert(name)
+        ));
+    }
+    if matches!(name, b"" | b"." | b"..") || name.iter().any(|byte| matches!(byte, b'/' | b'%')) {
+        return Err(usage!(
+            "'{}' cannot be a name: it must be fit for a file, and have no %",
+            Inert(name)
+        ));
+    }
+    Ok(name.to_vec())
+}
+
+pub fn check_is_free(context: &mut Context, name: &[u8]) -> Result {
+    if context.kernel.devices()?.iter().any(|device| device.name == name) {
+        return Err(failure!(
+            "the name '{}' is taken; choose another, or first rename that device with 'frmr dev set'",
+            Inert(name)
+        ));
+    }
+    Ok(())
+}
+
+pub fn parse_delete(
+    words: &mut Words,
+    options: &Options,
+    command: u16,
+    hints: Hints,
+) -> Result<Runner> {
+    check_options(options)?;
+    let selector = Selector(words.value("dev")?.to_vec());
+    runner(move |context, options| {
+        context.put_empty_list(options);
+        for device in &context.targets(&selector)? {
+            context.change(device, request(command, &[(attr::DEV_INDEX, device.index)]), hints)?;
+        }
+        Ok(())
+    })
+}

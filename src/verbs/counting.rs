@@ -1,0 +1,138 @@
+//! The changes of `statistic`, on one port.
+
+use rustix::io::Errno;
+
+use super::Context;
+use crate::error::Result;
+use crate::listing::ranges::Ranges;
+use crate::netlink::Builder;
+use crate::rdma::device::Device;
+use crate::rdma::question::{COUNTER_STATUS, each_counter};
+use crate::rdma::table::QP_COUNTERS;
+use crate::rdma::uapi::{COUNTER_MODE_AUTO, COUNTER_MODE_MANUAL, attr, command};
+use crate::rdma::{Hints, Kernel, Query, request};
+use crate::text::{Inert, add_to_list, parts};
+
+pub enum Change {
+    /// Turns these optional counters on, and the others off.
+    Optional(Option<Vec<u8>>),
+    /// Binds new queue pairs by their type (1), their process (2), both, or not at all.
+    Auto {
+        criteria: u32,
+        with_optional: Option<bool>,
+    },
+    Bind {
+        queue_pair: u32,
+        counter: Option<u32>,
+    },
+    Unbind {
+        counter: u32,
+        queue_pair: Option<u32>,
+    },
+}
+
+const NO_SUPPORT: (Errno, &str) = (Errno::OPNOTSUPP, "its driver cannot count that way");
+
+const OPTIONAL_HINTS: Hints =
+    &[NO_SUPPORT, (Errno::INVAL, "the driver refused; 'frmr statistic mode' shows what is on now")];
+
+const AUTO_HINTS: Hints = &[
+    NO_SUPPORT,
+    (Errno::BUSY, "the mode cannot change while queue pairs are bound; unbind them first"),
+];
+
+const BINDING_HINTS: Hints = &[
+    NO_SUPPORT,
+    (Errno::NOENT, "there is no such queue pair or counter; see 'frmr statistic qp show'"),
+    (
+        Errno::INVAL,
+        "binding needs auto mode off and an unbound queue pair of this port, and the kernel's \
+         cannot share a counter with a process's; unbinding needs one that is bound to this counter",
+    ),
+];
+
+pub fn send(context: &mut Context, device: &Device, port: u32, change: &Change) -> Result {
+    let link = [(attr::DEV_INDEX, device.index), (attr::PORT_INDEX, port)];
+    let subject = (attr::STAT_RES, attr::QP.into());
+    let by_hand = |command| {
+        request(command, &[(attr::STAT_MODE, COUNTER_MODE_MANUAL), subject, link[0], link[1]])
+    };
+    let name = format_args!("{device}/{port}");
+    match *change {
+        Change::Optional(ref names) => {
+            let mut request = request(command::STAT_SET, &link);
+            let mut named = Ok(());
+            request.nest(attr::HWCOUNTERS, |nest| {
+                if let Some(names) = names {
+                    named = put_indexes(&mut context.kernel, (device.index, port), names, nest);
+                }
+            });
+            named.and_then(|()| context.change(&name, request, OPTIONAL_HINTS))
+        }
+        Change::Auto { criteria, with_optional } => {
+            let mode =
+                [(attr::STAT_MODE, COUNTER_MODE_AUTO), (attr::STAT_AUTO_MODE_MASK, criteria)];
+            let mut request =
+                request(command::STAT_SET, &[link[0], link[1], subject, mode[0], mode[1]]);
+            with_optional
+                .into_iter()
+                .for_each(|is_on| request.u8(attr::OPCOUNTER_ENABLED, is_on.into()));
+            context.change(&name, request, AUTO_HINTS)
+        }
+        Change::Bind { queue_pair, counter } => {
+            let mut request = by_hand(command::STAT_SET);
+            request.u32(attr::LQPN, queue_pair);
+            counter.into_iter().for_each(|counter| request.u32(attr::COUNTER_ID, counter));
+            context.change(&name, request, BINDING_HINTS)
+        }
+        Change::Unbind { counter, queue_pair } => {
+            let queue_pairs = match queue_pair {
+                Some(queue_pair) => vec![queue_pair],
+                None => bound_to(&mut context.kernel, device, port, counter)?,
+            };
+            for queue_pair in queue_pairs {
+                let mut request = by_hand(command::STAT_DEL);
+                request.u32(attr::COUNTER_ID, counter);
+                request.u32(attr::LQPN, queue_pair);
+                context.change(&name, request, BINDING_HINTS)?;
+            }
+            Ok(())
+        }
+    }
+}
+
+fn put_indexes(kernel: &mut Kernel, link: (u32, u32), names: &[u8], nest: &mut Builder) -> Result {
+    kernel.ask(&COUNTER_STATUS, Some(link), &mut |reply| {
+        let counters = reply.require(attr::HWCOUNTERS)?.nested();
+        for name in parts(names, b',') {
+            let (mut index, mut optional) = (None, Vec::new());
+            each_counter(counters, &mut |counter| {
+                if counter.is_on.is_some() {
+                    add_to_list(&mut optional, counter.name);
+                    index = index.or((counter.name == name).then_some(counter.value as u32));
+                }
+            })?;
+            let optional = Inert(if optional.is_empty() { b"none" } else { &optional });
+            let unknown =
+                || failure!("'{}' is no optional counter; it has {optional}", Inert(name));
+            nest.u32(attr::HWCOUNTER_INDEX, index.ok_or_else(unknown)?);
+        }
+        Ok(())
+    })
+}
+
+fn bound_to(kernel: &mut Kernel, device: &Device, port: u32, counter: u32) -> Result<Vec<u32>> {
+    let mut queue_pairs = Vec::new();
+    kernel.dump(Query { port, ..Query::new(&QP_COUNTERS, device, false) }, &mut |entry| {
+        if entry.number(attr::COUNTER_ID, 4)? == u64::from(counter)
+            && let Some(bound) = Ranges::decode(entry.require(attr::QP)?.nested())?
+        {
+            bound.each(&mut |range| queue_pairs.push(range.first as u32));
+        }
+        Ok(())
+    })?;
+    if queue_pairs.is_empty() {
+        return Err(failure!("port {port} has no counter {counter}; see 'frmr statistic qp show'"));
+    }
+    Ok(queue_pairs)
+}

@@ -1,0 +1,65 @@
+//! `link`: the ports, and the devices that software makes of network interfaces.
+
+use rustix::io::Errno;
+
+use super::as_rdma::{self, NAME_LENGTH, SHORT_NAME_LENGTH};
+use super::{OutputUse, Runner, Verb, help, runner, show};
+use crate::cli::{Options, Spelling, Words};
+use crate::error::Result;
+use crate::listing::grammar;
+use crate::listing::machine::LINK;
+use crate::rdma::uapi::{attr, command};
+use crate::rdma::{Hints, request};
+use crate::text::Inert;
+
+pub static VERB: Verb = Verb {
+    name: "link",
+    spelling: Spelling::RDMA,
+    purpose: "list ports, or add and delete software devices",
+    usage: "[show [DEV[/PORT]] [FIELD VALUE]...]\n       \
+        frmr link add NAME type rxe|siw netdev INTERFACE\n       \
+        frmr link delete DEV\n",
+    options: as_rdma::OPTIONS,
+    output: OutputUse::Replace,
+    has_results: false,
+    parse,
+};
+
+const ADD_HINTS: Hints = &[
+    (Errno::NODEV, "there is no such network interface; 'ip link' lists them"),
+    (Errno::EXIST, "the interface has such a device already, or the name is taken"),
+    (
+        Errno::INVAL,
+        "the driver for this type is missing, or cannot use this interface; the types are rxe \
+         (module rdma_rxe) and siw",
+    ),
+];
+
+const DELETE_HINTS: Hints = &[(
+    Errno::INVAL,
+    "only a device from 'link add' can be deleted; a card's device goes when its driver is unloaded",
+)];
+
+fn parse(words: &mut Words, options: &Options) -> Result<Runner> {
+    match words.command("show list add delete help")? {
+        "help" => Ok(help::about_verb(&VERB)),
+        "add" => parse_add(words, options),
+        "delete" => as_rdma::parse_delete(words, options, command::DELLINK, DELETE_HINTS),
+        _ => show::prepare(grammar::parse_named(words, &LINK)?, options),
+    }
+}
+
+fn parse_add(words: &mut Words, options: &Options) -> Result<Runner> {
+    as_rdma::check_options(options)?;
+    let mut request = request(command::NEWLINK, &[]);
+    let name = as_rdma::name(words, "add", NAME_LENGTH)?;
+    request.string(attr::DEV_NAME, &name);
+    for (keyword, attribute) in [("type", attr::LINK_TYPE), ("netdev", attr::NDEV_NAME)] {
+        words.keyword(keyword)?;
+        request.string(attribute, &as_rdma::name(words, keyword, SHORT_NAME_LENGTH)?);
+    }
+    runner(move |context, _| {
+        as_rdma::check_is_free(context, &name)?;
+        context.change(&Inert(&name), request, ADD_HINTS)
+    })
+}

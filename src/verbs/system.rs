@@ -1,0 +1,67 @@
+//! `system`: the settings of the whole RDMA core.
+
+use rustix::io::Errno;
+
+use super::{OutputUse, Runner, Verb, as_rdma, help, runner, show};
+use crate::cli::{Options, Spelling, Words};
+use crate::error::Result;
+use crate::listing::grammar;
+use crate::listing::machine::SYSTEM;
+use crate::rdma::uapi::{attr, command};
+use crate::rdma::{Hints, request};
+
+pub static VERB: Verb = Verb {
+    name: "system",
+    spelling: Spelling::RDMA,
+    purpose: "show or change the settings of the RDMA core",
+    usage: "[show]\n       \
+        frmr system set [netns shared|exclusive] [privileged-qkey on|off]\n",
+    options: as_rdma::OPTIONS,
+    output: OutputUse::Replace,
+    has_results: false,
+    parse,
+};
+
+const HINTS: Hints = &[
+    (
+        Errno::BUSY,
+        "the mode cannot change while other network namespaces exist. End them, also those of \
+         services with PrivateNetwork=, or boot with ib_core.netns_mode=0 for exclusive or 1 for \
+         shared",
+    ),
+    (Errno::INVAL, "this kernel lacks the setting"),
+];
+
+fn parse(words: &mut Words, options: &Options) -> Result<Runner> {
+    match words.command("show set help")? {
+        "help" => Ok(help::about_verb(&VERB)),
+        "set" => parse_set(words, options),
+        _ => {
+            // `rdma` takes the word, and shows every setting all the same.
+            if words.rest().len() == 1 {
+                words.take("netns");
+            }
+            show::prepare(grammar::parse_filters(words, &SYSTEM)?, options)
+        }
+    }
+}
+
+fn parse_set(words: &mut Words, options: &Options) -> Result<Runner> {
+    as_rdma::check_options(options)?;
+    let mut settings = Vec::new();
+    while settings.is_empty() || !words.is_empty() {
+        let name = words.keyword("netns privileged-qkey")?;
+        // One to a message: given both, the kernel drops the second.
+        let mut request = request(command::SYS_SET, &[]);
+        if name == "netns" {
+            let is_shared = words.keyword_in(Spelling::WHOLE, "shared exclusive")? == "shared";
+            request.u8(attr::NETNS_MODE, is_shared.into());
+        } else {
+            request.u8(attr::PRIVILEGED_QKEY_MODE, words.switch()?.into());
+        }
+        settings.push((name, request));
+    }
+    runner(move |context, _| {
+        settings.into_iter().try_for_each(|(name, request)| context.change(&name, request, HINTS))
+    })
+}
