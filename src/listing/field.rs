@@ -2,6 +2,7 @@
 
 use crate::rdma::question::Question;
 use crate::rdma::table::{self, Table};
+use crate::rdma::uapi::attr;
 
 /// The most fields that an object may have.
 pub const MAX_FIELDS: usize = 12;
@@ -90,7 +91,7 @@ impl Field {
     pub fn heading(&self) -> &'static str {
         match self.kind {
             Kind::Named(Names::MigrationState) => "mig",
-            Kind::Switch => "dim",
+            _ if self.attribute == attr::DEV_DIM => "dim",
             _ => self.name,
         }
     }
@@ -143,6 +144,8 @@ pub enum List {
 pub enum Shown {
     Always,
     WithDetails,
+    /// In JSON always, and in text with details.
+    InJson,
     /// Not under `resource`, since `rdma` has no such field.
     OwnSpelling,
     /// It is only a filter.
@@ -165,6 +168,8 @@ pub enum Names {
     PhysicalState,
     NamespaceMode,
     Event,
+    /// What auto mode binds queue pairs by.
+    Criteria,
     DeviceCapability,
     PortCapability,
 }
@@ -202,6 +207,7 @@ impl Names {
                 "NOP SLEEP POLLING DISABLED ARMED LINK_UP LINK_ERROR_RECOVER PHY_TEST UNKNOWN \
                  OPA_OFFLINE UNKNOWN OPA_TEST"
             }
+            (Self::Criteria, _) => "off type pid type,pid",
             (Self::Event, _) => {
                 "[REGISTER] [UNREGISTER] [NETDEV_ATTACH] [NETDEV_DETACH] [RENAME] [NETDEV_RENAME]"
             }

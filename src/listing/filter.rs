@@ -1,7 +1,7 @@
 //! `FIELD VALUE` conditions: compiled once, matched against every row.
 
 use crate::error::Result;
-use crate::listing::field::{Field, Kind, List, Object};
+use crate::listing::field::{Field, Kind, List, Names, Object};
 use crate::listing::list::each_item;
 use crate::listing::printer::Syntax;
 use crate::listing::ranges::{Range, Ranges};
@@ -163,6 +163,9 @@ fn has_word(words: &[u8], kind: Kind, cell: &Cell) -> bool {
         (_, Cell::Absent) => return false,
         (Kind::List(list), _) => {
             each_item(list, cell, &mut |name, _| found |= is_listed(words, name))
+        }
+        (Kind::CounterMode, Cell::Number(bits)) => {
+            found = is_listed(words, Names::Criteria.name(bits & 3))
         }
         (Kind::Switch, _) => Syntax::Json.put_cell(&mut text, kind, cell, &Filter::default(), 0),
         (_, Cell::Text(name) | Cell::Module(name)) => found = is_listed(words, name),

@@ -2,8 +2,7 @@
 
 use crate::cli::{Flag, Options, Spelling, Words, quantity};
 use crate::error::{Error, Result};
-use crate::listing::field::Object;
-use crate::listing::field::Source;
+use crate::listing::field::{Layout, Object, Source};
 use crate::listing::filter::Filter;
 use crate::listing::objects::{DUMPED, OWNER, POOLS, SUMMARY};
 use crate::listing::printer::Style;
@@ -154,7 +153,8 @@ pub fn take_port(link: &mut Selector) -> Result<Option<u32>> {
 }
 
 fn filter_words(object: &Object) -> impl Iterator<Item = &'static str> {
-    let device_words = ["dev", "link"].into_iter().take(1 + usize::from(object.on_port()));
+    let count = usize::from(object.layout != Layout::Plain) + usize::from(object.on_port());
+    let device_words = ["dev", "link"].into_iter().take(count);
     device_words.chain(object.fields.iter().map(|field| field.name))
 }
 

@@ -171,6 +171,16 @@ impl<'a> Lister<'a> {
         let Err(error) = asked else { return Ok(true) };
         match error.cause() {
             _ if is_listed || error.ends_command() => Err(error),
+            // A capture cannot be asked by id, which finds the driver's own on that port too.
+            Cause::Failure if !query.raw => {
+                let rows = self.printer.rows;
+                kernel.dump(Query { details: true, ..query }, &mut |entry| {
+                    decoder.decode(entry, &mut |row| {
+                        if row.port == port { self.print(output, device, row) } else { Ok(()) }
+                    })
+                })?;
+                Ok(self.printer.rows > rows)
+            }
             _ if !query.raw => Ok(false),
             // Raw entries carry no id, so a dump could not stand in. Another device may have it.
             Cause::Refused(Errno::NOENT | Errno::AGAIN) => Ok(true),

@@ -57,10 +57,7 @@ pub static LINK: Object = Object {
             "LINK_UP, POLLING, DISABLED, ...",
         ),
         &field("netdev", attr::NDEV_NAME, Text, "its network interface"),
-        &only(
-            Shown::WithDetails,
-            field("netdev_index", attr::NDEV_INDEX, Decimal(4), "its number"),
-        ),
+        &only(Shown::InJson, field("netdev_index", attr::NDEV_INDEX, Decimal(4), "its number")),
         &capabilities(Names::PortCapability),
     ],
 };
@@ -121,7 +118,12 @@ pub static QP_MODE: Object = Object {
     help: "ports",
     source: Source::Ports(&question::QP_MODE),
     layout: Layout::Link,
-    fields: &[&field("mode", 0, CounterMode, "how new queue pairs are bound")],
+    fields: &[&field(
+        "mode",
+        0,
+        CounterMode,
+        "what binds new queue pairs: off, type, pid or type,pid",
+    )],
 };
 
 pub static MR_COUNTERS: Object = Object {

@@ -98,7 +98,7 @@ fn options_are_checked() {
 }
 
 #[test]
-fn only_resource_takes_prefixes() {
+fn only_rdmas_words_take_prefixes() {
     assert_eq!(run("r sh frmr d mlx5_0 in_u 1").ok(), "");
     run("resource show mr mr 65536").is_misuse(&["ambiguous", "mrn", "mrlen"]);
     for line in ["sho", "show poo", "show in_u 1", "set ag 5"] {
@@ -107,10 +107,22 @@ fn only_resource_takes_prefixes() {
 }
 
 #[test]
-fn rdmas_other_objects_are_declined() {
-    for object in ["link", "dev", "statistic", "system", "monitor"] {
-        run(&format!("{object} show")).is_misuse(&["only", "resource", object]);
+fn under_the_name_rdma_one_letter_is_rdmas_word() {
+    let mut machine = Machine::new([]);
+    machine.program = "/usr/bin/rdma";
+    for (letter, verb) in [
+        ("d", "dev"),
+        ("l", "link"),
+        ("r", "resource"),
+        ("s", "system"),
+        ("st", "statistic"),
+        ("m", "monitor"),
+    ] {
+        let help = machine.run(&format!("{letter} h"));
+        assert!(help.ok().contains(&format!("Usage: rdma {verb} ")), "{help}");
     }
+    assert!(machine.run("h").ok().contains("Usage: rdma"));
+    ["s", "m", "h"].iter().for_each(|letter| run(letter).is_misuse(&["unknown word"]));
 }
 
 #[test]

@@ -184,7 +184,16 @@ fn a_file_of_another_kind_is_refused() {
     replay_bytes(b"\x0a\x0d\x0d\x0a: the start of pcapng").says(1, &["not a classic pcap"]);
     altered(20, 1).says(1, &["link type 1", "frmr capture"]);
     let first_datagram = FILE_HEADER_SIZE + PACKET_HEADERS_SIZE;
-    altered(first_datagram + 20, 2).says(1, &["newer"]);
+    altered(first_datagram + 20, 3).says(1, &["newer"]);
     altered(first_datagram - 1, 99).says(1, &["damaged"]);
     replay("absent", "show").says(1, &["absent.pcap", "No such file"]);
+}
+
+#[test]
+fn an_id_in_a_replay_finds_a_queue_pair_on_no_port() {
+    let (live, scratch) =
+        (Machine::new([Device::cold(0).with("qp", &[word(LQPN, 5)])]), Scratch::new());
+    let path = scratch.path("state.pcap");
+    live.run_on("capture --output FILE", &path).ok();
+    assert_eq!(live.run_on("--from FILE show qp lqpn 5", &path).ok(), "link mlx5_0/- lqpn 5 \n");
 }

@@ -21,5 +21,28 @@ fn it_offers_keywords_devices_keys_and_options() {
     assert_eq!(offers("show ctx"), ["comm", "ctxn", "dev", "pid"]);
     assert_eq!(offers("metrics --"), ["--from", "--help", "--output"]);
     assert!(offers("").contains(&"apply".into()) && !offers("").contains(&"complete".into()));
-    assert!(!offers("").contains(&"link".into()));
+}
+
+#[test]
+fn it_offers_the_words_of_rdmas_commands() {
+    assert_eq!(offers("link"), ["add", "delete", "help", "list", "show"]);
+    assert_eq!(offers("link delete"), offers("set dev"));
+    assert_eq!(offers("dev set mlx5_0"), ["adaptive-moderation", "name", "netns"]);
+    assert_eq!(offers("dev set mlx5_0 adaptive-moderation"), ["off", "on"]);
+    assert_eq!(offers("system set netns"), ["exclusive", "shared"]);
+    assert_eq!(offers("statistic qp bind link mlx5_0/1 lqpn 1"), ["cntn"]);
+    for (line, word) in [
+        ("link show", "mlx5_1"),
+        ("statistic", "qp"),
+        ("statistic mode", "supported"),
+        ("statistic show link", "mlx5_1"),
+    ] {
+        assert!(offers(line).contains(&word.into()), "{line}");
+    }
+    for object in crate::listing::machine::OBJECTS {
+        let offered = offers(&super::links::line_that_lists(object));
+        for field in object.fields {
+            assert!(offered.contains(&field.name.into()), "{} {}", object.name, field.name);
+        }
+    }
 }

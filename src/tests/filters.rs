@@ -2,8 +2,10 @@
 
 use jzon::JsonValue;
 
+use super::links::{fabric, line_that_lists};
 use super::support::*;
 use crate::listing::field::{Field, Kind, Object};
+use crate::listing::machine;
 use crate::listing::objects::{DUMPED, OWNER, POOLS};
 
 /// The attribute that gives `field` the first or second of two values.
@@ -212,4 +214,50 @@ fn access_flags_match_by_the_names_in_the_table() {
     let values = ["-", "relaxed", "atomic,relaxed", "unordered", "0x100000"];
     assert_eq!(values.map(sizes), ["1", "8 4", "8", "16", "4"]);
     machine.run("show access_flags relaxd").is_misuse(&["relaxd", "help key"]);
+}
+
+#[test]
+fn every_field_of_a_device_port_or_counter_keeps_one_row_and_drops_another() {
+    // Each value is that of the first of two rows, unless it has a minus.
+    let values = [
+        "node_type ca protocol IB fw 28.1 node_guid 0002:c903:00a1:0000 \
+         sys_image_guid 0000:0000:0000:0001 type -smi parent -mlx5_0 adaptive-moderation off \
+         caps bad_pkey_cntr",
+        "subnet_prefix fe80:0000:0000:0001 lid 0-11 sm_lid 1 lmc 1 state active \
+         physical_state link_up netdev ib1 netdev_index 1 caps sm",
+        "counter bytes1",
+        "optional-counters bytes1,packets2",
+        "optional-counters packets1,errors2",
+        "cntn 1 qp-type rc pid 71 comm first counter errors1 lqpn 18-29",
+        "mode type",
+        "mrn 1 counter page_faults",
+    ];
+    let objects = machine::OBJECTS.into_iter().filter(|object| object.name != "system");
+    assert_eq!(objects.clone().count(), values.len());
+    for (object, values) in objects.zip(values) {
+        let values = Vec::from_iter(values.split(' '));
+        assert!(object.fields.iter().map(|it| &it.name).eq(values.iter().step_by(2)));
+        let rows = |filter: &str| {
+            let rows = json(fabric().run(&format!("-j {} {filter}", line_that_lists(object))).ok());
+            let identity =
+                |row: &JsonValue| ["ifname", "port", "mrn"].map(|it| row[it].to_string());
+            Vec::from_iter(rows.members().map(identity))
+        };
+        let both = rows("");
+        assert_eq!(both.len(), 2, "{}", object.name);
+        for pair in values.chunks(2) {
+            let (row, value) = pair[1].strip_prefix('-').map_or((0, pair[1]), |value| (1, value));
+            assert_eq!(rows(&format!("{} {value}", pair[0])), both[row..=row], "{pair:?}");
+        }
+    }
+}
+
+#[test]
+fn every_system_setting_filters() {
+    let rows = |filter: String| fabric().run(&format!("system show {filter}")).ok().lines().count();
+    let values = [["shared", "exclusive"], ["off", "on"], ["on", "off"], ["on", "off"]];
+    assert_eq!(machine::SYSTEM.fields.len(), values.len());
+    for (field, values) in machine::SYSTEM.fields.iter().zip(values) {
+        assert_eq!(values.map(|value| rows(format!("{} {value}", field.name))), [1, 0]);
+    }
 }

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use super::support::*;
 use crate::cli::options::FLAGS;
 use crate::listing::field::{MAX_FIELDS, Object};
+use crate::listing::machine;
 use crate::listing::objects::{DUMPED, OWNER, SUMMARY};
 use crate::verbs::VERBS as COMMANDS;
 
@@ -12,9 +13,11 @@ fn objects() -> Vec<&'static Object> {
     [&DUMPED[..], &[&OWNER, &SUMMARY]].concat()
 }
 
-fn manual() -> String {
-    std::fs::read_to_string(in_repository("man/frmr.8")).unwrap()
+fn page(name: &str) -> String {
+    std::fs::read_to_string(in_repository(&format!("man/{name}.8"))).unwrap()
 }
+
+const RDMA_COMMANDS: [&str; 6] = ["dev", "link", "resource", "system", "statistic", "monitor"];
 
 /// From `heading` to the next line that starts with `end`.
 #[track_caller]
@@ -44,7 +47,8 @@ fn names_are_unique_and_fields_fit_a_row() {
     assert_unique(objects().iter().map(|object| object.name).chain(commands));
     assert_unique(FLAGS.iter().map(|flag| flag.1));
     assert_unique(FLAGS.iter().filter_map(|flag| flag.2));
-    for object in objects() {
+    assert_unique(machine::OBJECTS.map(|object| object.name));
+    for object in objects().into_iter().chain(machine::OBJECTS) {
         let head = ["dev", "link", "ifindex", "ifname", "port"];
         assert_unique(object.fields.iter().map(|field| field.name).chain(head));
         assert!(object.fields.len() <= MAX_FIELDS, "{}", object.name);
@@ -53,9 +57,9 @@ fn names_are_unique_and_fields_fit_a_row() {
 
 #[test]
 fn the_manual_has_every_command() {
-    let manual = manual();
     for command in &COMMANDS {
         let name = command.name;
+        let manual = page(if RDMA_COMMANDS.contains(&name) { "frmr-rdma" } else { "frmr" });
         assert!(has_words(section(&manual, ".Sh SYNOPSIS", ".Sh"), &[".Cm", name]), "{name}");
         if name != "help" {
             assert!(!section(&manual, &format!(".Ss {name}"), ".S").is_empty(), "{name}");
@@ -65,7 +69,7 @@ fn the_manual_has_every_command() {
 
 #[test]
 fn the_manual_has_every_option() {
-    let manual = manual().replace(".Fl", "Fl");
+    let manual = page("frmr").replace(".Fl", "Fl");
     for (_, name, letter) in FLAGS {
         let (long, short) = (format!("-{name}"), letter.map(String::from));
         let words = match &short {
@@ -78,10 +82,13 @@ fn the_manual_has_every_option() {
 
 #[test]
 fn the_manual_has_every_field_under_its_object() {
-    let manual = manual();
-    for object in objects() {
-        let item =
-            section(section(&manual, ".Ss show", ".Ss"), &format!(".It Cm {}", object.name), ".It");
+    let (own, as_rdma) = (page("frmr"), page("frmr-rdma"));
+    for object in objects().into_iter().chain(machine::OBJECTS) {
+        let part = match object.name {
+            "pools" | "owner" => section(&own, ".Ss show", ".Ss"),
+            _ => section(&as_rdma, ".Sh COMMANDS", ".Sh"),
+        };
+        let item = section(part, &format!(".It Cm {}", object.name), ".It");
         for field in object.fields {
             assert!(has_words(item, &[".Cm", field.name]), "{} {}", object.name, field.name);
         }
@@ -90,7 +97,7 @@ fn the_manual_has_every_field_under_its_object() {
 
 #[test]
 fn the_manual_has_every_metric() {
-    let (manual, run) = (manual(), replay("demo", "metrics"));
+    let (manual, run) = (page("frmr"), replay("demo", "metrics"));
     assert!(!column(run.ok(), "TYPE").is_empty());
     for name in column(run.ok(), "TYPE") {
         assert!(has_words(section(&manual, ".Ss metrics", ".Ss"), &[name]), "{name}");
@@ -113,6 +120,14 @@ fn the_help_has_every_command_option_object_and_field() {
         assert!(help("show").contains(&format!("\n  {} ", object.name)), "{}", object.name);
         for field in object.fields {
             assert!(help(object.name).contains(&format!("\n  {} ", field.name)), "{}", field.name);
+        }
+    }
+    for object in machine::OBJECTS {
+        let help = help(object.name.split(' ').next().unwrap());
+        let (_, fields) = help.split_once(&format!("The fields of '{}':", object.name)).unwrap();
+        let fields = fields.split("\n\n").next().unwrap();
+        for field in object.fields {
+            assert!(fields.contains(&format!("\n  {} ", field.name)), "{}", field.name);
         }
     }
 }

@@ -56,17 +56,16 @@ fn the_gauges_have_rdmas_values() {
         }
     }
     let run = replay("objects", "metrics");
-    assert_eq!(
-        series(run.ok()),
-        expected.iter().map(|(name, value)| (name.as_str(), *value)).collect()
-    );
+    let mut found = series(run.ok());
+    found.retain(|name, _| !name.starts_with("frmr_port_active"));
+    assert_eq!(found, expected.iter().map(|(name, value)| (name.as_str(), *value)).collect());
 }
 
 #[test]
-fn it_reads_only_pools_and_summaries() {
+fn it_reads_only_pools_summaries_and_ports() {
     let run = recorded_machine("objects").run("metrics");
     run.ok();
-    let allowed = [command::GET, command::RES_GET, command::POOLS_GET];
+    let allowed = [command::GET, command::RES_GET, command::POOLS_GET, command::PORT_GET];
     assert!(run.requests.iter().all(|request| allowed.contains(&request.command)));
 }
 
@@ -105,4 +104,17 @@ fn a_dump_that_repeats_a_row_repeats_no_series() {
         deliver(datagrams)
     });
     assert_eq!(machine.run("metrics").ok(), once.ok());
+}
+
+#[test]
+fn a_port_is_active_or_not_or_unknown() {
+    let port = |state| Port { state, ..Port::default() };
+    let device = Device::cold(0).with_port(2, port(None)).with_port(3, port(Some(ACTIVE - 1)));
+    let run = Machine::new([device]).run("metrics");
+    let ports = series(run.ok()).into_iter().filter(|it| it.0.starts_with("frmr_port_"));
+    let expected = [
+        (r#"frmr_port_active{device="mlx5_0",port="1"}"#, 1),
+        (r#"frmr_port_active{device="mlx5_0",port="3"}"#, 0),
+    ];
+    assert_eq!(Vec::from_iter(ports), expected);
 }

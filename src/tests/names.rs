@@ -1,6 +1,8 @@
 //! Hostile names stay inert text in every output form.
 
+use super::monitor::event;
 use super::support::*;
+use crate::listing::machine::OBJECTS;
 
 /// The processes' names in the scene, in the order of their contexts.
 const NAMES: [&[u8]; 10] = [
@@ -19,7 +21,9 @@ const NAMES: [&[u8]; 10] = [
 #[track_caller]
 fn assert_inert(run: &Run) {
     let steers = |it: char| it.is_control() && it != '\n' || it == '\u{202e}';
-    assert!(!run.out().contains(steers) && !run.err().contains(steers), "{run}");
+    // The one tab that frmr prints follows the type of an event.
+    let out = run.out().replace("[NETDEV_ATTACH]\t", "");
+    assert!(!out.contains(steers) && !run.err().contains(steers), "{run}");
 }
 
 fn unescaped(text: &str) -> Bytes {
@@ -70,21 +74,37 @@ fn each_name_filters() {
 fn no_name_adds_a_line_or_a_control_to_any_output() {
     let machine = |name: &[u8]| {
         let details = nest(DRIVER, &[string(DRIVER_STRING, name), string(DRIVER_STRING, name)]);
-        let device = Device::cold(0)
+        let attributes =
+            [FW_VERSION, DEV_PROTOCOL, PARENT_NAME].map(|it| string(it, name)).concat();
+        let set = [word(PORT_INDEX, 1), word(PID, 7), counters(&[(name, 1)])];
+        let device = Device { attributes, counter_sets: vec![set.concat()], ..Device::cold(0) }
             .named(name)
+            .with_port(1, Port::on(name).counting(name, 1, Some(true)))
+            .with_port(2, Port { state: None, ..Port::default() })
             .with_pool("0:10:0:0", [3, 1, 2, 1])
-            .with("mr", &[region(1, 1), word(PID, 7), details])
+            .with("mr", &[region(1, 1), word(PID, 7), details, counters(&[(name, 1)])])
             .with("qp", &[word(LQPN, 1), string(SUBTYPE, name), string(KERN_NAME, name)]);
-        Machine::new([device]).with_process(7, name)
+        let machine = Machine::new([device]).with_process(7, name);
+        machine.announce(vec![event(2, &[string(DEV_NAME, name), string(NDEV_NAME, name)])]);
+        machine
     };
     let mut lines = Vec::from(
         ["metrics", "suggest", "save", "flush", "watch --count 1", "-j watch --count 1"]
             .map(String::from),
     );
     lines.extend(["show dev none", "set pinned 0:9:0:0 1 --dry-run"].map(String::from));
+    lines.extend(
+        [
+            "monitor --count 1",
+            "-j monitor --count 1",
+            "statistic set link all/1 optional-counters none",
+        ]
+        .map(String::from),
+    );
     for options in ["-dd", "-ddo", "-ddt", "-ddj", "-ddjp"] {
         let objects = ["pools", "mr", "qp", "summary", "owner"];
         lines.extend(objects.map(|object| format!("{options} show {object}")));
+        lines.extend(OBJECTS.map(|object| format!("{options} {}", object.name)));
     }
     for line in &lines {
         let run = machine(b"\"\\\n\t\x1b\xff\xe2\x80\xae").run(line);

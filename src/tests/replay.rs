@@ -117,3 +117,12 @@ fn what_a_capture_lacks_is_said() {
     replay("large-srq", "show qp").says(1, &["capture does not hold"]);
     replay("unprivileged", "-r show mr").says(1, &["CAP_NET_ADMIN"]);
 }
+
+#[test]
+fn an_id_finds_the_drivers_own_queue_pair_as_it_does_live() {
+    let hidden = replay("demo", "-dd show qp link rocep8s0f0/1 subtype REG_UMR");
+    let number = column(hidden.ok(), "lqpn")[0];
+    assert!(!column(replay("demo", "show qp dev rocep8s0f0").ok(), "lqpn").contains(&number));
+    let run = replay("demo", &format!("show qp link rocep8s0f0/1 lqpn {number}"));
+    assert_eq!(column(run.ok(), "subtype"), ["REG_UMR"]);
+}

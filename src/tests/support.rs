@@ -12,6 +12,7 @@ pub use super::sim::entries::*;
 pub use super::sim::machine::{Deliveries, Delivery, Machine, Run, deliver};
 pub use super::sim::numbers::*;
 pub use super::sim::pools::{Key, key};
+pub use super::sim::ports::{ACTIVE, DOWN, Port, counters};
 pub use super::sim::random::Random;
 pub use super::sim::recording::Recording;
 pub use super::sim::wire::{self, Bytes, Request, attribute, byte, long, nest, string, word};

@@ -106,3 +106,20 @@ fn timestamps_are_utc() {
         assert_eq!(json(machine.run("-j watch --count 1").ok())["time"], expected);
     }
 }
+
+#[test]
+fn it_reports_a_port_that_changes_state() {
+    // A look at which the port cannot be queried hides nothing.
+    let flap = |kernel: &mut Kernel, now| {
+        let states = [None, Some(DOWN), Some(DOWN), Some(ACTIVE)];
+        kernel.devices[0].port(1).state = states[now as usize / 1000 - 1];
+    };
+    let lines = [
+        "1970-01-01T00:00:02.000Z link mlx5_0/1 DOWN from ACTIVE\n",
+        "1970-01-01T00:00:04.000Z link mlx5_0/1 ACTIVE from DOWN\n",
+    ];
+    assert_eq!(watch("watch queue 99 --count 5", flap).ok(), lines.concat());
+    let look = json(watch("-j watch --count 3", flap).ok().lines().last().unwrap());
+    let event = r#"[{"ifindex":0,"ifname":"mlx5_0","port":1,"event":"DOWN","from":"ACTIVE"}]"#;
+    assert_eq!(look["devices"].dump(), event);
+}

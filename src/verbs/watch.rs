@@ -126,12 +126,16 @@ impl Tick<'_> {
                 }
                 _ => {}
             }
-            let ports = context.kernel.ports(&device);
-            let (old_pools, old_ports) = old.map(|old| (old.pools, old.ports)).unwrap_or_default();
-            for port in &ports {
-                let old = old_ports.iter().find(|old| old.number == port.number);
-                if let Some(old) = old.filter(|old| old.state != port.state) {
-                    self.port_event(&device, port, old);
+            // A port that cannot be queried keeps the state in which it was last seen.
+            let (old_pools, mut ports) = old.map(|old| (old.pools, old.ports)).unwrap_or_default();
+            for port in context.kernel.ports(&device) {
+                match ports.iter_mut().find(|old| old.number == port.number) {
+                    Some(old) if old.state == port.state => {}
+                    Some(old) => {
+                        self.port_event(&device, &port, old);
+                        old.state = port.state;
+                    }
+                    None => ports.push(port),
                 }
             }
             let mut watched = Watched { device, pools: old_pools, ports };

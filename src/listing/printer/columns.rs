@@ -101,11 +101,16 @@ impl Printer<'_> {
         }
         let Some((place, column, cell)) = counters else { return self.table.add(output, &line) };
         let (before, after) = line.split_at_checked(place).unwrap_or_default();
+        let mut is_added = false;
         self.filter.each_item(column, List::Counters, cell, &mut |name, value| {
             let mut line = before.to_vec();
             put!(&mut line, "\t{}\t{value}", Inert(name));
             line.extend_from_slice(after);
             self.table.add(output, &line);
+            is_added = true;
         });
+        if !is_added {
+            self.table.add(output, &[before, b"\t\t", after].concat());
+        }
     }
 }

@@ -62,6 +62,9 @@ impl Style {
         match field.shown {
             Shown::Always => true,
             Shown::WithDetails => self.details >= 1,
+            Shown::InJson => {
+                self.details >= 1 || matches!(self.form, Form::Json | Form::PrettyJson)
+            }
             Shown::OwnSpelling => !self.as_rdma,
             Shown::Never => false,
         }

@@ -1,11 +1,11 @@
 //! One value, as text or as JSON.
 
 use crate::listing::driver;
-use crate::listing::field::{Kind, List};
+use crate::listing::field::{Kind, List, Names};
 use crate::listing::filter::Filter;
 use crate::listing::row::Cell;
 use crate::rdma::device::Guid;
-use crate::text::{Inert, Quoting, Text, parts, put};
+use crate::text::{Inert, Quoting, Text, put};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Syntax {
@@ -78,8 +78,7 @@ impl Syntax {
             }
             (Kind::CounterMode, &Cell::Number(bits)) => {
                 self.quote(text);
-                let criteria = parts(b"off type pid type,pid", b' ').nth(bits as usize & 3);
-                put!(text, "qp auto {}", Inert(criteria.unwrap_or_default()));
+                put!(text, "qp auto {}", Inert(Names::Criteria.name(bits & 3)));
                 if bits & 3 != 0 {
                     text.put(" on optional-counters ");
                     text.put(if bits >> 2 != 0 { "on" } else { "off" });

@@ -5,7 +5,7 @@ use rustix::io::Errno;
 use super::device::Device;
 use super::numbers::*;
 use super::pools::{Key, Pool};
-use super::wire::{self, ACK, Bytes, NESTED, Request, byte, long, nest, string, word};
+use super::wire::{self, ACK, Bytes, NESTED, Request, attribute, byte, long, nest, string, word};
 
 pub struct Kernel {
     pub devices: Vec<Device>,
@@ -42,22 +42,41 @@ impl Kernel {
         if request.command == command::GET {
             datagrams.extend(self.devices.iter().map(|device| {
                 let properties = [word(PORT_INDEX, device.ports), long(NODE_GUID, device.guid)];
-                request.reply(&[handle(device), properties.concat()])
+                request.reply(&[handle(device), properties.concat(), device.attributes.clone()])
             }));
             return Ok(());
         }
         if request.command == command::SYS_GET {
-            datagrams.push(request.reply(&[byte(NETNS_MODE, (!self.is_exclusive).into())]));
+            datagrams.push(request.reply(&[
+                byte(NETNS_MODE, (!self.is_exclusive).into()),
+                byte(PRIVILEGED_QKEY_MODE, 0),
+                byte(MONITOR_MODE, 1),
+                byte(COPY_ON_FORK, 1),
+            ]));
             return Ok(());
         }
-        if request.command == command::POOLS_SET && !self.is_privileged {
+        if command::CHANGES.contains(&request.command) && !self.is_privileged {
             return Err(Errno::PERM);
+        }
+        // Only the changes of pools take effect here. The lab shows what the others do.
+        if matches!(request.command, command::SYS_SET | command::NEWLINK) {
+            return Ok(());
         }
         let index = request.device();
         let device = self.devices.iter_mut().find(|device| Some(device.index) == index);
         let device = device.ok_or(Errno::INVAL)?;
         let (table, entries) = match request.command {
             command::POOLS_SET => return set(device, request),
+            command::SET | command::DELLINK | command::NEWDEV | command::DELDEV => return Ok(()),
+            command::STAT_SET | command::STAT_DEL => {
+                datagrams.push(request.message(command::STAT_SET, &handle(device)));
+                return Ok(());
+            }
+            command::STAT_GET if request.is_dump() => counter_entries(device, request)?,
+            command::PORT_GET | command::STAT_GET | command::STAT_GET_STATUS => {
+                datagrams.push(about_port(device, request)?);
+                return Ok(());
+            }
             command::POOLS_GET => (POOLS, pool_entries(device, request)),
             command::GET_CHARDEV => {
                 let driver = word(UVERBS_DRIVER_ID, device.driver.ok_or(Errno::OPNOTSUPP)?);
@@ -95,6 +114,35 @@ fn handle(device: &Device) -> Bytes {
     [word(DEV_INDEX, device.index), string(DEV_NAME, &device.name)].concat()
 }
 
+fn about_port(device: &mut Device, request: &Request) -> Result<Bytes, Errno> {
+    let number = request.word(PORT_INDEX).filter(|port| (1..=device.ports).contains(port));
+    let number = number.ok_or(Errno::INVAL)?;
+    let port = device.port(number);
+    let (kind, answer) = match request.command {
+        command::PORT_GET => (command::GET, port.description(number)?),
+        command::STAT_GET_STATUS => (request.command, port.status()?),
+        _ if request.word(STAT_MODE).is_some() => (request.command, port.mode()),
+        _ => (request.command, port.values()?),
+    };
+    Ok(request.message(kind, &[handle(device), word(PORT_INDEX, number), answer].concat()))
+}
+
+/// A region of this kernel keeps its counters among its attributes.
+fn counter_entries(device: &Device, request: &Request) -> Result<(u16, Vec<Bytes>), Errno> {
+    match request.word(STAT_RES).map(|subject| subject as u16) {
+        Some(QP) => Ok((COUNTER, on_port(device.counter_sets.iter(), request))),
+        Some(MR) => {
+            let regions = device.objects.iter().filter(|object| object.0.table == MR);
+            let part = |region, kind| wire::payload(region, kind).map(|it| attribute(kind, it));
+            let entries = regions.map(|(_, region)| {
+                [MRN, HWCOUNTERS].map(|kind| part(region, kind).unwrap_or_default()).concat()
+            });
+            Ok((MR, entries.collect()))
+        }
+        _ => Err(Errno::INVAL),
+    }
+}
+
 fn summary(device: &Device) -> Bytes {
     let entries = KINDS.map(|kind| {
         let count = device.objects.iter().filter(|object| object.0 == kind).count();
@@ -107,8 +155,12 @@ fn summary(device: &Device) -> Bytes {
 }
 
 fn object_entries(device: &Device, kind: Kind, request: &Request) -> Vec<Bytes> {
+    let objects = device.objects.iter().filter(|object| object.0 == kind);
+    on_port(objects.map(|object| &object.1), request)
+}
+
+fn on_port<'a>(entries: impl Iterator<Item = &'a Bytes>, request: &Request) -> Vec<Bytes> {
     let port = request.word(PORT_INDEX).map(u64::from);
-    let entries = device.objects.iter().filter(|object| object.0 == kind).map(|object| &object.1);
     entries
         .filter(|it| port.is_none() || wire::number(it, PORT_INDEX, 4) == port)
         .cloned()

@@ -44,6 +44,7 @@ struct Netlink {
     responder: RefCell<Responder>,
     requests: RefCell<Vec<Request>>,
     opened: Cell<u32>,
+    events: RefCell<Vec<Delivery>>,
 }
 
 pub struct Machine {
@@ -80,7 +81,7 @@ pub struct Run {
 impl Run {
     /// The requests that change something.
     pub fn changes(&self) -> Vec<&Request> {
-        self.requests.iter().filter(|request| request.command == command::POOLS_SET).collect()
+        self.requests.iter().filter(|request| command::CHANGES.contains(&request.command)).collect()
     }
 }
 
@@ -91,6 +92,7 @@ impl Machine {
             responder: RefCell::new(Box::new(|kernel, request| deliver(kernel.answer(request)))),
             requests: RefCell::default(),
             opened: Cell::new(0),
+            events: RefCell::default(),
         };
         Self {
             netlink: Rc::new(netlink),
@@ -129,6 +131,11 @@ impl Machine {
     /// Calls `sleeper` with the uptime at which a sleep should end. It gives that at which it does.
     pub fn on_sleep(&self, sleeper: impl FnMut(&mut Kernel, u64) -> u64 + 'static) {
         *self.sleeper.borrow_mut() = Box::new(sleeper);
+    }
+
+    /// What the next socket to join the group of events will read.
+    pub fn announce(&self, events: Vec<Delivery>) {
+        *self.netlink.events.borrow_mut() = events;
     }
 
     pub fn kernel(&self) -> RefMut<'_, Kernel> {
@@ -272,6 +279,12 @@ impl Transport for Socket {
                 Box::new(unread.into_iter().chain(rest).chain(answer))
             }
         };
+        Ok(())
+    }
+
+    fn join(&mut self, groups: u32) -> Result<(), Errno> {
+        assert_eq!(groups, 8, "events go to group 4");
+        self.pending = Box::new(self.netlink.events.take().into_iter());
         Ok(())
     }
 

@@ -9,6 +9,7 @@ pub mod kernel;
 pub mod machine;
 pub mod numbers;
 pub mod pools;
+pub mod ports;
 pub mod random;
 pub mod recording;
 pub mod wire;

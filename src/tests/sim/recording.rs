@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::numbers::DRIVER_DETAILS;
+use super::numbers::{DRIVER_DETAILS, PORT_INDEX, STAT_RES};
 use super::wire::{self, Bytes, Request, u32_at};
 
 pub const FILE_HEADER_SIZE: usize = 24;
@@ -46,7 +46,10 @@ impl Recording {
     /// The replies to the recorded request that is most like `request`, under its sequence number.
     pub fn answer(&self, request: &Request) -> Option<Vec<Bytes>> {
         let details = |request: &Request| wire::number(&request.body, DRIVER_DETAILS, 1);
-        let subject = |request: &Request| (request.command, request.is_dump(), request.device());
+        let subject = |request: &Request| {
+            let port = request.word(PORT_INDEX).filter(|_| !request.is_dump());
+            (request.command, request.is_dump(), request.device(), port, request.word(STAT_RES))
+        };
         let alike = self.0.iter().filter(|(recorded, _)| subject(recorded) == subject(request));
         let (_, replies) =
             alike.max_by_key(|(recorded, _)| details(recorded) == details(request))?;
