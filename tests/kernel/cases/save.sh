@@ -40,15 +40,17 @@ test_output_keeps_aging_lines_and_other_devices() {
     devices rocep0 rocep1
     pin rocep0 0:8:0:0 4
     hold rocep0 0:8:0:0 4
-    for command in save suggest; do
+    for command in save 'suggest --exact --replace'; do
         lines '# by hand' 'aging 120' 'dev rocep0 aging 5m pinned 0:40:0:0 1' \
             'dev rocep1 pinned 0:2:0:0 2' 'dev elsewhere pinned 0:2:0:0 3' >settings
-        silent frmr $command dev rocep0 --output settings
+        # shellcheck disable=SC2086
+        exits 0 frmr $command dev rocep0 --output settings
         equal "$(lines 'aging 120' 'dev rocep0 aging 5m' 'dev rocep1 pinned 0:2:0:0 2' \
             'dev elsewhere pinned 0:2:0:0 3' "dev $(guid_of rocep0) pinned 0:8:0:0 4")" \
             "$(settings_in settings)"
         holds grep -qx '# by hand' settings
         cp settings once
+        # shellcheck disable=SC2086
         silent frmr $command dev rocep0 --output settings
         same_files once settings
     done
@@ -66,7 +68,7 @@ test_a_cold_device_keeps_its_lines() {
     devices rocep0 rocep1
     hold rocep0 0:8:0:0 4
     echo 'dev rocep1 pinned 0:2:0:0 2' >settings
-    silent frmr suggest --output settings
+    says 0 'rocep0: 0:8:0:0 goes from 0 to 4 handles' frmr suggest --exact --output settings
     equal "$(lines 'dev rocep1 pinned 0:2:0:0 2' "dev $(guid_of rocep0) pinned 0:8:0:0 4")" \
         "$(settings_in settings)"
 }
