@@ -34,7 +34,7 @@ make_installs() {
     make install DESTDIR="$root"
     shows_pools in_root frmr --from /demo.pcap
     # Under /usr/local, systemd and both generators must still find their files.
-    silent in_root systemd-analyze verify --man=no frmr-apply@card.service frmr-metrics.timer
+    silent in_root systemd-analyze verify --man=no frmr-apply@card.service frmr-learn.service frmr-metrics.timer
     test -x "$root/etc/initramfs-tools/hooks/frmr"
     has '^frmr$' "$(in_root dracut --list-modules --no-kernel)"
     make uninstall DESTDIR="$root"
@@ -63,7 +63,7 @@ deb_installs() {
     silent in_root dpkg --verify frmr
     echo 'aging 120' >"$root/etc/rdma/frmr.conf"
     in_root dpkg --install /frmr.deb
-    in_root systemctl enable frmr-metrics.timer
+    in_root systemctl enable frmr-learn.service frmr-metrics.timer
     in_root dpkg --purge frmr
     same ./etc/rdma/frmr.conf "$(files_in "$root" | grep -v '^./frmr.deb' | grep frmr)"
 }

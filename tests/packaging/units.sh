@@ -3,7 +3,7 @@
 
 new_root_with_deb
 
-for unit in frmr-apply@card.service frmr-metrics.service frmr-metrics.timer; do
+for unit in frmr-apply@card.service frmr-learn.service frmr-metrics.service frmr-metrics.timer; do
     check "systemd-analyze verifies $unit" silent in_root systemd-analyze verify --man=no "$unit"
 done
 check "udevadm verifies the rule" \
