@@ -34,6 +34,9 @@ test-kernel: native-static
 bench: native-static
 	tests/kernel/bench $(STATIC)
 
+warm-boots: native-static
+	tests/kernel/warm-boots $(STATIC)
+
 demo: native-static
 	tests/kernel/demo $(STATIC)
 
@@ -58,5 +61,5 @@ deb: static
 clean:
 	rm -rf target tests/fuzz/target
 
-.PHONY: all static native-static test lint size test-kernel bench demo captures fuzz \
-	test-packaging install uninstall deb clean
+.PHONY: all static native-static test lint size test-kernel bench warm-boots demo captures \
+	fuzz test-packaging install uninstall deb clean
