@@ -50,6 +50,16 @@ fn each_sends_one_message_and_needs_privilege() {
 }
 
 #[test]
+fn json_is_an_empty_list_where_rdma_prints_one() {
+    for line in LINES {
+        let is_silent = line.starts_with("link add") || line.starts_with("system");
+        let (expected, line) = (if is_silent { "" } else { "[]\n" }, format!("-j {line}"));
+        assert_eq!(fabric().run(&line).ok(), expected, "{line}");
+        assert_eq!(refused(&line, Errno::INVAL).out(), expected, "{line}");
+    }
+}
+
+#[test]
 fn a_wrong_line_sends_nothing() {
     for line in LINES {
         for wrong in ["bogus", "--dry-run", "--from state.pcap"] {
@@ -109,12 +119,13 @@ fn a_refusal_names_its_cause() {
         (LINES[7], Errno::BUSY, "other network namespaces"),
         (LINES[10], Errno::BUSY, "unbind them"),
         (LINES[11], Errno::INVAL, "auto mode"),
+        (LINES[11], Errno::NOMEM, "unbound queue pair"),
         (LINES[12], Errno::NOENT, "no such queue pair"),
     ] {
         refused(line, errno).says(1, &[phrase]);
     }
     for line in LINES {
-        refused(line, Errno::NOMEM).says(1, &["memory"]);
+        refused(line, Errno::TIMEDOUT).says(1, &["timed out"]);
     }
 }
 

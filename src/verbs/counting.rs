@@ -44,6 +44,7 @@ const AUTO_HINTS: Hints = &[
 const BINDING_HINTS: Hints = &[
     NO_SUPPORT,
     (Errno::NOENT, "there is no such queue pair or counter; see 'frmr statistic qp show'"),
+    (Errno::NOMEM, "a new counter needs an unbound queue pair, and room on the card"),
     (
         Errno::INVAL,
         "binding needs auto mode off and an unbound queue pair of this port, and the kernel's \

@@ -135,7 +135,8 @@ fn parse_add(words: &mut Words, options: &Options) -> Result<Runner> {
     words.keyword_in(Spelling { prefixes: false, any_case: true }, "SMI")?;
     words.keyword("parent")?;
     let parent = Selector(words.value("dev")?.to_vec());
-    runner(move |context, _| {
+    runner(move |context, options| {
+        context.put_empty_list(options);
         as_rdma::check_is_free(context, &name)?;
         let mut parents = context.targets(&parent)?;
         parents.retain(|device| !device.is_sub_device);
