@@ -105,8 +105,8 @@ fn swap_attributes(mut bytes: &mut [u8], is_note: bool) {
         match kind & !wire::NESTED {
             SRC_ADDR | DST_ADDR => payload[..2].reverse(),
             kind if is_nest(kind) => swap_attributes(payload, is_note),
-            // A note has a number and a text.
-            kind if is_bytes(kind) || is_note && kind == 2 => {}
+            // A note has a number, a text and perhaps a path.
+            kind if is_bytes(kind) || is_note && kind >= 2 => {}
             _ => payload.reverse(),
         }
         bytes = &mut bytes[length.next_multiple_of(4)..];
@@ -141,7 +141,7 @@ fn big_endian(little: &[u8]) -> Bytes {
 
 #[test]
 fn a_big_endian_capture_replays_the_same() {
-    for scene in ["objects", "details", "unprivileged", "linux-6.12"] {
+    for scene in ["objects", "details", "unprivileged", "linux-6.12", "card-ports", "roce-ports"] {
         let scratch = Scratch::new();
         let path = scratch.file("big.pcap", big_endian(&capture_bytes(scene)));
         let lines = transcript(scene).into_iter().map(|entry| entry.0);

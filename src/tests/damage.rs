@@ -8,20 +8,38 @@ use std::rc::Rc;
 use super::sim::recording::renumbered;
 use super::support::*;
 
-/// The command line that makes `request`.
-fn line_for(request: &Request, device: &str) -> String {
+/// Gives the command line that prints the answer to a request about a device, if it is to be tried.
+type LineFor = fn(&Request, &str) -> Option<String>;
+
+fn about_resources(request: &Request, device: &str) -> Option<String> {
     let details = if wire::payload(&request.body, DRIVER_DETAILS).is_some() { "-dd" } else { "" };
     let object = match request.command & 0x3ff {
-        1 => return "show summary".into(),
+        1 => return Some("show summary".into()),
         9 => "summary",
         29 => "pools",
         19 => "qp -rj",
         20 => "cq -rj",
         21 => "mr -rj",
         25 => "srq -rj",
-        _ => KINDS.iter().find(|kind| kind.command == request.command).unwrap().name,
+        _ => KINDS.iter().find(|kind| kind.command == request.command)?.name,
     };
-    format!("{details} show {object} dev {device}")
+    Some(format!("{details} show {object} dev {device}"))
+}
+
+fn about_ports(request: &Request, device: &str) -> Option<String> {
+    let link = format!("{device}/{}", request.word(PORT_INDEX).unwrap_or(1));
+    let subject = request.word(STAT_RES).map(|subject| subject as u16);
+    Some(match (request.command, subject, request.is_dump()) {
+        (command::GET, ..) => "-d dev".into(),
+        (command::SYS_GET, ..) => "system".into(),
+        (command::PORT_GET, ..) => format!("-d link show {link}"),
+        (command::STAT_GET_STATUS, ..) => format!("statistic mode supported link {link}"),
+        (command::STAT_GET, None, _) => format!("statistic show link {link}"),
+        (command::STAT_GET, Some(MR), _) => format!("statistic show mr dev {device}"),
+        (command::STAT_GET, _, true) => format!("statistic qp show link {device}"),
+        (command::STAT_GET, _, false) => format!("statistic qp mode link {link}"),
+        _ => return None,
+    })
 }
 
 fn device_name(recording: &Recording, index: Option<u32>) -> String {
@@ -35,7 +53,7 @@ fn device_name(recording: &Recording, index: Option<u32>) -> String {
 /// Takes a request's datagrams, and shows each way to damage them to a visitor.
 type Damage = fn(&[Bytes], &mut dyn FnMut(Vec<Bytes>, String));
 
-fn assert_survives(scenes: &[&str], damage: Damage) {
+fn assert_survives(scenes: &[&str], line_for: LineFor, damage: Damage) {
     let (mut seen, mut wrong, mut runs, mut errors) = (BTreeSet::new(), Vec::new(), 0, 0);
     for scene in scenes {
         let recording = Recording::parse(&capture_bytes(scene));
@@ -44,7 +62,9 @@ fn assert_survives(scenes: &[&str], damage: Damage) {
             if !seen.insert(replies.clone()) {
                 continue;
             }
-            let line = line_for(recorded, &device_name(&recording, recorded.device()));
+            let Some(line) = line_for(recorded, &device_name(&recording, recorded.device())) else {
+                continue;
+            };
             let whole = recorded_machine(scene).run(&line);
             let sent = whole.requests.iter().find(|it| it.command == recorded.command).unwrap();
             let replies: Vec<Bytes> =
@@ -144,23 +164,34 @@ fn alter_lengths(replies: &[Bytes], visit: &mut dyn FnMut(Vec<Bytes>, String)) {
 /// The scenes that are left out repeat these entries hundreds of times.
 const ROOT: [&str; 2] = ["objects", "details"];
 const OTHERS: [&str; 4] = ["unprivileged", "names", "linux-6.12", "no-devices"];
+const PORTS: [&str; 2] = ["roce-ports", "card-ports"];
 
 #[test]
 fn roots_replies_cut_at_every_length() {
-    assert_survives(&ROOT, cut);
+    assert_survives(&ROOT, about_resources, cut);
 }
 
 #[test]
 fn other_replies_cut_at_every_length() {
-    assert_survives(&OTHERS, cut);
+    assert_survives(&OTHERS, about_resources, cut);
 }
 
 #[test]
 fn roots_replies_with_every_length_altered() {
-    assert_survives(&ROOT, alter_lengths);
+    assert_survives(&ROOT, about_resources, alter_lengths);
 }
 
 #[test]
 fn other_replies_with_every_length_altered() {
-    assert_survives(&OTHERS, alter_lengths);
+    assert_survives(&OTHERS, about_resources, alter_lengths);
+}
+
+#[test]
+fn replies_about_ports_cut_at_every_length() {
+    assert_survives(&PORTS, about_ports, cut);
+}
+
+#[test]
+fn replies_about_ports_with_every_length_altered() {
+    assert_survives(&PORTS, about_ports, alter_lengths);
 }

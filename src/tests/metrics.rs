@@ -107,6 +107,19 @@ fn a_dump_that_repeats_a_row_repeats_no_series() {
 }
 
 #[test]
+fn the_ports_gauge_has_rdmas_state() {
+    for scene in ["roce-ports", "card-ports"] {
+        let (run, links) = (replay(scene, "metrics"), json(&rdma(scene, "-j link")));
+        assert!(links.len() >= 2);
+        for link in links.members() {
+            let labels = format!(r#"device="{}",port="{}""#, link["ifname"], link["port"]);
+            let value = series(run.ok())[format!("frmr_port_active{{{labels}}}").as_str()];
+            assert_eq!(value, u64::from(link["state"] == "ACTIVE"), "{labels}");
+        }
+    }
+}
+
+#[test]
 fn a_port_is_active_or_not_or_unknown() {
     let port = |state| Port { state, ..Port::default() };
     let device = Device::cold(0).with_port(2, port(None)).with_port(3, port(Some(ACTIVE - 1)));

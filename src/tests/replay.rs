@@ -33,6 +33,16 @@ fn pools_across_datagrams() {
 }
 
 #[test]
+fn ports_and_counters_of_software_roce() {
+    assert_replays("roce-ports");
+}
+
+#[test]
+fn ports_and_counters_of_the_card() {
+    assert_replays("card-ports");
+}
+
+#[test]
 fn no_devices() {
     assert_replays("no-devices");
 }

@@ -59,6 +59,26 @@ fn a_setting_has_the_bytes_of_rdmas() {
 }
 
 #[test]
+fn every_other_change_has_the_bytes_of_rdmas() {
+    for (line, recorded) in transcript("changes") {
+        let mut devices = vec![Device::cold(0), Device::cold(1)];
+        if line.contains("delete") {
+            devices.extend([Device::plain(2).named("smi0"), Device::plain(3).named("rxe0")]);
+        }
+        let (machine, card) =
+            (Machine::new(devices), Recording::parse(&capture_bytes("card-ports")));
+        machine.intercept(move |kernel, request| match request.command {
+            command::STAT_GET_STATUS => deliver(card.answer(request).unwrap()),
+            _ => deliver(kernel.answer(request)),
+        });
+        let run = machine.run(&line);
+        let [ours] = run.says(0, &[]).changes()[..] else { panic!("{run}") };
+        let theirs = recorded_requests(&recorded).pop().unwrap();
+        assert_eq!(*ours, Request { sequence: ours.sequence, ..theirs }, "{line}");
+    }
+}
+
+#[test]
 fn a_period_and_a_pin_never_share_a_message() {
     let run = machine().run("set aging 120 pinned 0:800:0:0 250");
     let sent: Vec<_> = run.changes().iter().map(|it| (it.word(AGING_PERIOD), pin_of(it))).collect();

@@ -36,7 +36,11 @@ pub fn transcript(scene: &str) -> Vec<(String, Bytes)> {
     for line in file.split_inclusive(|&byte| byte == b'\n') {
         match line.strip_prefix(b"$ ") {
             Some(line) => entries.push((text(line).trim().into(), Vec::new())),
-            None => entries.last_mut().unwrap().1.extend_from_slice(line),
+            None => entries
+                .last_mut()
+                .unwrap()
+                .1
+                .extend_from_slice(line.strip_suffix(b"%\n").unwrap_or(line)),
         }
     }
     assert!(!entries.is_empty(), "the transcript of {scene} is empty");

@@ -30,10 +30,31 @@ pin() {
 capture() { $AS frmr capture >"$OUT.pcap"; }
 
 # ask ARGUMENT...: adds a command line and rdma's answer to the transcript.
+# An answer that does not end in a line feed gets "%" and one.
 ask() {
     echo "\$ $*"
-    $AS rdma "$@"
+    $AS rdma "$@" >/tmp/answer
+    cat /tmp/answer
+    [ -z "$(tail -c 1 /tmp/answer)" ] || echo %
 } >>"$OUT.txt"
+
+# trace ARGUMENT...: adds a command line and the bytes that rdma sends, a request to a line.
+trace() {
+    strace -o trace -e trace=sendto -e write=all rdma "$@" >/dev/null
+    echo "\$ $*"
+    awk '/^ \| 00000 / && NR > 2 { print "" } /^ \| / { printf "%s", substr($0, 11, 49) } END { print "" }' trace |
+        tr -d ' '
+} >>"$OUT.txt"
+
+# ask_about_ports WORDS...: each of these listings, in every form.
+# shellcheck disable=SC2086
+ask_about_ports() {
+    for words; do
+        for options in "" -d -do -j -djp; do ask $options $words; done
+    done
+}
+
+first_rc_queue_pair() { rdma -j resource show qp link "$1/1" type RC | jq '.[0].lqpn'; }
 
 # ask_all OPTIONS...: every listing, under each of the OPTIONS.
 # shellcheck disable=SC2086

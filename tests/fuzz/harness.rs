@@ -16,11 +16,12 @@ use std::sync::Once;
 use rustix::fs::{MemfdFlags, memfd_create};
 use sim::device::Device;
 use sim::entries::{queue_pairs, region};
-use sim::machine::{Machine, Run, deliver};
-use sim::numbers::{LQPN, PID, PORT_INDEX, SRQN};
+use sim::machine::{Delivery, Machine, Run, deliver};
+use sim::numbers::{LQPN, PID, PORT_INDEX, SRQN, command};
+use sim::ports::Port;
 use sim::wire::{Bytes, HEADER_SIZE, u32_at, word};
 
-const READING_COMMANDS: [&str; 24] = [
+const READING_COMMANDS: [&str; 36] = [
     "show",
     "-ddj show",
     "-t show",
@@ -45,10 +46,31 @@ const READING_COMMANDS: [&str; 24] = [
     "suggest --headroom 20",
     "save",
     "set dev all pinned 0:10:1:0 5 --dry-run",
+    "-d dev",
+    "-djp link",
+    "-dt link show dummy_1 caps cm",
+    "-j system",
+    "-j statistic",
+    "-t statistic show counter rx_write_requests",
+    "statistic mode",
+    "-j statistic mode supported",
+    "statistic qp mode mode type",
+    "-j statistic qp show",
+    "-t statistic qp show lqpn 60-70",
+    "-o statistic show mr",
 ];
 
-const LIVE_COMMANDS: [&str; 4] =
-    ["set dev all pinned 0:10:1:0 600 aging 5", "flush", "-j watch --count 2", "capture"];
+const LIVE_COMMANDS: [&str; 9] = [
+    "set dev all pinned 0:10:1:0 600 aging 5",
+    "flush",
+    "-j watch --count 2",
+    "capture",
+    "statistic set link all optional-counters cc_rx_ce_pkts",
+    "statistic qp unbind link all cntn 2",
+    "dev set mlx5_0 name other",
+    "monitor",
+    "-j monitor",
+];
 
 /// What holds of every run, whatever its input.
 fn check(run: &Run) {
@@ -56,6 +78,8 @@ fn check(run: &Run) {
     let is_capture = run.line.contains("capture");
     for stream in [&run.stderr, &run.stdout].into_iter().take(if is_capture { 1 } else { 2 }) {
         let text = str::from_utf8(stream).expect("output that is not UTF-8");
+        // A tab follows the type of an event.
+        let text = text.replace("]\t", "").replace("UNKNOWN\t", "");
         assert!(!text.contains(|it: char| it.is_control() && it != '\n'), "a control character");
     }
 }
@@ -84,6 +108,7 @@ fn busy_machine() -> Machine {
         .with_pool("0:fff:0:0", [5, 0, 5, 0])
         .with_pool("0:10:8:0", [0, 1, 1, 7])
         .with_pool("0:10:0:0:7", [1, 1, 2, 0])
+        .with_port(1, Port::on("eth0").counting("errors", 1, None).counting("bytes", 2, Some(true)))
         .with("mr", &[region(1, 4096), word(PID, 70)])
         .with("qp", &[word(PORT_INDEX, 1), word(LQPN, 17)])
         .with("srq", &[word(SRQN, 0), queue_pairs(&[(17, 20), (22, 22)])]);
@@ -110,8 +135,14 @@ pub fn replies(input: &[u8]) {
     }
 
     let machine = Machine::new([]).with_process(53, "first");
+    machine.announce(exchanges.iter().flat_map(|it| &it.1).map(|it| as_event(it)).collect());
     machine.intercept(move |_, request| {
-        let mut alike = exchanges.iter().filter(|it| it.0[4..6] == request.command.to_le_bytes());
+        // One command serves every kind of counter.
+        let is_alike = |sent: &Bytes| {
+            sent[4..6] == request.command.to_le_bytes()
+                && (request.command != command::STAT_GET || sent[HEADER_SIZE..] == request.body)
+        };
+        let mut alike = exchanges.iter().filter(|it| is_alike(&it.0));
         let turn = request.sequence as usize % alike.clone().count().max(1);
         let Some((_, replies)) = alike.nth(turn) else {
             return deliver(vec![request.ack(Ok(()))]);
@@ -120,6 +151,15 @@ pub fn replies(input: &[u8]) {
     });
     let commands = [&READING_COMMANDS[..], &LIVE_COMMANDS].concat();
     check(&machine.run(commands[choice(input) % commands.len()]));
+}
+
+/// An event has attributes that the replies about devices and ports have too.
+fn as_event(reply: &[u8]) -> Delivery {
+    let mut event = reply.to_vec();
+    if let Some(kind) = event.get_mut(4..6) {
+        kind.copy_from_slice(&command::MONITOR.to_le_bytes());
+    }
+    Delivery::Datagram(event)
 }
 
 /// Numbers the messages for as long as their lengths make sense.
@@ -174,5 +214,8 @@ pub fn arguments(input: &[u8]) {
     let run = machine.run_words(words);
     check(&run);
     let is_batch = run.line.contains("batch.txt");
-    assert!(run.status != 2 || is_batch || run.changes().is_empty(), "a wrong line changed a pool");
+    assert!(
+        run.status != 2 || is_batch || run.changes().is_empty(),
+        "a wrong line changed something"
+    );
 }

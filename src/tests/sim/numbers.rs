@@ -88,6 +88,7 @@ pub const CTXN: u16 = 64;
 pub const NETNS_MODE: u16 = 66;
 pub const DEV_PROTOCOL: u16 = 67;
 pub const NET_NS_FD: u16 = 68;
+pub const CHARDEV_TYPE: u16 = 69;
 pub const CHARDEV_NAME: u16 = 70;
 pub const UVERBS_DRIVER_ID: u16 = 73;
 pub const STAT_MODE: u16 = 74;
@@ -170,6 +171,8 @@ pub fn is_bytes(attribute: u16) -> bool {
         RAW,
         SUBTYPE,
         NDEV_NAME,
+        CHARDEV_TYPE,
+        CHARDEV_NAME,
         HWCOUNTER_NAME,
         PARENT_NAME,
     ]

@@ -3,13 +3,6 @@
 still_device mlx5_0
 regions_and_queues mlx5_0
 
-trace() {
-    strace -o trace -e trace=sendto -e write=all rdma "$@" >/dev/null
-    echo "\$ $*"
-    awk '/^ \| 00000 / && NR > 2 { print "" } /^ \| / { printf "%s", substr($0, 11, 49) } END { print "" }' trace |
-        tr -d ' '
-} >>"$OUT.txt"
-
 for options in "" -dd; do
     for object in "" qp cm_id cq mr pd ctx srq frmr_pools; do
         # shellcheck disable=SC2086
