@@ -48,7 +48,7 @@ pub enum Layout {
     Link,
     /// The same, without `ifindex` in JSON.
     BareLink,
-    /// Nothing but the fields.
+    /// Nothing but the fields, and no line feed with `-o`.
     Plain,
 }
 

@@ -10,7 +10,7 @@ use crate::rdma::selector::Selector;
 use crate::text::{Inert, add_to_list, cut};
 
 /// `rdma` does not filter by these, so a prefix means one of them only if it means nothing else.
-const NEW_FILTERS: [&str; 2] = ["comm", "unsafe_global_rkey"];
+const NEW_FILTERS: [&str; 3] = ["comm", "counter", "unsafe_global_rkey"];
 
 pub struct Listing {
     pub object: &'static Object,

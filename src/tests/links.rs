@@ -68,7 +68,16 @@ fn a_link_is_a_port_or_all_those_of_a_device() {
     assert_eq!(listed("mlx5_0/2"), "mlx5_0/2");
     fabric().run("link show mlx5_0/3").says(1, &["mlx5_0", "no port 3", "last is 2"]);
     fabric().run("link show mlx5_0/0").is_misuse(&["port"]);
+    fabric().run("link show mlx5_0/-").is_misuse(&["port"]);
     fabric().run("link bogus").is_misuse(&["bogus", "show", "add"]);
+}
+
+#[test]
+fn an_unknown_device_leaves_an_empty_list_in_json() {
+    for words in ["dev show", "link show", "stat show link", "stat mode link", "stat qp show link"]
+    {
+        assert_eq!(fabric().run(&format!("-j {words} absent")).says(1, &["absent"]).out(), "[]\n");
+    }
 }
 
 #[test]
@@ -106,6 +115,14 @@ fn an_interface_names_its_device_as_a_last_resort() {
     machine.apply("dev eth0 pinned 0:40:0:0 4").ok();
     assert_eq!([machine.pins(0), machine.pins(1)], ["0:10:0:0=3 0:40:0:0=4", ""]);
     machine.run("show dev eth").says(1, &["eth"]);
+}
+
+#[test]
+fn s_after_mode_is_show_and_not_supported() {
+    let listed = |line| fabric().run(line).ok().to_string();
+    assert_eq!(listed("st mo s"), listed("statistic mode"));
+    assert_eq!(listed("st mo su"), listed("statistic mode supported"));
+    assert_ne!(listed("st mo s"), listed("st mo su"));
 }
 
 #[test]

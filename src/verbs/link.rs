@@ -45,7 +45,12 @@ fn parse(words: &mut Words, options: &Options) -> Result<Runner> {
         "help" => Ok(help::about_verb(&VERB)),
         "add" => parse_add(words, options),
         "delete" => as_rdma::parse_delete(words, options, command::DELLINK, DELETE_HINTS),
-        _ => show::prepare(grammar::parse_named(words, &LINK)?, options),
+        _ => match grammar::parse_named(words, &LINK)? {
+            listing if listing.port == Some(0) => {
+                Err(usage!("a link is a port, so '-' cannot stand for it"))
+            }
+            listing => show::prepare(listing, options),
+        },
     }
 }
 

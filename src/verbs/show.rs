@@ -6,6 +6,7 @@ use crate::error::{Cause, Result, Status};
 use crate::listing::field::{Object, Source};
 use crate::listing::grammar::{self, Listing};
 use crate::listing::lister::Lister;
+use crate::listing::machine;
 use crate::listing::objects::SUMMARY;
 use crate::listing::pool_table::PoolTable;
 use crate::listing::printer::{Form, Style};
@@ -31,7 +32,14 @@ pub fn prepare(listing: Listing, options: &Options) -> Result<Runner> {
 }
 
 fn show(context: &mut Context, listing: &Listing, options: &Options) -> Result {
-    let (object, mut devices) = subject(context, listing)?;
+    let (object, mut devices) = subject(context, listing).inspect_err(|error| {
+        // Outside `resource`, `rdma` has begun its list before it looks for the device.
+        if !error.ends_command()
+            && machine::OBJECTS.iter().any(|it| std::ptr::eq(*it, listing.object))
+        {
+            context.put_empty_list(options);
+        }
+    })?;
     let mut style = listing.style(options);
     style.raw &= object.table().is_some();
     if style.form == Form::Table && matches!(object.source, Source::Pools) && !devices.is_empty() {

@@ -41,8 +41,11 @@ fn parse(words: &mut Words, options: &Options) -> Result<Runner> {
         },
         "help" => return Ok(help::about_verb(&VERB)),
         command @ ("set" | "unset") => return parse_change(words, options, command),
-        "mode" if words.take("supported").is_some() => &SUPPORTED,
-        "mode" => &ENABLED,
+        "mode" => match words.take("show supported help") {
+            Some("supported") => &SUPPORTED,
+            Some("help") => return Ok(help::about_verb(&VERB)),
+            _ => &ENABLED,
+        },
         "mr" => &MR_COUNTERS,
         _ if words.take("mr").is_some() => &MR_COUNTERS,
         _ => &COUNTERS,

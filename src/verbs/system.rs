@@ -37,9 +37,9 @@ fn parse(words: &mut Words, options: &Options) -> Result<Runner> {
         "help" => Ok(help::about_verb(&VERB)),
         "set" => parse_set(words, options),
         _ => {
-            // `rdma` takes the word, and shows every setting all the same.
+            // `rdma` takes a setting's name, and shows every setting all the same.
             if words.rest().len() == 1 {
-                words.take("netns");
+                words.take("netns privileged-qkey monitor copy-on-fork");
             }
             show::prepare(grammar::parse_filters(words, &SYSTEM)?, options)
         }

@@ -103,7 +103,7 @@ impl<'a> Printer<'a> {
             Syntax::PrettyJson => "\n    }\n",
         };
         let tail = match (object.layout, style.form) {
-            (Layout::RunOn, Form::OneLine) => "\\",
+            (Layout::RunOn | Layout::Plain, Form::OneLine) => "\\",
             (Layout::RunOn, Form::Json | Form::PrettyJson) => tail.trim_ascii_end(),
             _ => tail,
         };

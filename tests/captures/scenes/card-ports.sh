@@ -18,3 +18,4 @@ for link in mlx5_0/1 mlx5_1/1; do
         "statistic mode supported link $link" "statistic qp mode link $link"
 done
 ask statistic qp show link mlx5_1/1 qp-type RC
+ask st q s l mlx5_1/1 c "$(rdma -j statistic qp show link mlx5_1/1 | jq '.[0].cntn')"

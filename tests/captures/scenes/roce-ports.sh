@@ -13,6 +13,8 @@ wait $!
 capture
 ask_about_ports dev link statistic "statistic mode" "statistic qp show" "statistic show mr"
 ask system
+ask -o system
+ask system show privileged-qkey
 ask dev show plain1
 ask link show plain1/1
 ask statistic show link rocep0/1
