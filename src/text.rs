@@ -33,7 +33,9 @@ pub(crate) use put;
 
 impl Text for Vec<u8> {
     fn put(&mut self, text: &str) {
-        self.extend_from_slice(text.as_bytes());
+        if !text.is_empty() {
+            self.extend_from_slice(text.as_bytes());
+        }
     }
 
     #[inline(never)]
@@ -199,8 +201,10 @@ pub fn parse_number(word: &[u8], base: u32) -> Result<u64, BadNumber> {
 
 /// What stands before the first `separator`, and after it if there is one.
 pub fn cut(word: &[u8], separator: u8) -> (&[u8], Option<&[u8]>) {
-    let mut parts = word.splitn(2, |&byte| byte == separator);
-    (parts.next().unwrap_or_default(), parts.next())
+    match word.iter().position(|&byte| byte == separator) {
+        Some(at) => (word.get(..at).unwrap_or_default(), word.get(at + 1..)),
+        None => (word, None),
+    }
 }
 
 /// The parts of `word` between its separators.

@@ -90,10 +90,6 @@ impl<'a> Row<'a> {
     pub fn of_reply(object: &'static Object, reply: Attributes<'a>) -> Result<Self> {
         let mut row = Self::from_cells(object, &[]);
         decode_rest(&mut row, reply)?;
-        // A wrong length in one of these would hide the field after it.
-        reply.optional_string(attr::DEV_NAME)?;
-        reply.optional_number(attr::DEV_INDEX, 4)?;
-        reply.optional_number(attr::NAME_ASSIGN_TYPE, 1)?;
         if let ([Field { kind: Kind::CounterMode, .. }], [cell, ..]) =
             (object.fields, &mut row.cells)
         {
@@ -201,7 +197,10 @@ fn decode_any<'a>(row: &mut Row<'a>, attribute: Attribute<'a>) -> Result {
         attr::DRIVER_STRING..=attr::DRIVER_U64
         | attr::HWCOUNTER_ENTRY..=attr::HWCOUNTER_VALUE
         | attr::QP_ENTRY => return Err(malformed()),
-        attr::STAT_MODE => drop(attribute.u32()?),
+        // A wrong length in one of these would hide the field after it.
+        attr::STAT_MODE | attr::DEV_INDEX => drop(attribute.u32()?),
+        attr::NAME_ASSIGN_TYPE => drop(attribute.u8()?),
+        attr::DEV_NAME => drop(attribute.string()?),
         kind if row.object.table().is_some_and(|table| table.entry == kind) => {
             return Err(malformed());
         }

@@ -29,19 +29,24 @@ pub struct Device {
 
 impl Device {
     pub fn decode(message: Attributes) -> Result<Self> {
-        Ok(Self {
-            index: message.number(attr::DEV_INDEX, 4)? as u32,
-            ports: u16::try_from(message.number(attr::PORT_INDEX, 4)?)
-                .map_err(|_| malformed())?
-                .into(),
-            guid: Guid(message.number(attr::NODE_GUID, 8)?),
-            is_sub_device: message.find(attr::DEV_TYPE)?.is_some(),
-            seat: Seat::default(),
-            interfaces: Vec::new(),
-            description: message.bytes().to_vec(),
-            order: message.order(),
-            name: message.require(attr::DEV_NAME)?.string()?.to_vec(),
-        })
+        let (description, order) = (message.bytes().to_vec(), message.order());
+        let mut device = Self { description, order, ..Self::default() };
+        let (mut rest, mut seen) = (message, 0);
+        while let Some(attribute) = rest.next()? {
+            match attribute.kind {
+                attr::DEV_INDEX => device.index = attribute.u32()?,
+                attr::DEV_NAME => device.name = attribute.string()?.to_vec(),
+                attr::PORT_INDEX => device.ports = attribute.u32()?,
+                attr::NODE_GUID => device.guid = Guid(attribute.u64()?),
+                kind => {
+                    device.is_sub_device |= kind == attr::DEV_TYPE;
+                    continue;
+                }
+            }
+            seen |= 1 << attribute.kind;
+        }
+        let is_whole = u32::count_ones(seen) == 4 && device.ports <= u16::MAX.into();
+        if is_whole { Ok(device) } else { Err(malformed()) }
     }
 
     /// The port that was asked for, or else all of them. Port 0 stands for none.
@@ -83,12 +88,21 @@ impl Guid {
         let prefix = if matches!(*digits, [_, b'x' | b'X', ..]) { 2 } else { 0 };
         (digits.len() == prefix + 16).then_some(Self(number))
     }
+
+    pub fn text(self) -> [u8; 19] {
+        let (mut text, mut rest) = (*b"0000:0000:0000:0000", self.0);
+        for place in text.iter_mut().rev().filter(|place| **place != b':') {
+            let digit = rest as u8 & 0xf;
+            *place += if digit < 10 { digit } else { digit - 10 + (b'a' - b'0') };
+            rest >>= 4;
+        }
+        text
+    }
 }
 
 impl fmt::Display for Guid {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let [a, b, c, d] = [48, 32, 16, 0].map(|shift| self.0 >> shift & 0xffff);
-        write!(f, "{a:04x}:{b:04x}:{c:04x}:{d:04x}")
+        Inert(&self.text()).fmt(f)
     }
 }
 

@@ -79,8 +79,11 @@ pub struct Line {
 
 impl Line {
     pub fn set_head(&mut self, head: &[u8]) {
-        self.bytes = vec![0; head.len() + (self.slots.len() + 1) * SLOT_SIZE];
-        self.bytes.iter_mut().zip(head).for_each(|(place, byte)| *place = *byte);
+        let length = head.len() + (self.slots.len() + 1) * SLOT_SIZE;
+        if self.bytes.len() < length {
+            self.bytes = vec![0; length];
+        }
+        self.bytes.get_mut(..head.len()).into_iter().for_each(|start| start.copy_from_slice(head));
         self.head_length = head.len();
     }
 

@@ -15,7 +15,7 @@ use crate::listing::row::{Cell, Row};
 use crate::output::Output;
 use crate::rdma::device::Device;
 use crate::rdma::summary::Summary;
-use crate::text::{Short, Text, put};
+use crate::text::{Short, Text};
 use columns::Columns;
 use line::{Line, Slot, Value};
 pub use value::Syntax;
@@ -253,7 +253,10 @@ impl<'a> Printer<'a> {
     /// The device, and in JSON the brace before it. `port` is there for what belongs to ports.
     pub fn put_head(&self, text: &mut Vec<u8>, device: &Device, port: Option<u32>) {
         if !self.is_json() && self.layout == Layout::Numbered {
-            return put!(text, "{}: {device}: ", device.index);
+            text.put_decimal(device.index.into());
+            text.put(": ");
+            put_link(text, device, None);
+            return text.put(": ");
         }
         if !self.is_json() {
             text.put(if port.is_some() { "link " } else { "dev " });
@@ -292,22 +295,24 @@ impl<'a> Printer<'a> {
 
     /// One of our own names, which need no escaping.
     pub fn put_key(&self, text: &mut Vec<u8>, name: &str) {
-        match self.syntax {
-            Syntax::Text => {
-                text.put(name);
-                text.push(b' ');
-            }
-            Syntax::Json => put!(text, ",\"{name}\":"),
-            Syntax::PrettyJson => put!(text, ",\n        \"{name}\": "),
-        }
+        self.put_label(text, name, b"", "");
     }
 
     /// A key with the kernel's `name` in it.
+    #[inline(never)]
     fn put_label(&self, text: &mut Vec<u8>, prefix: &str, name: &[u8], suffix: &str) {
-        let mut key = prefix.as_bytes().to_vec();
-        key.put_name(name, self.syntax.quoting());
-        key.put(suffix);
-        self.put_key(text, key.utf8_chunks().next().map_or("", |chunk| chunk.valid()));
+        let (open, close) = match self.syntax {
+            Syntax::Text => ("", " "),
+            Syntax::Json => (",\"", "\":"),
+            Syntax::PrettyJson => (",\n        \"", "\": "),
+        };
+        text.put(open);
+        text.put(prefix);
+        if !name.is_empty() {
+            text.put_name(name, self.syntax.quoting());
+        }
+        text.put(suffix);
+        text.put(close);
     }
 
     fn end_field(&self, text: &mut Vec<u8>) {

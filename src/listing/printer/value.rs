@@ -73,7 +73,7 @@ impl Syntax {
             }
             (Kind::Guid, &Cell::Number(guid)) => {
                 self.quote(text);
-                put!(text, "{}", Guid(guid));
+                text.extend_from_slice(&Guid(guid).text());
                 self.quote(text);
             }
             (Kind::CounterMode, &Cell::Number(bits)) => {
