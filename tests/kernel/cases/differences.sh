@@ -20,6 +20,8 @@ test_typo() {
     devices rocep0
     exits 0 set_pools rdma agign 5
     says 2 "'agign'.* aging, pinned" set_pools frmr agign 5
+    exits 0 rdma link bogus
+    says 2 "'bogus'.* show, list, add, delete" frmr link bogus
 }
 
 test_trailing_words() {
@@ -30,6 +32,17 @@ test_trailing_words() {
     equal "" "$(pins rocep0)"
     silent set_pools frmr aging 500 pinned 0:8:0:0 5
     equal 0:8:0:0=5 "$(pins rocep0)"
+
+    plug_card
+    silent rdma dev set mlx5_0 name first adaptive-moderation off
+    holds eval 'rdma -d dev show first | grep -q "adaptive-moderation on"'
+    silent frmr dev set first name second adaptive-moderation off
+    holds eval 'rdma -d dev show second | grep -q "adaptive-moderation off"'
+    silent rdma system set netns shared privileged-qkey on
+    holds eval 'rdma system | grep -q "privileged-qkey off"'
+    silent frmr system set netns shared privileged-qkey on
+    holds eval 'rdma system | grep -q "privileged-qkey on"'
+    rdma system set privileged-qkey off
 }
 
 test_causes() {
@@ -38,6 +51,8 @@ test_causes() {
     says 1 'no FRMR pools' frmr resource set frmr_pools dev plain1 aging 5
     says 1 'Invalid argument' set_pools rdma pinned 0:8:400:0 5
     says 1 'access flags 400; leave them out' set_pools frmr pinned 0:8:400:0 5
+    says 1 'File exists' rdma dev set rocep0 name plain1
+    says 1 'is taken; choose another' frmr dev set rocep0 name plain1
 }
 
 test_shown_key() {
@@ -181,6 +196,14 @@ test_device_failure() {
     same_files others "$OUT"
     exits 1 frmr -j resource show cq
     json_is '["rocep0","rocep2"]' 'map(.ifname)'
+
+    plug_card
+    rdma link | grep -v mlx5_0 >others
+    card failing_port 0
+    exits 1 rdma link
+    out_lacks mlx5_1
+    says 1 '^frmr: mlx5_0' frmr link
+    same_files others "$OUT"
 }
 
 test_absent_field() {
@@ -239,4 +262,51 @@ test_exit_status() {
     devices rocep0
     exits 1 rdma resource show mr dev rocep0 colour red
     exits 2 frmr resource show mr dev rocep0 colour red
+}
+
+test_whole_device() {
+    mlx5_devices planes=2
+    rdma dev add smi0 type SMI parent mlx5_0
+    says 1 'Wrong device name' rdma link show smi0
+    succeeds frmr link show smi0
+    equal "$(rdma link show smi0/1 && rdma link show smi0/2)" "$(cat "$OUT")"
+    start mlx5_0 mr=1,4096,odp
+    start mlx5_1 mr=1,4096,odp
+    exits 1 rdma statistic show mr dev mlx5_1
+    succeeds frmr statistic show mr dev mlx5_1
+    equal "$(rdma statistic show mr | sed -n '/mlx5_1/,$p')" "$(cat "$OUT")"
+}
+
+test_system_json() {
+    prints "$(rdma system)" rdma -j system
+    succeeds frmr -j system
+    json_is '[{"netns":"shared","privileged-qkey":false,"monitor":true,"copy-on-fork":true}]' .
+}
+
+test_counter_lqpn() {
+    mlx5_devices
+    start mlx5_0 qp=2
+    first=$(qp_number mlx5_0 'type RC')
+    bind_qp mlx5_0/1 "$first"
+    rdma statistic qp show >holder
+    bind_qp mlx5_0/1 $((first + 1))
+    run rdma statistic qp show link mlx5_0/1 lqpn "$first"
+    holds not cmp -s holder "$OUT"
+    succeeds frmr statistic qp show link mlx5_0/1 lqpn "$first"
+    same_files holder "$OUT"
+}
+
+test_long_name() {
+    mlx5_devices planes=2
+    says 2 'cut it to 15 bytes' frmr dev add sixteen_bytes_xy type SMI parent mlx5_0
+    silent rdma dev add sixteen_bytes_xy type SMI parent mlx5_0
+    holds [ -e /sys/class/infiniband/sixteen_bytes_x ]
+}
+
+test_help() {
+    link_as_rdma
+    succeeds rdma link help
+    out_lacks 'FIELD VALUE'
+    succeeds "$FRMR" link help
+    out_has 'FIELD VALUE'
 }

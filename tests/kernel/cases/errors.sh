@@ -16,8 +16,11 @@ show mr length 5|unknown word 'length'.* mrlen
 show mr mrlen|'mrlen' needs a value
 show mr mrlen big|'big'
 show --jsno|jsno
-link show|covers only rdma's 'resource'
-dev|covers only rdma's 'resource'
+link add rocep1 type rxe|ends too soon.* netdev
+dev set rocep0 adaptive-moderation maybe|unknown word 'maybe'.* on, off
+system set netns private|unknown word 'private'.* shared, exclusive
+statistic qp set link rocep0/1 auto colour on|unknown mode 'colour'
+statistic qp bind link rocep0/1 lqpn many|'many'
 set|ends too soon.* aging, pinned
 set agign 5|unknown word 'agign'.* aging
 set aging 0|cannot be 0.*frmr flush

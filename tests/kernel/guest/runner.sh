@@ -17,6 +17,7 @@ be_test() {
     . "$SUITE/guest/assert.sh"
     . "$SUITE/guest/state.sh"
     . "$SUITE/guest/sysfs.sh"
+    . "$SUITE/guest/beside.sh"
     . "$SUITE/cases/$1.sh"
     cd /tmp/work || exit
     # shellcheck disable=SC3041,SC3047

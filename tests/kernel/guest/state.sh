@@ -226,3 +226,17 @@ rdma_lists() {
 }
 
 is_at_rest() { [ "$(rdma resource show qp)" = "$(sleep 1 && rdma resource show qp)" ]; }
+
+# bind_qp LINK LQPN [COUNTER]
+bind_qp() { rdma statistic qp bind link "$1" lqpn "$2" ${3:+cntn "$3"}; }
+
+# counter_of LINK: the number of its first set of counters for queue pairs.
+counter_of() { rdma -j statistic qp show link "$1" | jq '.[0].cntn'; }
+
+# fault_in BYTES: every page of mlx5_0's region of that length.
+fault_in() {
+    local resolved
+    resolved=$(card faults_resolved)
+    card faulting_key "$(rdma resource show mr dev mlx5_0 mrlen "$1" | cut -d ' ' -f 6)"
+    eventually grep -qx $((resolved + 1)) "$CARD/faults_resolved"
+}
