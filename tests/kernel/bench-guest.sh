@@ -33,6 +33,18 @@ pools() {
         "rdma $(system_calls rdma resource show frmr_pools)"
 }
 
+machine() {
+    local number object ours theirs
+    for number in $(seq 64); do add_device "bench$number"; done
+    for object in link dev statistic; do
+        rdma $object >expected
+        frmr $object | cmp - expected
+        ours=$(microseconds 20 "frmr $object")
+        theirs=$(microseconds 20 "rdma $object")
+        echo "$object of 64 devices: frmr $ours us, rdma $theirs us: $(ratio "$theirs" "$ours") times as fast"
+    done
+}
+
 # compare_regions COUNT
 compare_regions() {
     local floor option ours theirs

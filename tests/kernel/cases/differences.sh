@@ -146,6 +146,10 @@ test_batch() {
     out_lines 2
     succeeds frmr -b commands
     equal "$(rdma resource show mr mrlen 4096 && rdma resource show mr)" "$(cat "$OUT")"
+
+    lines 'dev set rocep0 name other' 'dev set other name rocep0' >commands
+    silent frmr -b commands
+    says 1 'Wrong device name' rdma -b commands
 }
 
 # The QPs of a new device's first SRQ, as "srq=COUNT,gaps" scatters them.
@@ -285,13 +289,13 @@ test_system_json() {
 
 test_counter_lqpn() {
     mlx5_devices
-    start mlx5_0 qp=2
+    start mlx5_0 qp=3
     first=$(qp_number mlx5_0 'type RC')
     bind_qp mlx5_0/1 "$first"
+    bind_qp mlx5_0/1 $((first + 1)) "$(counter_of mlx5_0/1)"
     rdma statistic qp show >holder
-    bind_qp mlx5_0/1 $((first + 1))
-    run rdma statistic qp show link mlx5_0/1 lqpn "$first"
-    holds not cmp -s holder "$OUT"
+    bind_qp mlx5_0/1 $((first + 2))
+    silent rdma statistic qp show link mlx5_0/1 lqpn "$first"
     succeeds frmr statistic qp show link mlx5_0/1 lqpn "$first"
     same_files holder "$OUT"
 }

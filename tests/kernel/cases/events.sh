@@ -7,6 +7,7 @@ listeners_are() { [ "$(awk '$2 == 20 && $4 == "00000008"' /proc/net/netlink | wc
 # Every kind of event.
 cause_events() {
     add_device rocep0
+    driver reattach rocep0
     rdma dev set rocep0 name other
     ip link set dummy_1 down
     ip link set dummy_1 name dummy_new
@@ -28,7 +29,6 @@ test_monitor_prints_rdmas_bytes_at_once_for_anybody() {
     for event in REGISTER UNREGISTER NETDEV_ATTACH NETDEV_DETACH RENAME NETDEV_RENAME; do
         holds grep -q "^\[$event\]" rdma
     done
-    PATIENCE_SECONDS=5
     for options in '' -j '-j -p'; do
         eventually cmp -s "rdma$options" "frmr$options"
     done

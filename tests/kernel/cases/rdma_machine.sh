@@ -69,7 +69,7 @@ test_batch_files() {
         # shellcheck disable=SC2086
         both_run 0 $options -b commands
     done
-    lines system 'dev set rocep0 name other' 'link show other/1' 'dev set other name rocep0' link >commands
+    lines system 'system set privileged-qkey on' system 'system set privileged-qkey off' >commands
     both_run 0 -b -
     lines link 'link delete mlx5_0' dev >commands
     both_run 1 -b commands
