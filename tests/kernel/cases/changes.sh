@@ -50,12 +50,11 @@ go_through() {
         run traced -s 999 -e trace=sendto "$tool" "$@" </dev/null
         echo "$words: exit $STATUS: $(cat "$OUT")"
         state >now
-        if [ "$expected" = ok ]; then
-            [ "$STATUS" -eq 0 ] && ! cmp -s earlier now || complain "$tool $words: no change: $(cat "$ERR")"
-            changes_sent | grep . || complain "$tool $words: no request was seen"
-        else
-            [ "$STATUS" -ne 0 ] && cmp -s earlier now || complain "$tool $words: it was not refused"
-        fi
+        case $expected/$STATUS/$(cmp -s earlier now || echo changed) in
+        ok/0/changed) changes_sent | grep . || complain "$tool $words: no request was seen" ;;
+        refused/1/) ;;
+        *) complain "$tool $words: exit $STATUS, and not $expected: $(cat "$ERR")" ;;
+        esac
         cat now
     done <list
 }
@@ -105,10 +104,12 @@ test_a_refusal_names_the_cause_and_the_way_out() {
     bind_qp mlx5_0/1 "$QP"
     ip netns add pod
     state >earlier
-    while IFS='|' read -r status words pattern; do
+    while IFS='|' read -r expected words pattern; do
         # shellcheck disable=SC2086
         run frmr $words
-        [ "$STATUS" = "$status" ] && grep -Eq -e "$pattern" "$ERR" || complain "$words: exit $STATUS: $(cat "$ERR")"
+        if [ "$STATUS" != "$expected" ] || ! grep -Eq -e "$pattern" "$ERR"; then
+            complain "$words: exit $STATUS: $(cat "$ERR")"
+        fi
     done <<END
 1|dev set mlx5_0 name rocep0|'rocep0' is taken; choose another
 1|link add mlx5_1 type rxe netdev dummy_spare|'mlx5_1' is taken; choose another

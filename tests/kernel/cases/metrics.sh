@@ -26,11 +26,11 @@ test_kernel_only_pools_are_included_and_no_series_is_doubled() {
     equal "" "$(grep -v '^#' "$OUT" | cut -d ' ' -f 1 | sort | uniq -d)"
 }
 
-test_only_pools_and_summaries_are_read() {
+test_only_pools_ports_and_summaries_are_read() {
     devices rocep0 plain1
     start rocep0 mr=3,4096 srq=2
     succeeds traced frmr metrics
-    equal "$GET_DEVICES $GET_SUMMARY $GET_POOLS" "$(requests | sort -u | xargs)"
+    equal "$GET_DEVICES $GET_PORT $GET_SUMMARY $GET_POOLS" "$(requests | sort -u | xargs)"
 }
 
 test_a_device_that_cannot_be_read_is_down() {

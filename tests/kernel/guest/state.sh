@@ -4,7 +4,7 @@
 # shellcheck disable=SC2034
 {
     # The commands of RDMA netlink, in hexadecimal.
-    GET_DEVICES=01 GET_SUMMARY=09 GET_REGIONS=0d GET_POOLS=1d SET_POOLS=1e
+    GET_DEVICES=01 GET_PORT=05 GET_SUMMARY=09 GET_REGIONS=0d GET_POOLS=1d SET_POOLS=1e
     # A software RoCE device's limit on regions.
     REGION_LIMIT=524287
 }
