@@ -27,6 +27,7 @@ mod output;
 mod pools;
 mod rdma;
 mod settings;
+mod status;
 mod text;
 mod verbs;
 

@@ -26,9 +26,11 @@ fn run(line: &str) -> String {
     format!("{kept}exit {}", output.status.code().unwrap())
 }
 
-/// Whether it declares a gauge that came after the release. The frozen capture has no series of it.
+/// Whether it is about a metric that came after the release.
 fn is_added_metric(line: &str) -> bool {
-    ["# HELP", "# TYPE"].iter().any(|start| line.starts_with(&format!("{start} frmr_port_active ")))
+    let line = line.trim_start_matches("# HELP ").trim_start_matches("# TYPE ");
+    let added = ["frmr_port_active", "frmr_pool_table_bytes", "frmr_firmware_keys_created_total"];
+    line.split([' ', '{']).next().is_some_and(|name| added.contains(&name))
 }
 
 /// Comments are messages, whose wording is free.

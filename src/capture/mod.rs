@@ -25,6 +25,9 @@ mod note_kind {
     pub const FILE: u16 = 0x106;
     pub const LINK: u16 = 0x107;
     pub const FOLDER: u16 = 0x108;
+    pub const PIECE: u16 = 0x109;
+    pub const PINNERS: u16 = 0x10a;
+    pub const HOLDERS: u16 = 0x10b;
 }
 
 /// A note's attributes: the version, thread id or device index, the fact itself, and its path.
@@ -43,5 +46,8 @@ fn note_key(fact: Fact) -> NoteKey {
         Fact::File(path) => (note_kind::FILE, 0, path),
         Fact::Link(path) => (note_kind::LINK, 0, path),
         Fact::Folder(path) => (note_kind::FOLDER, 0, path),
+        Fact::Piece(path, number) => (note_kind::PIECE, number, path),
+        Fact::Pinners => (note_kind::PINNERS, 0, b""),
+        Fact::Holders(node) => (note_kind::HOLDERS, 0, node),
     }
 }

@@ -31,6 +31,7 @@ pub enum Flag {
     Check,
     Prune,
     Unpin,
+    Total,
     Exact,
     Replace,
     As,
@@ -43,7 +44,7 @@ pub enum Flag {
 }
 
 /// Each flag's long name and its letter. `rdma`'s own come first, and may be abbreviated.
-pub const FLAGS: [(Flag, &str, Option<char>); 25] = [
+pub const FLAGS: [(Flag, &str, Option<char>); 26] = [
     (Flag::Json, "json", Some('j')),
     (Flag::Pretty, "pretty", Some('p')),
     (Flag::Details, "details", Some('d')),
@@ -60,6 +61,7 @@ pub const FLAGS: [(Flag, &str, Option<char>); 25] = [
     (Flag::Check, "check", None),
     (Flag::Prune, "prune", None),
     (Flag::Unpin, "unpin", None),
+    (Flag::Total, "total", None),
     (Flag::Exact, "exact", None),
     (Flag::Replace, "replace", None),
     (Flag::As, "as", None),

@@ -35,7 +35,9 @@ pub struct Line {
 
 /// Reads no further than it must, so that a batch can come through a pipe.
 pub struct Lines<'a> {
-    input: Input<'a>,
+    pub path: &'a [u8],
+    /// `None` if the text was given whole.
+    input: Option<Input<'a>>,
     /// What has been read and is still needed. It starts at the offset `dropped`.
     bytes: Vec<u8>,
     dropped: usize,
@@ -49,9 +51,23 @@ pub struct Lines<'a> {
 impl<'a> Lines<'a> {
     /// With `keeps_all`, [`Self::into_text`] gives the whole file.
     pub fn new(input: Input<'a>, keeps_all: bool) -> Self {
-        let (bytes, dropped, position, ended_lines) = Default::default();
-        let (after_return, is_at_end) = (false, false);
-        Self { input, bytes, dropped, keeps_all, position, ended_lines, after_return, is_at_end }
+        let path = input.path;
+        Self { keeps_all, input: Some(input), ..Self::of_text(path, Vec::new()) }
+    }
+
+    pub fn of_text(path: &'a [u8], bytes: Vec<u8>) -> Self {
+        let (input, dropped, position, ended_lines, after_return, is_at_end) = Default::default();
+        Self {
+            path,
+            input,
+            bytes,
+            dropped,
+            keeps_all: true,
+            position,
+            ended_lines,
+            after_return,
+            is_at_end,
+        }
     }
 
     pub fn into_text(self) -> Vec<u8> {
@@ -63,11 +79,11 @@ impl<'a> Lines<'a> {
         *line = Line::default();
         loop {
             self.ended_lines = self.ended_lines.saturating_add(1);
-            let place = Place { file: self.input.path, line: self.ended_lines };
+            let place = Place { file: self.path, line: self.ended_lines };
             let Some((start, part)) = self.next_part()? else {
                 return match line.number {
                     0 => Ok(false),
-                    _ => Err(usage!("{}: the file ends in a backslash", self.input.name())),
+                    _ => Err(usage!("{}: the file ends in a backslash", input_name(self.path))),
                 };
             };
             if line.number == 0 {
@@ -97,7 +113,10 @@ impl<'a> Lines<'a> {
                     self.bytes.drain(..start - self.dropped);
                     self.dropped = start;
                 }
-                self.is_at_end = !self.input.read_more(&mut self.bytes)?;
+                self.is_at_end = match &mut self.input {
+                    Some(input) => !input.read_more(&mut self.bytes)?,
+                    None => true,
+                };
                 if self.is_at_end {
                     return Ok(Some((
                         start,

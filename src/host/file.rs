@@ -52,6 +52,14 @@ pub fn read_start(path: &[u8]) -> Option<Vec<u8>> {
     start.get(..length).map(<[u8]>::to_vec)
 }
 
+/// Each piece fits a note in a capture.
+pub fn read_piece(path: &[u8], number: u32) -> Option<Vec<u8>> {
+    const SIZE: usize = 32 * 1024;
+    let (file, mut piece) = (open(path, OFlags::NONBLOCK).ok()?, Vec::with_capacity(SIZE));
+    io::pread(file, spare_capacity(&mut piece), u64::from(number) * SIZE as u64).ok()?;
+    Some(piece)
+}
+
 /// Another program may have left a shared console or pipe non-blocking.
 fn retry(
     file: BorrowedFd,

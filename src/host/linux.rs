@@ -9,7 +9,7 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::fs::OFlags;
 use rustix::io::Errno;
 
-use super::{Fact, Facts, Host, Lock, Milliseconds, Replacement, Stream, file, lock};
+use super::{Fact, Facts, Host, Lock, Milliseconds, Replacement, Stream, file, lock, processes};
 use crate::error::Result;
 use crate::netlink::{Socket, Transport};
 use crate::text::{Text, parse_digits, parts, put};
@@ -24,15 +24,18 @@ pub struct Linux {
 }
 
 impl Linux {
-    fn read_proc(&self, thread: u32, name: &str) -> Option<Vec<u8>> {
-        // Another pid namespace's /proc gives our pids to strangers.
-        let is_ours = self.proc_is_ours.get_or_init(|| {
+    /// Another pid namespace's `/proc` gives our pids to strangers.
+    fn has_proc(&self) -> bool {
+        *self.proc_is_ours.get_or_init(|| {
             let pid = file::read_link(b"/proc/self").and_then(|pid| parse_digits(&pid, 10).ok());
             pid == Some(rustix::process::getpid().as_raw_pid() as u64)
-        });
+        })
+    }
+
+    fn read_proc(&self, thread: u32, name: &str) -> Option<Vec<u8>> {
         let mut path = Vec::new();
         put!(&mut path, "/proc/{thread}/{name}");
-        is_ours.then(|| file::read_start(&path))?
+        self.has_proc().then(|| file::read_start(&path))?
     }
 }
 
@@ -45,9 +48,8 @@ impl Facts for Linux {
                 Some(comm)
             }
             Fact::Process(thread) => {
-                let status = self.read_proc(thread, "status")?;
-                let process = parts(&status, b'\n').find_map(|line| line.strip_prefix(b"Tgid:\t"));
-                process.map(<[u8]>::to_vec)
+                processes::word_after(&self.read_proc(thread, "status")?, b"Tgid:")
+                    .map(<[u8]>::to_vec)
             }
             Fact::Parent { name, .. } => {
                 let mut path = b"/sys/class/infiniband/".to_vec();
@@ -63,6 +65,9 @@ impl Facts for Linux {
             Fact::File(path) => file::read_start(path),
             Fact::Link(path) => file::read_link(path),
             Fact::Folder(path) => file::read_folder(path),
+            Fact::Piece(path, number) => file::read_piece(path, number),
+            Fact::Pinners => self.has_proc().then(processes::pinners)?,
+            Fact::Holders(node) => processes::holders(node),
         }
     }
 }

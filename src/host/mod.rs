@@ -4,6 +4,7 @@ pub mod file;
 mod input;
 mod linux;
 mod lock;
+mod processes;
 mod replacement;
 
 use std::os::fd::OwnedFd;
@@ -43,6 +44,12 @@ pub enum Fact<'a> {
     Link(&'a [u8]),
     /// The names in a folder, each on a line.
     Folder(&'a [u8]),
+    /// The piece of a longer file with this number; empty after the end.
+    Piece(&'a [u8], u32),
+    /// A line `PID BYTES LIMIT` for each process that has pinned memory under a limit.
+    Pinners,
+    /// The processes that have this file of `/dev/infiniband` open, each on a line.
+    Holders(&'a [u8]),
 }
 
 /// `/proc` and `/sys`, or what a capture kept of them.

@@ -1,5 +1,8 @@
 //! `FIELD VALUE` conditions: compiled once, matched against every row.
 
+use std::fmt::Display;
+
+use crate::cli::quantity::parse_size;
 use crate::error::Result;
 use crate::listing::field::{Field, Kind, List, Names, Object};
 use crate::listing::list::each_item;
@@ -9,6 +12,9 @@ use crate::listing::row::{Cell, Row};
 use crate::rdma::access;
 use crate::rdma::key::PoolKey;
 use crate::text::{BadNumber, Inert, cut, parse_number, parts};
+
+/// No enumeration has a name for a higher value.
+const LAST_NAMED: u64 = 0x13f;
 
 /// A row passes if it meets every condition.
 #[derive(Default)]
@@ -33,7 +39,14 @@ enum Accepted {
 }
 
 impl Filter {
-    pub fn add(&mut self, column: usize, field: &'static Field, value: &[u8]) -> Result {
+    /// Under `rdma`'s verbs, numbers have no units and ranges no open ends.
+    pub fn add(
+        &mut self,
+        column: usize,
+        field: &'static Field,
+        value: &[u8],
+        as_rdma: bool,
+    ) -> Result {
         let accepted = match field.kind {
             Kind::Access if !value.first().is_some_and(u8::is_ascii_digit) => {
                 Accepted::Flags(parse_flags(value)?)
@@ -44,7 +57,8 @@ impl Filter {
             | Kind::AddressPort
             | Kind::Ranges
             | Kind::List(List::QueuePairs) => {
-                let mut ranges = parse_ranges(value).map_err(|error| error.at(&field.name))?;
+                let mut ranges =
+                    parse_ranges(value, as_rdma).map_err(|error| error.at(&field.name))?;
                 // A field has one list of numbers, so that narrowing has one list to follow.
                 if let Some(earlier) = self.numbers(column) {
                     let later = std::mem::take(&mut ranges);
@@ -67,6 +81,31 @@ impl Filter {
         let is_single = parse_number(value, 10).is_ok();
         self.0.push(Condition { column, field, accepted, is_single });
         Ok(())
+    }
+
+    pub fn column_of(&self, field: &Field) -> Option<usize> {
+        self.0.iter().find(|condition| std::ptr::eq(condition.field, field)).map(|it| it.column)
+    }
+
+    /// Tells of each word that no value of its field has.
+    pub fn warn(&self, say: &mut dyn FnMut(&dyn Display)) {
+        for Condition { field, accepted, .. } in &self.0 {
+            let Accepted::Words(words) = accepted else { continue };
+            for word in parts(words, b',') {
+                let has = |cell| has_word(word, field.kind, &cell);
+                let is_known = match field.kind {
+                    Kind::Named(_) | Kind::Switch => (0..=LAST_NAMED).map(Cell::Number).any(has),
+                    Kind::DriverText => {
+                        has(Cell::Text(b"explicit")) || has(Cell::Text(b"implicit"))
+                    }
+                    _ => true,
+                };
+                if !is_known {
+                    let Field { name, help, .. } = field;
+                    say(&format_args!("warning: '{}' is no value of {name} ({help})", Inert(word)));
+                }
+            }
+        }
     }
 
     pub fn len(&self) -> usize {
@@ -202,12 +241,13 @@ fn parse_flags(names: &[u8]) -> Result<u32> {
     Ok(flags)
 }
 
-/// `1,5-7,0x10`
-fn parse_ranges(list: &[u8]) -> Result<Vec<Range>> {
+/// `1,5-7,0x10,4K,1M-`
+fn parse_ranges(list: &[u8], as_rdma: bool) -> Result<Vec<Range>> {
     let mut ranges = Vec::new();
     for item in parts(list, b',') {
-        let number = |word| {
-            parse_number(word, 10).map_err(|problem| match problem {
+        let number = |word: &[u8]| {
+            let number = if as_rdma { parse_number(word, 10) } else { parse_size(word) };
+            number.map_err(|problem| match problem {
                 BadNumber::TooLarge => usage!("{} does not fit in 64 bits", Inert(word)),
                 BadNumber::Malformed => {
                     usage!(
@@ -218,7 +258,11 @@ fn parse_ranges(list: &[u8]) -> Result<Vec<Range>> {
             })
         };
         let (first, last) = cut(item, b'-');
-        let range = Range { first: number(first)?, last: number(last.unwrap_or(first))? };
+        let last = match last {
+            Some(b"") if !as_rdma => u64::MAX,
+            _ => number(last.unwrap_or(first))?,
+        };
+        let range = Range { first: number(first)?, last };
         if range.first > range.last {
             return Err(usage!("the range {} runs backwards", Inert(item)));
         }

@@ -10,7 +10,7 @@ use crate::rdma::selector::Selector;
 use crate::text::{Inert, add_to_list, cut};
 
 /// `rdma` does not filter by these, so a prefix means one of them only if it means nothing else.
-const NEW_FILTERS: [&str; 3] = ["comm", "counter", "unsafe_global_rkey"];
+const NEW_FILTERS: [&str; 4] = ["comm", "counter", "process", "unsafe_global_rkey"];
 
 pub struct Listing {
     pub object: &'static Object,
@@ -131,7 +131,9 @@ fn parse_rest(
     while !words.is_empty() {
         let name = take_filter_word(words, object)?;
         match object.fields.iter().enumerate().find(|(_, field)| field.name == name) {
-            Some((column, field)) => filter.add(column, field, words.value(name)?)?,
+            Some((column, field)) => {
+                filter.add(column, field, words.value(name)?, words.spelling.prefixes)?
+            }
             None => words.device_once(&mut device)?,
         }
     }

@@ -6,7 +6,7 @@ use super::field::{Field, Kind, List, Object, Source};
 use super::grammar::Listing;
 use super::held::Held;
 use super::list::each_item;
-use super::objects::OWNED;
+use super::objects::{OWNED, PROCESS};
 use super::owner::{Tally, ThreadCache};
 use super::printer::{Printer, Style};
 use super::row::{Cell, Decoder, Row};
@@ -28,6 +28,7 @@ pub struct Lister<'a> {
     pub printer: Printer<'a>,
     facts: &'a dyn Facts,
     names: ThreadCache<'a>,
+    processes: ThreadCache<'a>,
     comm_column: usize,
 }
 
@@ -45,6 +46,7 @@ impl<'a> Lister<'a> {
             printer: Printer::new(style, object, &listing.filter),
             facts,
             names: ThreadCache::new(facts, Fact::Comm),
+            processes: ThreadCache::new(facts, Fact::Process),
             comm_column: object.column(attr::KERN_NAME).unwrap_or(usize::MAX),
         }
     }
@@ -190,17 +192,20 @@ impl<'a> Lister<'a> {
 
     fn list_owners(&mut self, kernel: &mut Kernel, output: &mut Output, device: &Device) -> Result {
         let mut tally = Tally::new(self.facts);
-        for object in OWNED {
-            let Source::Entries(table) = object.source else { continue };
-            let decoder = Decoder::new(object, false);
-            kernel.dump(Query::new(table, device, self.style.driver_details()), &mut |entry| {
-                decoder.decode(entry, &mut |row| {
-                    tally.add(row);
-                    Ok(())
-                })
-            })?;
-        }
+        tally.count(kernel, device, &OWNED, self.style.driver_details())?;
         tally.totals.iter().try_for_each(|totals| self.print(output, device, &mut totals.row()))
+    }
+
+    /// A row's process is looked up only for a filter on it.
+    #[inline(never)]
+    fn may_match(&mut self, row: &mut Row) -> bool {
+        let filter = &self.listing.filter;
+        if let (Some(column), Some(thread)) = (filter.column_of(&PROCESS), row.pid)
+            && let Some(cell) = row.cells.get_mut(column)
+        {
+            *cell = Cell::Number(self.processes.process_of(thread).into());
+        }
+        filter.may_match(row)
     }
 
     #[inline(never)]
@@ -208,7 +213,7 @@ impl<'a> Lister<'a> {
     fn print(&mut self, output: &mut Output, device: &Device, row: &mut Row) -> Result {
         let filter = &self.listing.filter;
         let is_filtered = !filter.is_empty() && !self.style.raw;
-        if is_filtered && !filter.may_match(row) {
+        if is_filtered && !self.may_match(row) {
             return Ok(());
         }
         if let Some(comm) = row.pid.and_then(|thread| self.names.get(thread))

@@ -2,7 +2,7 @@
 
 use super::field::Kind::{self, *};
 use super::field::{Field, Layout, List, Names, Object, Shown, Source};
-use super::objects::{COMM, PID, field, only};
+use super::objects::{COMM, PID, PROCESS, field, only};
 use crate::rdma::uapi::attr;
 use crate::rdma::{question, table};
 
@@ -110,6 +110,7 @@ pub static QP_COUNTERS: Object = Object {
         &COMM,
         &VALUES,
         &field("lqpn", attr::QP, Kind::List(List::QueuePairs), "its queue pairs"),
+        &PROCESS,
     ],
 };
 

@@ -25,6 +25,8 @@ pub const fn only(shown: Shown, field: Field) -> Field {
 
 pub static PID: Field = field("pid", attr::PID, Decimal(4), "the thread that made it");
 pub static COMM: Field = field("comm", attr::KERN_NAME, Owner, "its name, or a kernel [module]");
+pub static PROCESS: Field =
+    only(Shown::Never, field("process", 0, Decimal(4), "the process, with all of its threads"));
 static PDN: Field = field("pdn", attr::PDN, Decimal(4), "protection domain number");
 static CQN: Field = field("cqn", attr::CQN, Decimal(4), "completion queue number");
 static CTXN: Field = field("ctxn", attr::CTXN, Decimal(4), "user context number");
@@ -84,6 +86,7 @@ pub static QP: Object = Object {
         &PDN,
         &PID,
         &COMM,
+        &PROCESS,
     ],
 };
 
@@ -104,6 +107,7 @@ pub static CM_ID: Object = Object {
         &only(Shown::Never, field("src-port", attr::SRC_ADDR, AddressPort, "its port")),
         &field("dst-addr", attr::DST_ADDR, Address, "remote address"),
         &only(Shown::Never, field("dst-port", attr::DST_ADDR, AddressPort, "its port")),
+        &PROCESS,
     ],
 };
 
@@ -121,6 +125,7 @@ pub static CQ: Object = Object {
         &CTXN,
         &PID,
         &COMM,
+        &PROCESS,
     ],
 };
 
@@ -142,6 +147,7 @@ pub static MR: Object = Object {
             field("odp", attr::DRIVER, DriverText, "on-demand paging: explicit or implicit"),
         ),
         &COMM,
+        &PROCESS,
     ],
 };
 
@@ -158,6 +164,7 @@ pub static PD: Object = Object {
         &CTXN,
         &PID,
         &COMM,
+        &PROCESS,
     ],
 };
 
@@ -166,7 +173,7 @@ pub static CTX: Object = Object {
     help: "user contexts",
     source: Source::Entries(&table::CTX),
     layout: Layout::Device,
-    fields: &[&CTXN, &PID, &COMM],
+    fields: &[&CTXN, &PID, &COMM, &PROCESS],
 };
 
 pub static SRQ: Object = Object {
@@ -182,6 +189,7 @@ pub static SRQ: Object = Object {
         &CQN,
         &PID,
         &COMM,
+        &PROCESS,
     ],
 };
 
@@ -202,6 +210,7 @@ pub static OWNER: Object = Object {
         &count("ctx", "user contexts"),
         &count("srq", "shared receive queues"),
         &count("bytes", "bytes registered, without implicit ODP regions"),
+        &PROCESS,
     ],
 };
 

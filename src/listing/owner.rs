@@ -1,9 +1,13 @@
 //! Who holds the objects.
 
+use super::field::Object;
 use super::objects::{OWNED, OWNER};
-use super::row::{Cell, Row};
+use super::row::{Cell, Decoder, Row};
+use crate::error::Result;
 use crate::host::{Fact, Facts};
+use crate::rdma::device::Device;
 use crate::rdma::uapi::attr;
+use crate::rdma::{Kernel, Query};
 use crate::text::{Short, parse_digits};
 
 /// Bounds the memory of a listing. With more threads than this, some are read again.
@@ -32,6 +36,11 @@ impl<'a> ThreadCache<'a> {
         self.threads.get(self.last)?.1.as_ref()
     }
 
+    /// For a cache of [`Fact::Process`]. Without `/proc`, a thread stands for its process.
+    pub fn process_of(&mut self, thread: u32) -> u32 {
+        process_id(self.get(thread).map(Short::bytes)).unwrap_or(thread)
+    }
+
     #[inline(always)]
     fn is_last(&self, thread: u32) -> bool {
         matches!(self.threads.get(self.last), Some(&(cached, _)) if cached == thread)
@@ -56,7 +65,7 @@ pub fn process_id(fact: Option<&[u8]>) -> Option<u32> {
     parse_digits(fact?, 10).ok()?.try_into().ok()
 }
 
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Owner {
     Process(u32),
     Module(Vec<u8>),
@@ -64,14 +73,19 @@ pub enum Owner {
     Nobody,
 }
 
+#[derive(PartialEq, Eq)]
 pub struct Totals {
     pub owner: Owner,
     /// One for each of [`OWNED`].
-    counts: [u64; OWNED.len()],
+    pub counts: [u64; OWNED.len()],
     bytes: u64,
 }
 
 impl Totals {
+    pub fn empty(owner: Owner) -> Self {
+        Self { owner, counts: [0; _], bytes: 0 }
+    }
+
     /// The `comm` of a process is left for the caller to fill in.
     pub fn row(&self) -> Row<'_> {
         let (pid, comm) = match &self.owner {
@@ -79,15 +93,11 @@ impl Totals {
             Owner::Module(name) => (None, Cell::Module(name)),
             Owner::Nobody => (None, Cell::Absent),
         };
-        let mut row = Row::from_cells(
-            &OWNER,
-            &[pid.map_or(Cell::Absent, |pid| Cell::Number(pid.into())), comm],
-        );
-        for (cell, &number) in
-            row.cells.iter_mut().skip(2).zip(self.counts.iter().chain([&self.bytes]))
-        {
-            *cell = Cell::Number(number);
-        }
+        let process = pid.map_or(Cell::Absent, |pid| Cell::Number(pid.into()));
+        let [a, b, c, d, e, f, g] = self.counts.map(Cell::Number);
+        let bytes = Cell::Number(self.bytes);
+        let mut row =
+            Row::from_cells(&OWNER, &[process, comm, a, b, c, d, e, f, g, bytes, process]);
         row.pid = pid;
         row
     }
@@ -104,18 +114,37 @@ impl<'a> Tally<'a> {
         Self { totals: Vec::new(), processes: ThreadCache::new(facts, Fact::Process) }
     }
 
-    pub fn add(&mut self, row: &Row) {
+    /// Dumps these kinds of object, and adds them.
+    pub fn count(
+        &mut self,
+        kernel: &mut Kernel,
+        device: &Device,
+        objects: &[&'static Object],
+        details: bool,
+    ) -> Result {
+        for object in objects {
+            let Some(table) = object.table() else { continue };
+            let decoder = Decoder::new(object, false);
+            kernel.dump(Query::new(table, device, details), &mut |entry| {
+                decoder.decode(entry, &mut |row| {
+                    self.add(row);
+                    Ok(())
+                })
+            })?;
+        }
+        Ok(())
+    }
+
+    fn add(&mut self, row: &Row) {
         let owner = match (row.pid, row.cell(attr::KERN_NAME)) {
             // The kernel names the thread that made the object.
-            (Some(thread), _) => Owner::Process(
-                process_id(self.processes.get(thread).map(Short::bytes)).unwrap_or(thread),
-            ),
+            (Some(thread), _) => Owner::Process(self.processes.process_of(thread)),
             (None, Cell::Module(name)) => Owner::Module(name.to_vec()),
             (None, _) => Owner::Nobody,
         };
         let position = self.totals.partition_point(|totals| totals.owner < owner);
         if self.totals.get(position).is_none_or(|totals| totals.owner != owner) {
-            self.totals.insert(position, Totals { owner, counts: [0; _], bytes: 0 });
+            self.totals.insert(position, Totals::empty(owner));
         }
         let Some(totals) = self.totals.get_mut(position) else { return };
         for (count, object) in totals.counts.iter_mut().zip(OWNED) {

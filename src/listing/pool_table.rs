@@ -4,11 +4,10 @@ use crate::output::table::{Align, Table};
 use crate::rdma::access;
 use crate::rdma::device::Device;
 use crate::rdma::pool::Pool;
-use crate::rdma::summary::Count;
-use crate::text::{Text, parts, put};
+use crate::rdma::usage::Usage;
+use crate::text::{Size, Text, parts, put};
 
 const CONSOLE_WIDTH: usize = 80;
-const BAR_LENGTH: u64 = 6;
 
 /// Gathers every device's lines, so that all share their columns.
 pub struct PoolTable {
@@ -16,7 +15,7 @@ pub struct PoolTable {
     /// A line with tabs is a pool's; one without is a device's.
     lines: Vec<u8>,
     any_short: bool,
-    any_peaked: bool,
+    any_cold: bool,
 }
 
 impl PoolTable {
@@ -25,50 +24,30 @@ impl PoolTable {
         table.add("key", Align::Left);
         table.add("blocks", Align::Right);
         table.add("access", Align::Left);
-        for counter in ["idle", "in_use", "peak", "pinned"] {
+        for counter in ["idle", "in_use", "peak", "pinned", "tables"] {
             table.add(counter, Align::Right);
         }
-        table.add("use/held", Align::Left);
         table.add("", Align::Left);
-        Self { table, lines: Vec::new(), any_short: false, any_peaked: false }
+        Self { table, lines: Vec::new(), any_short: false, any_cold: false }
     }
 
-    /// `idle` counts the handles of all its pools, shown or not.
-    pub fn add_device(&mut self, device: &Device, regions: Option<&Count>, idle: u64) {
-        let count = regions.map_or(0, |regions| regions.current);
-        let total = count.saturating_add(idle);
-        put!(&mut self.lines, "{device}: {count} regions + {idle} idle handles = {total}");
-        match regions.and_then(|regions| regions.limit) {
-            Some(limit @ 1..) => {
-                put!(&mut self.lines, " of {limit} ({}%)\n", total.saturating_mul(100) / limit)
-            }
-            _ => self.lines.put(", limit unknown\n"),
-        }
+    /// `usage` is that of all its pools, shown or not.
+    pub fn add_device(&mut self, device: &Device, usage: &Usage) {
+        put!(&mut self.lines, "{device}: {usage}\n");
     }
 
     pub fn add_pool(&mut self, pool: &Pool) {
         let mut line = Vec::new();
         put!(&mut line, "{}\t{}\t", pool.key, pool.key.blocks);
         access::put_names(&mut line, pool.key.access_flags);
-        put!(
-            &mut line,
-            "\t{}\t{}\t{}\t{}\t[",
-            pool.queue,
-            pool.in_use,
-            pool.max_in_use,
-            pool.pinned
-        );
-        let filled = pool.in_use.saturating_mul(BAR_LENGTH).div_ceil(pool.held().max(1));
-        for position in 0..BAR_LENGTH {
-            line.push(if position < filled { b'#' } else { b'.' });
-        }
-        line.put("]\t");
+        let (Pool { queue, in_use, max_in_use, pinned, .. }, bytes) = (pool, pool.table_bytes());
+        put!(&mut line, "\t{queue}\t{in_use}\t{max_in_use}\t{pinned}\t{}\t", Size(bytes));
         if pool.is_short() {
             self.any_short = true;
             line.push(b'!');
         }
-        if pool.pinned > 0 && pool.max_in_use > pool.pinned.into() {
-            self.any_peaked = true;
+        if pool.cold() > 0 {
+            self.any_cold = true;
             line.push(b'^');
         }
         self.table.measure(&line);
@@ -93,10 +72,10 @@ impl PoolTable {
                 text.push(b'\n');
             }
         }
-        text.put(match (self.any_short, self.any_peaked) {
-            (true, true) => "\n! short of its pin   ^ has peaked above its pin\n",
+        text.put(match (self.any_short, self.any_cold) {
+            (true, true) => "\n! short of its pin   ^ has run cold: its peak is above its pin\n",
             (true, false) => "\n! short of its pin\n",
-            (false, true) => "\n^ has peaked above its pin\n",
+            (false, true) => "\n^ has run cold: its peak is above its pin\n",
             (false, false) => "",
         });
     }

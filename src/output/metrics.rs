@@ -13,6 +13,7 @@ pub struct Reading {
     pub ports: Vec<Port>,
     pub pools: Vec<Pool>,
     pub summary: Summary,
+    pub keys_created: Option<u64>,
     pub complete: bool,
 }
 
@@ -21,9 +22,10 @@ enum Source {
     Summary(fn(&Count) -> Option<u64>),
     Device,
     Ports,
+    KeysCreated,
 }
 
-const GAUGES: [(&str, &str, Source); 8] = [
+const METRICS: [(&str, &str, Source); 10] = [
     ("pool_idle_handles", "Idle handles in the pool.", Source::Pools(|pool| pool.queue.into())),
     ("pool_in_use_handles", "Handles that regions hold.", Source::Pools(|pool| pool.in_use)),
     (
@@ -44,12 +46,19 @@ const GAUGES: [(&str, &str, Source); 8] = [
     ),
     ("device_up", "1 if the device's pools and summary could be read.", Source::Device),
     ("port_active", "1 if the port's state is ACTIVE.", Source::Ports),
+    (
+        "pool_table_bytes",
+        "Estimated memory of the handles' tables.",
+        Source::Pools(Pool::table_bytes),
+    ),
+    ("firmware_keys_created_total", "Keys made since the driver was loaded.", Source::KeysCreated),
 ];
 
-/// All the series of a gauge must stand together, so each goes over every device.
+/// All the series of a metric must stand together, so each goes over every device.
 pub fn put_metrics(text: &mut Vec<u8>, readings: &[Reading]) {
-    for (name, help, source) in &GAUGES {
-        put!(text, "# HELP frmr_{name} {help}\n# TYPE frmr_{name} gauge\n");
+    for (name, help, source) in &METRICS {
+        let kind = if matches!(source, Source::KeysCreated) { "counter" } else { "gauge" };
+        put!(text, "# HELP frmr_{name} {help}\n# TYPE frmr_{name} {kind}\n");
         for reading in readings {
             let mut put_series = |label: &str, label_value: &[u8], value: u64| {
                 put!(text, "frmr_{name}{{device=\"");
@@ -80,6 +89,9 @@ pub fn put_metrics(text: &mut Vec<u8>, readings: &[Reading]) {
                         let number = format!("{}", port.number);
                         put_series("port", number.as_bytes(), (port.state == PORT_ACTIVE).into());
                     }
+                }
+                Source::KeysCreated => {
+                    reading.keys_created.into_iter().for_each(|keys| put_series("", b"", keys))
                 }
                 Source::Device => put_series("", b"", reading.complete.into()),
             }

@@ -155,6 +155,11 @@ pub fn prospect(kernel: &mut Kernel, device: &Device) -> Prospect {
     }
 }
 
+/// The link to the driver that a PCI function is bound to.
+pub fn driver(facts: &dyn Facts, function: &Function) -> Option<Vec<u8>> {
+    link(facts, format_args!("{PCI}/{function}/driver"))
+}
+
 /// The first wanted function on the PCI bus that mlx5 may yet turn into one of `devices`.
 pub fn function_to_come(
     facts: &dyn Facts,
@@ -173,7 +178,7 @@ pub fn function_to_come(
             continue;
         }
         let function = pci_function(facts, address);
-        let is_for_mlx5 = match link(facts, format_args!("{PCI}/{address}/driver")) {
+        let is_for_mlx5 = match driver(facts, &function) {
             Some(driver) => driver.ends_with(b"/mlx5_core"),
             // Virtual functions are often left unbound on purpose.
             None => matches!(function, Function::Physical(_)),

@@ -91,7 +91,8 @@ impl<'a> Kernel<'a> {
             Cause::Unopened(Errno::PROTONOSUPPORT | Errno::AFNOSUPPORT | Errno::NOSYS) => fatal!(
                 "this kernel has no RDMA support: load ib_core and the card's driver, \
                  or read a capture with --from FILE"
-            ),
+            )
+            .with_cause(Cause::Unsupported),
             Cause::Unopened(_) => fatal!("RDMA netlink: {error}"),
             _ => error,
         })

@@ -11,5 +11,6 @@ pub mod selector;
 pub mod summary;
 pub mod table;
 pub mod uapi;
+pub mod usage;
 
 pub use kernel::{Hints, Kernel, Query, request};

@@ -49,6 +49,16 @@ impl Pool {
     }
 
     #[inline(never)]
+    /// An estimate of the memory that its handles' tables take.
+    pub fn table_bytes(&self) -> u64 {
+        self.key.table_bytes().saturating_mul(self.held())
+    }
+
+    /// At least this many registrations have found no handle waiting, unless the pin was lowered.
+    pub fn cold(&self) -> u64 {
+        self.max_in_use.saturating_sub(self.pinned.into())
+    }
+
     pub fn is_short(&self) -> bool {
         self.held() < self.pinned.into()
     }

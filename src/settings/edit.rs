@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::parse::parse_file;
 use super::{Change, Setting, Settings};
-use crate::cli::script::{BYTE_ORDER_MARK, Line};
+use crate::cli::script::{BYTE_ORDER_MARK, Line, Lines};
 use crate::error::Result;
 use crate::host::Input;
 use crate::rdma::selector::Selector;
@@ -32,7 +32,8 @@ struct Layout {
 impl Document {
     pub fn read(input: Input) -> Result<Self> {
         let mut lines = Vec::new();
-        let (settings, text) = parse_file(input, &mut |line, set| lines.push(layout(line, set)))?;
+        let (settings, text) =
+            parse_file(Lines::new(input, true), &mut |line, set| lines.push(layout(line, set)))?;
         Ok(Self { settings, text, lines })
     }
 

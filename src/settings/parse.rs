@@ -4,7 +4,6 @@ use super::{Change, Setting, Settings};
 use crate::cli::script::{Line, Lines, Place};
 use crate::cli::{Spelling, Words, quantity};
 use crate::error::Result;
-use crate::host::Input;
 use crate::rdma::key::PoolKey;
 
 pub fn parse_set(words: &mut Words) -> Result<Settings> {
@@ -15,11 +14,10 @@ pub fn parse_set(words: &mut Words) -> Result<Settings> {
 
 /// Parses a whole file, and shows each line and its settings to `visit`. Also gives the text.
 pub fn parse_file(
-    input: Input,
+    mut lines: Lines,
     visit: &mut dyn FnMut(&Line, &[Setting]),
 ) -> Result<(Settings, Vec<u8>)> {
-    let file = input.path;
-    let (mut settings, mut lines) = (Settings::default(), Lines::new(input, true));
+    let (mut settings, file) = (Settings::default(), lines.path);
     let mut line = Line::default();
     while lines.read(&mut line)? {
         let earlier = settings.list.len();

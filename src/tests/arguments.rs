@@ -75,9 +75,10 @@ fn an_aging_period_is_checked() {
 
 #[test]
 fn a_list_of_numbers_is_checked() {
+    run("resource show mr mrn 17-").is_misuse(&["mrn", "17-"]);
     run("show queue 18-17").is_misuse(&["queue", "backwards"]);
     run("show queue 18446744073709551616").is_misuse(&["queue", "64 bits"]);
-    for list in ["17-", "17,,18", "-1", "1-2-3", "x"] {
+    for list in ["-", "17,,18", "-1", "1-2-3", "x"] {
         run(&format!("show queue {list}")).is_misuse(&["queue", list]);
     }
 }

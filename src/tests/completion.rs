@@ -18,7 +18,7 @@ fn it_offers_keywords_devices_keys_and_options() {
     assert_eq!(offers("set dev"), ["all", "mlx5_0", "mlx5_1", "pf"]);
     assert_eq!(offers("set dev mlx5_1 pinned"), ["0:20:0:0"]);
     assert_eq!(offers("set pinned 0:10:0:0"), [""; 0]);
-    assert_eq!(offers("show ctx"), ["comm", "ctxn", "dev", "pid"]);
+    assert_eq!(offers("show ctx"), ["comm", "ctxn", "dev", "pid", "process"]);
     assert_eq!(offers("metrics --"), ["--from", "--help", "--output"]);
     assert!(offers("").contains(&"apply".into()) && !offers("").contains(&"complete".into()));
 }

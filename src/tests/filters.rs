@@ -13,6 +13,7 @@ fn sample(field: &Field, which: u8) -> Bytes {
     let kind = field.attribute;
     let number = |size: u8, value: u64| attribute(kind, &value.to_le_bytes()[..size.into()]);
     match field.kind {
+        _ if kind == 0 => Vec::new(),
         Kind::Decimal(size) | Kind::Hex(size) => number(size, 100 + u64::from(which)),
         Kind::Named(_) if kind == PS => word(PS, [0x106, 0x111][usize::from(which)]),
         Kind::Named(_) | Kind::Switch => byte(kind, which),
@@ -44,6 +45,7 @@ fn machine_with_pairs() -> Machine {
 fn filter_value(field: &Field, row: &JsonValue) -> String {
     let address = || row[field.name.replace("port", "addr")].as_str().unwrap();
     match field.kind {
+        _ if field.name == "process" => row["pid"].to_string(),
         Kind::Hex(_) => format!("0x{}", row[field.name]),
         Kind::Address => address().split(':').next().unwrap().into(),
         Kind::AddressPort => address().split(':').nth(1).unwrap().into(),
@@ -228,7 +230,7 @@ fn every_field_of_a_device_port_or_counter_keeps_one_row_and_drops_another() {
         "counter bytes1",
         "optional-counters bytes1,packets2",
         "optional-counters packets1,errors2",
-        "cntn 1 qp-type rc pid 71 comm first counter errors1 lqpn 18-29",
+        "cntn 1 qp-type rc pid 71 comm first counter errors1 lqpn 18-29 process 71",
         "mode type",
         "mrn 1 counter page_faults",
     ];
@@ -260,4 +262,27 @@ fn every_system_setting_filters() {
     for (field, values) in machine::SYSTEM.fields.iter().zip(values) {
         assert_eq!(values.map(|value| rows(format!("{} {value}", field.name))), [1, 0]);
     }
+}
+
+#[test]
+fn a_process_takes_in_its_threads_and_sizes_have_units() {
+    let owned = |device: Device, (number, length, thread)| {
+        device.with("mr", &[region(number, length), word(PID, thread)])
+    };
+    let regions = [(1, 4096, 70), (2, 1 << 20, 71), (3, 5 << 30, 80)];
+    let mut machine =
+        Machine::new([regions.into_iter().fold(Device::cold(0), owned)]).with_process(70, "a");
+    machine.threads.insert(71, (b"worker".into(), 70));
+    let listed =
+        |filter: &str| column(machine.run(&format!("show mr {filter}")).ok(), "mrn").join(" ");
+    let filters = ["pid 70", "process 70", "process 80", "mrlen 1M-", "mrlen 4K,5G", "mrlen 0-1m"];
+    assert_eq!(filters.map(listed), ["1", "1 2", "3", "2 3", "1 3", "1 2"]);
+}
+
+#[test]
+fn a_word_that_no_value_has_gets_a_warning() {
+    let machine = Machine::new([Device::cold(0)]);
+    machine.run("show qp state rts,bogus").says(0, &["warning", "'bogus'", "RESET"]);
+    machine.run("show mr odp implied").says(0, &["warning", "'implied'"]);
+    machine.run("show cm_id ps ipoib,udp comm bogus").ok();
 }

@@ -90,6 +90,8 @@ fn the_manual_has_every_field_under_its_object() {
         };
         let item = section(part, &format!(".It Cm {}", object.name), ".It");
         for field in object.fields {
+            // Every object with an owner has it, so it is described once.
+            let item = if field.name == "process" { &own } else { item };
             assert!(has_words(item, &[".Cm", field.name]), "{} {}", object.name, field.name);
         }
     }

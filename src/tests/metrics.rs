@@ -11,7 +11,12 @@ fn series(text: &str) -> BTreeMap<&str, u64> {
     let (mut found, mut declared) = (BTreeMap::new(), Vec::new());
     for line in text.lines().filter(|line| !line.starts_with("# HELP frmr_")) {
         if let Some(declaration) = line.strip_prefix("# TYPE ") {
-            let name = declaration.strip_suffix(" gauge").unwrap();
+            let name = declaration.split(' ').next().unwrap();
+            assert!(declaration.ends_with(if name.ends_with("_total") {
+                " counter"
+            } else {
+                " gauge"
+            }));
             assert!(
                 !declared.contains(&name) && text.contains(&format!("# HELP {name} ")),
                 "{name}"
@@ -44,6 +49,10 @@ fn the_gauges_have_rdmas_values() {
                 format!(r#"frmr_pool_{gauge}_handles{{device="{}",key="{key}"}}"#, pool["ifname"]);
             expected.insert(name, pool[field].as_u64().unwrap());
         }
+        let [idle, in_use, blocks, vendor] = ["queue", "in_use", "num_dma_blocks", "vendor_key"]
+            .map(|it| pool[it].as_u64().unwrap());
+        let name = format!(r#"frmr_pool_table_bytes{{device="{}",key="{key}"}}"#, pool["ifname"]);
+        expected.insert(name, (idle + in_use) * blocks * if vendor == 1 { 16 } else { 8 });
     }
     for summary in json(&rdma("objects", "-j resource show")).members() {
         let device = &summary["ifname"];
@@ -130,4 +139,18 @@ fn a_port_is_active_or_not_or_unknown() {
         (r#"frmr_port_active{device="mlx5_0",port="3"}"#, 0),
     ];
     assert_eq!(Vec::from_iter(ports), expected);
+}
+
+#[test]
+fn tables_and_the_drivers_count_of_keys() {
+    let mut machine = Machine::new([Device::cold(0)]);
+    machine.run("set pinned 1:10:0:0 5").ok();
+    let run = machine.run("metrics");
+    assert_eq!(
+        series(run.ok())[r#"frmr_pool_table_bytes{device="mlx5_0",key="1:10:0:0"}"#],
+        5 * 16 * 16
+    );
+    assert_eq!(series(run.ok())[r#"frmr_firmware_keys_created_total{device="mlx5_0"}"#], 5);
+    machine.has_debugfs = false;
+    assert!(!machine.run("metrics").ok().contains("created_total{"));
 }

@@ -44,6 +44,7 @@ mod safety;
 mod saving;
 mod set;
 mod settings_file;
+mod status;
 mod suggest;
 mod surroundings;
 mod tables;

@@ -70,25 +70,25 @@ fn a_pool_shows_its_size_flags_use_and_marks() {
     let row = |key: &str, counters| {
         let run = Machine::new([Device::cold(0).with_pool(key, counters)]).run("-t show");
         let lines: Vec<&str> = run.ok().lines().collect();
-        assert_aligned(lines[1], lines[2]);
+        assert_eq!(lines[1].len(), lines[2].trim_end_matches(['!', '^', ' ']).len());
         words(lines[2])[1..].join(" ")
     };
-    assert_eq!(row("0:1000:0:0", [5, 0, 0, 5]), "4096 - 5 0 0 5 [......]");
-    assert_eq!(row("0:10:8:0", [5, 5, 10, 10]), "16 atomic 5 5 10 10 [###...]");
-    assert_eq!(row("0:10:100008:0", [0, 9, 9, 0]), "16 atomic,relaxed 0 9 9 0 [######]");
-    assert_eq!(row("0:10:0:0", [0, 0, 0, 9]), "16 - 0 0 0 9 [......] !");
-    assert_eq!(row("0:10:0:0", [999, 1, 10, 9]), "16 - 999 1 10 9 [#.....] ^");
-    assert_eq!(row("0:10:0:0", [0, 1, 10, 9]), "16 - 0 1 10 9 [######] !^");
+    assert_eq!(row("0:1000:0:0", [5, 0, 0, 5]), "4096 - 5 0 0 5 160 KiB");
+    assert_eq!(row("0:10:8:0", [5, 5, 10, 10]), "16 atomic 5 5 10 10 1.2 KiB");
+    assert_eq!(row("0:1:100008:0", [0, 9, 9, 0]), "1 atomic,relaxed 0 9 9 0 72 B ^");
+    assert_eq!(row("0:10:0:0", [0, 0, 0, 9]), "16 - 0 0 0 9 0 B !");
+    assert_eq!(row("0:10:0:0", [0, 1, 10, 9]), "16 - 0 1 10 9 128 B !^");
 }
 
 #[test]
 fn a_devices_line_counts_every_idle_handle_against_its_limit() {
     let device = Device { region_limit: Some(200), ..Device::cold(0) }
-        .with_pool("0:10:0:0", [90, 1, 1, 0])
+        // An implicit on-demand-paging region has several handles.
+        .with_pool("0:10:0:0", [90, 2, 2, 0])
         .with_pool("0:20:0:0:7", [9, 0, 0, 0])
         .with("mr", &[region(1, 1)]);
     let run = Machine::new([device]).run("-t show queue 0");
-    assert_eq!(run.ok(), "mlx5_0: 1 regions + 99 idle handles = 100 of 200 (50%)\n");
+    assert_eq!(run.ok(), "mlx5_0: 101 of 200 handles (50%), 99 idle; 1 regions\n");
 }
 
 #[test]

@@ -123,3 +123,36 @@ fn it_reports_a_port_that_changes_state() {
     let event = r#"[{"ifindex":0,"ifname":"mlx5_0","port":1,"event":"DOWN","from":"ACTIVE"}]"#;
     assert_eq!(look["devices"].dump(), event);
 }
+
+#[test]
+fn the_total_counts_the_handles_that_were_created() {
+    let register = |kernel: &mut Kernel, _| {
+        for _ in 0..4 {
+            kernel.devices[0].pools.as_mut().unwrap().register(key("0:10:0:0"));
+        }
+    };
+    // The first five find a handle waiting.
+    assert_eq!(column(watch("watch --count 4 --total", register).ok(), "created"), ["3", "7"]);
+    let run = watch("-j watch --count 4 --total", register);
+    assert_eq!(
+        Vec::from_iter(run.ok().lines().map(|it| json(it)["created"].to_string())),
+        ["0", "0", "3", "7"]
+    );
+    assert!(!watch("watch --count 4", register).ok().contains("created"));
+}
+
+#[test]
+fn owners_are_followed_as_they_come_grow_and_go() {
+    let run = watch("watch owner --count 5", |kernel, now| {
+        let device = kernel.devices.remove(0);
+        let region = [region(now as u32, 10), word(PID, 70)];
+        kernel.devices.push(match now {
+            1000 | 2000 => device.with("mr", &region),
+            3000 => device,
+            _ => Device::cold(0),
+        });
+    });
+    assert_eq!(column(run.ok(), "mr"), ["1", "2", "0"]);
+    assert_eq!(column(run.ok(), "pid"), ["70"; 3]);
+    assert!(run.ok().ends_with("mr 0 (-2) ctx 0 srq 0 bytes 0 (-20) \n"), "{run}");
+}

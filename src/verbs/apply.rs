@@ -1,6 +1,7 @@
 //! `apply`: the whole pipeline, again and again while it waits for devices.
 
 use super::{Context, OutputUse, Runner, Verb, runner};
+use crate::cli::script::Lines;
 use crate::cli::{Flag, Flags, Options, Spelling, Words};
 use crate::error::{Result, Status};
 use crate::host::{self, Milliseconds};
@@ -64,7 +65,8 @@ fn apply(
     stage: Stage,
     options: &Options,
 ) -> Result {
-    let (settings, _) = &parse_file(context.open(file, LIMIT_MIB)?, &mut |_, _| {})?;
+    let (settings, _) =
+        &parse_file(Lines::new(context.open(file, LIMIT_MIB)?, true), &mut |_, _| {})?;
     let prunes = options.has(Flag::Prune);
     let mut run = Run::new(Request { settings, file, scope, intent: Intent::Apply, stage, prunes });
     let is_json = context.gather_errors(options);

@@ -9,11 +9,11 @@ use crate::error::{Cause, Result};
 use crate::host::{Fact, Facts};
 use crate::listing::owner::process_id;
 use crate::rdma::device::Device;
-use crate::rdma::identity::Seat;
 use crate::rdma::question::ABOUT_PORTS;
 use crate::rdma::table::TABLES;
 use crate::rdma::uapi::attr;
-use crate::rdma::{Kernel, Query};
+use crate::rdma::{Kernel, Query, selector};
+use crate::status::Status;
 
 pub static VERB: Verb = Verb {
     name: "capture",
@@ -52,14 +52,22 @@ fn capture(context: &mut Context, options: &Options) -> Result {
         let saved = save_device(context, device, &mut threads);
         context.carry_on(device, saved)?;
     }
+    note_status(context, &mut devices);
     capture::end(&mut context.output.buffer, context.host);
     Ok(())
 }
 
+/// Keeps the facts that `status` looks up. The replies that it needs are saved already.
+fn note_status(context: &mut Context, devices: &mut [Device]) {
+    let facts = NotedFacts { host: context.host, notes: RefCell::default() };
+    selector::identify(&mut context.kernel, &facts, devices, &mut [].into_iter());
+    Status::examine(&mut context.kernel, &facts, devices, devices);
+    context.output.buffer.append(&mut facts.notes.take());
+}
+
 fn save_device(context: &mut Context, device: &Device, threads: &mut Vec<u32>) -> Result {
-    record(context, &mut |kernel, facts| {
+    record(context, &mut |kernel, _| {
         kernel.verbs_node(device);
-        Seat::find(kernel, facts, device);
         for port in 1..=device.ports {
             for question in ABOUT_PORTS {
                 // Many ports have no counters. A refusal replays as the same error.

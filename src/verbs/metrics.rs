@@ -6,6 +6,7 @@ use crate::cli::{Flag, Flags, Options, Spelling};
 use crate::error::{Cause, Result};
 use crate::output::metrics::{Reading, put_metrics};
 use crate::rdma::summary::Summary;
+use crate::status;
 
 pub static VERB: Verb = Verb {
     name: "metrics",
@@ -20,9 +21,11 @@ pub static VERB: Verb = Verb {
 
 fn metrics(context: &mut Context, _: &Options) -> Result {
     let mut readings = Vec::new();
-    for device in context.kernel.devices()? {
+    for device in context.identified_devices(&mut [].into_iter())? {
         let (ports, summary) = (context.kernel.ports(&device), Summary(Vec::new()));
-        let mut reading = Reading { device, ports, pools: Vec::new(), summary, complete: false };
+        let keys_created = status::keys_created(context.facts, &device);
+        let mut reading =
+            Reading { device, ports, keys_created, pools: Vec::new(), summary, complete: false };
         let read = context.kernel.summary(&reading.device, false).and_then(|summary| {
             reading.summary = summary;
             match context.kernel.pools(&reading.device, true) {

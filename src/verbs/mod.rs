@@ -21,6 +21,7 @@ mod save;
 mod set;
 mod show;
 mod statistic;
+mod status;
 mod suggest;
 mod system;
 mod watch;
@@ -38,7 +39,8 @@ use crate::pools::render;
 use crate::rdma::Kernel;
 use crate::text::{Inert, parts};
 
-pub static VERBS: [&Verb; 16] = [
+pub static VERBS: [&Verb; 17] = [
+    &status::VERB,
     &show::VERB,
     &set::VERB,
     &watch::VERB,

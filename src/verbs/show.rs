@@ -13,6 +13,7 @@ use crate::listing::printer::{Form, Style};
 use crate::listing::row::Row;
 use crate::rdma::device::Device;
 use crate::rdma::selector;
+use crate::rdma::usage::Usage;
 
 pub static VERB: Verb = Verb {
     name: "show",
@@ -32,6 +33,7 @@ pub fn prepare(listing: Listing, options: &Options) -> Result<Runner> {
 }
 
 fn show(context: &mut Context, listing: &Listing, options: &Options) -> Result {
+    listing.filter.warn(&mut |warning| context.say(warning));
     let (object, mut devices) = subject(context, listing).inspect_err(|error| {
         // Outside `resource`, `rdma` has begun its list before it looks for the device.
         if !error.ends_command()
@@ -129,11 +131,7 @@ fn pool_table(
     for device in devices {
         let read = context.kernel.pools(device, true).and_then(|mut pools| {
             let summary = context.kernel.summary(device, false)?;
-            table.add_device(
-                device,
-                summary.regions(),
-                pools.iter().map(|pool| u64::from(pool.queue)).sum(),
-            );
+            table.add_device(device, &Usage::new(&summary, &pools));
             pools.sort_unstable_by(|a, b| (a.key.blocks, &a.key).cmp(&(b.key.blocks, &b.key)));
             for pool in &pools {
                 if (style.driver_details() || !pool.key.has_kernel_key())

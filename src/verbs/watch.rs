@@ -1,25 +1,29 @@
-//! `watch`: the pools once, and then what changes.
+//! `watch`: the pools or the owners once, and then what changes.
 
 use super::{Context, OutputUse, Runner, Verb, runner};
 use crate::cli::{Flag, Flags, Options, Spelling, Words};
 use crate::error::{Cause, Result};
-use crate::host::Milliseconds;
+use crate::host::{Fact, Facts, Milliseconds};
 use crate::listing::field::Names;
+use crate::listing::field::Source;
 use crate::listing::grammar::{self, Listing};
-use crate::listing::objects::POOLS;
+use crate::listing::objects::{OWNED, OWNER, POOLS};
+use crate::listing::owner::{Tally, Totals};
 use crate::listing::printer::Printer;
 use crate::listing::row::{Cell, Row};
 use crate::output::{closed_pipe, time};
 use crate::rdma::device::Device;
 use crate::rdma::pool::{self, Pool};
 use crate::rdma::question::Port;
-use crate::text::{Inert, Quoting, Text, put};
+use crate::text::{Inert, Quoting, Short, Text, put};
 
 const DEFAULT_INTERVAL: Milliseconds = 1000;
 
+#[derive(Default)]
 struct Watched {
     device: Device,
     pools: Vec<Pool>,
+    owners: Vec<Totals>,
     ports: Vec<Port>,
 }
 
@@ -27,15 +31,18 @@ pub static VERB: Verb = Verb {
     name: "watch",
     spelling: Spelling::WHOLE,
     purpose: "print the pools, and then their changes",
-    usage: "[dev DEV] [FIELD VALUE]... [--interval DURATION] [--count N]\n\n\
+    usage: "[owner] [dev DEV] [FIELD VALUE]... [--interval DURATION]\n                  \
+        [--count N] [--total]\n\n\
         Looks every second unless told otherwise, N times in all. With --json it\n\
-        prints one document each time. 'frmr help pools' lists the fields.\n",
+        prints one document each time. --total counts the handles that it sees created.\n\
+        With 'owner' it follows who holds what, and not the pools.\n",
     options: Flags::of(&[
         Flag::Json,
         Flag::Details,
         Flag::OneLine,
         Flag::Interval,
         Flag::Count,
+        Flag::Total,
         Flag::Output,
     ]),
     output: OutputUse::Replace,
@@ -44,8 +51,11 @@ pub static VERB: Verb = Verb {
 };
 
 fn parse(words: &mut Words, options: &Options) -> Result<Runner> {
-    words.take("pools frmr_pools");
-    let listing = grammar::parse_filters(words, &POOLS)?;
+    let is_owners = words.take("pools frmr_pools owner") == Some("owner");
+    let listing = grammar::parse_filters(words, if is_owners { &OWNER } else { &POOLS })?;
+    if is_owners && options.has(Flag::Total) {
+        return Err(usage!("--total counts handles, so it does not go with 'watch owner'"));
+    }
     if options.output.is_some() && options.count.is_none() {
         return Err(usage!("--output replaces its file when watch ends, so it needs --count"));
     }
@@ -57,8 +67,8 @@ fn watch(context: &mut Context, listing: &Listing, options: &Options) -> Result 
         context.devices(&listing.device)?;
     }
     let interval = options.interval.unwrap_or(DEFAULT_INTERVAL);
-    let printer = Printer::new(listing.style(options), &POOLS, &listing.filter);
-    let mut watched = Vec::new();
+    let printer = Printer::new(listing.style(options), listing.object, &listing.filter);
+    let (mut watched, mut total) = (Vec::new(), 0u64);
     let mut due = context.host.now();
     for number in 0..options.count.unwrap_or(u64::MAX) {
         if number > 0 {
@@ -78,10 +88,12 @@ fn watch(context: &mut Context, listing: &Listing, options: &Options) -> Result 
             time,
             is_first: number == 0,
             events: Vec::new(),
-            pools: Vec::new(),
+            rows: Vec::new(),
+            created: 0,
         };
         watched = tick.look(context, watched, listing.style(options).driver_details())?;
-        tick.finish(&mut context.output.buffer);
+        total = total.saturating_add(tick.created);
+        tick.finish(&mut context.output.buffer, options.has(Flag::Total).then_some(total));
         context.output.flush();
         context.output.check()?;
     }
@@ -95,7 +107,9 @@ struct Tick<'a> {
     time: Vec<u8>,
     is_first: bool,
     events: Vec<u8>,
-    pools: Vec<u8>,
+    rows: Vec<u8>,
+    /// How many more handles the pools that grew hold than at the last look.
+    created: u64,
 }
 
 impl Tick<'_> {
@@ -114,39 +128,36 @@ impl Tick<'_> {
             if known.is_none() && meant.binary_search(&position).is_err() {
                 continue;
             }
-            let pools = match context.kernel.pools(&device, details) {
-                Err(error) if error.cause() == Cause::Removed => continue,
-                pools => pools,
-            };
+            let mut new = Watched { device, ..Watched::default() };
+            let read = self.read(context, &mut new, details);
+            if read.as_ref().is_err_and(|error| error.cause() == Cause::Removed) {
+                continue;
+            }
             let old = known.map(|position| before.swap_remove(position));
             match &old {
-                None if !self.is_first => self.event(&device, "added", b""),
-                Some(old) if old.device.name != device.name => {
-                    self.event(&device, "renamed", &old.device.name)
+                None if !self.is_first => self.event(&new.device, "added", b""),
+                Some(old) if old.device.name != new.device.name => {
+                    self.event(&new.device, "renamed", &old.device.name)
                 }
                 _ => {}
             }
-            // A port that cannot be queried keeps the state in which it was last seen.
-            let (old_pools, mut ports) = old.map(|old| (old.pools, old.ports)).unwrap_or_default();
-            for port in context.kernel.ports(&device) {
-                match ports.iter_mut().find(|old| old.number == port.number) {
-                    Some(old) if old.state == port.state => {}
-                    Some(old) => {
-                        self.port_event(&device, &port, old);
-                        old.state = port.state;
-                    }
-                    None => ports.push(port),
+            let old = old.unwrap_or_default();
+            if read.is_err() {
+                (new.pools, new.owners) = (old.pools, old.owners);
+            } else {
+                self.compare_pools(&old, &new);
+                self.compare_owners(&old, &new, context.facts);
+            }
+            for old in old.ports {
+                match new.ports.iter().find(|port| port.number == old.number) {
+                    Some(port) if port.state == old.state => {}
+                    Some(port) => self.port_event(&new.device, port, &old),
+                    // A port that cannot be queried keeps the state in which it was last seen.
+                    None => new.ports.push(old),
                 }
             }
-            let mut watched = Watched { device, pools: old_pools, ports };
-            let read = pools.map(|pools| {
-                for pool in &pools {
-                    self.compare(&watched.device, pool::find(&watched.pools, &pool.key), pool);
-                }
-                watched.pools = pools;
-            });
-            context.carry_on(&watched.device, read)?;
-            now.push(watched);
+            context.carry_on(&new.device, read)?;
+            now.push(new);
         }
         // First, since a device that was reloaded comes back under the same name.
         let later_events = std::mem::take(&mut self.events);
@@ -155,6 +166,55 @@ impl Tick<'_> {
         }
         self.events.extend_from_slice(&later_events);
         Ok(now)
+    }
+
+    fn read(&self, context: &mut Context, new: &mut Watched, details: bool) -> Result {
+        new.ports = context.kernel.ports(&new.device);
+        if let Source::Pools = self.listing.object.source {
+            return context.kernel.pools(&new.device, details).map(|pools| new.pools = pools);
+        }
+        let mut tally = Tally::new(context.facts);
+        tally.count(&mut context.kernel, &new.device, &OWNED, details)?;
+        new.owners = tally.totals;
+        Ok(())
+    }
+
+    fn compare_pools(&mut self, before: &Watched, now: &Watched) {
+        for new in &now.pools {
+            let old = pool::find(&before.pools, &new.key);
+            if old != Some(new) {
+                let old_or_empty = old.copied().unwrap_or(Pool::empty(new.key));
+                let growth =
+                    if self.is_first { 0 } else { new.held().saturating_sub(old_or_empty.held()) };
+                self.created = self.created.saturating_add(growth);
+                self.put_change(
+                    &now.device,
+                    &Row::of_pool(&old_or_empty),
+                    old.is_some(),
+                    &Row::of_pool(new),
+                );
+            }
+        }
+    }
+
+    /// An owner that has gone is shown with nothing left.
+    fn compare_owners(&mut self, before: &Watched, now: &Watched, facts: &dyn Facts) {
+        for (position, totals) in before.owners.iter().chain(&now.owners).enumerate() {
+            let [old, new] = [before, now].map(|it| {
+                let found = it.owners.binary_search_by(|other| other.owner.cmp(&totals.owner));
+                it.owners.get(found.ok()?)
+            });
+            if old == new || position < before.owners.len() && new.is_some() {
+                continue;
+            }
+            let empty = Totals::empty(totals.owner.clone());
+            let mut rows = [old, new].map(|it| it.unwrap_or(&empty).row());
+            for Row { cells: [_, comm, ..], pid, .. } in &mut rows {
+                let name = pid.and_then(|pid| Short::new(&facts.look_up(Fact::Comm(pid))?));
+                name.into_iter().for_each(|name| *comm = Cell::Comm(name));
+            }
+            self.put_change(&now.device, &rows[0], old.is_some(), &rows[1]);
+        }
     }
 
     fn begin(&self, text: &mut Vec<u8>, device: &Device, port: Option<u32>) {
@@ -189,21 +249,16 @@ impl Tick<'_> {
         self.events = text;
     }
 
-    /// A pool that leaves the filter is shown doing so.
-    fn compare(&mut self, device: &Device, old: Option<&Pool>, new: &Pool) {
-        if old == Some(new) {
-            return;
-        }
-        let (row, old_row) =
-            (Row::of_pool(new), Row::of_pool(old.unwrap_or(&Pool::empty(new.key))));
+    /// A row that leaves the filter is shown doing so.
+    fn put_change(&mut self, device: &Device, old_row: &Row, existed: bool, row: &Row) {
         let filter = &self.listing.filter;
-        if !(filter.matches(&row) || old.is_some() && filter.matches(&old_row)) {
+        if !(filter.matches(row) || existed && filter.matches(old_row)) {
             return;
         }
-        let mut text = std::mem::take(&mut self.pools);
+        let mut text = std::mem::take(&mut self.rows);
         self.begin(&mut text, device, None);
         for (column, ((field, cell), old_cell)) in row.fields().zip(&old_row.cells).enumerate() {
-            self.printer.put_field(&mut text, &row, column);
+            self.printer.put_field(&mut text, row, column);
             if let (&Cell::Number(new), &Cell::Number(old), false) = (cell, old_cell, self.is_first)
                 && new != old
             {
@@ -216,19 +271,26 @@ impl Tick<'_> {
             }
         }
         text.push(if self.printer.is_json() { b'}' } else { b'\n' });
-        self.pools = text;
+        self.rows = text;
     }
 
-    fn finish(&self, text: &mut Vec<u8>) {
+    fn finish(&self, text: &mut Vec<u8>, total: Option<u64>) {
         if !self.printer.is_json() {
             text.extend_from_slice(&self.events);
-            return text.extend_from_slice(&self.pools);
+            text.extend_from_slice(&self.rows);
+            if let Some(total) = total.filter(|_| self.created > 0) {
+                put!(text, "{} created {total} (+{})\n", Inert(&self.time), self.created);
+            }
+            return;
         }
         // Every object has a comma before it, the first one too.
         put!(text, "{{\"time\":\"{}\",\"devices\":[", Inert(&self.time));
         text.extend_from_slice(self.events.get(1..).unwrap_or_default());
-        text.put("],\"pools\":[");
-        text.extend_from_slice(self.pools.get(1..).unwrap_or_default());
-        text.put("]}\n");
+        let is_pools = matches!(self.listing.object.source, Source::Pools);
+        text.put(if is_pools { "],\"pools\":[" } else { "],\"owners\":[" });
+        text.extend_from_slice(self.rows.get(1..).unwrap_or_default());
+        text.push(b']');
+        total.iter().for_each(|total| put!(text, ",\"created\":{total}"));
+        text.put("}\n");
     }
 }

@@ -184,6 +184,10 @@ impl Facts for Machine {
                 let device = kernel.devices.iter().find(|device| device.name == name)?;
                 device.pci_address.clone().map(Bytes::from)
             }
+            Fact::Piece(path, 0) => self.look_up(Fact::File(path)),
+            Fact::Piece(..) => Some(Bytes::new()),
+            Fact::Pinners => self.look_up(Fact::File(b"pinners")),
+            Fact::Holders(node) => self.look_up(Fact::File(node)),
             Fact::Memory => Some(self.memory.to_string().into()),
             Fact::File(path) | Fact::Link(path) | Fact::Folder(path) => {
                 let path = str::from_utf8(path).ok()?;

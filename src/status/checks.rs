@@ -1,0 +1,241 @@
+//! The findings about devices, ports and pools.
+
+use super::{Examiner, Survey, processes};
+use crate::cli::script::Lines;
+use crate::error::Result;
+use crate::host::Fact;
+use crate::listing::field::Names;
+use crate::pools::map::PoolMap;
+use crate::pools::plan::{self, Intent};
+use crate::rdma::device::Device;
+use crate::rdma::identity::{self, Prospect};
+use crate::rdma::question::{self, each_counter};
+use crate::rdma::uapi::{PORT_ACTIVE, attr};
+use crate::settings::bind::Binding;
+use crate::settings::parse::parse_file;
+use crate::settings::{DEFAULT_FILE, LIMIT_MIB, Settings};
+use crate::text::{Inert, Size, parse_digits};
+
+/// From this share of a limit on, in percent, it counts as near.
+const NEAR: u64 = 80;
+/// Cold registrations count as many from this number, and this percentage of the peaks.
+const MANY_COLD: u64 = 100;
+const MANY_COLD_PERCENT: u64 = 5;
+/// Idle handles take much memory from this percentage of the machine's.
+const MUCH_MEMORY_PERCENT: u64 = 5;
+
+/// A counter of errors has one of these in its name. Flushes are no fault.
+const ERROR_WORDS: &str = "_err out_of_ exceeded invalid downed";
+
+/// Whether `part` is at least this percentage of `whole`.
+pub fn reaches(part: u64, percent: u64, whole: u64) -> bool {
+    whole > 0 && part.saturating_mul(100) >= whole.saturating_mul(percent)
+}
+
+pub fn is_near(part: u64, limit: u64) -> bool {
+    reaches(part, NEAR, limit)
+}
+
+/// Runs every check, the worst first.
+pub fn run<'a>(examiner: &mut Examiner<'_, '_, 'a>, all: &[Device], surveys: &[Survey<'a>]) {
+    let on_each = |examiner: &mut Examiner<'_, '_, 'a>, check: &dyn Fn(&mut Examiner, &Survey)| {
+        for survey in surveys {
+            examiner.device = Some(survey.device);
+            check(examiner, survey);
+        }
+        examiner.device = None;
+    };
+    missing_devices(examiner, all);
+    on_each(examiner, &ports);
+    on_each(examiner, &limits);
+    if surveys.iter().any(|survey| survey.summary.is_in_use()) {
+        processes::locked_memory(examiner);
+    }
+    on_each(examiner, &error_counters);
+    match read_settings(examiner) {
+        Ok(settings) => {
+            let binding = Binding::new(&settings, all.to_vec());
+            on_each(examiner, &|examiner, survey| pins(examiner, survey, &settings, &binding));
+        }
+        Err(error) => examiner.find(
+            "bad-settings",
+            format_args!("The settings cannot be applied: {error}."),
+            format_args!("frmr apply --dry-run"),
+        ),
+    }
+    on_each(examiner, &processes::orphans);
+    on_each(examiner, &pools);
+}
+
+fn missing_devices(examiner: &mut Examiner, all: &[Device]) {
+    let facts = examiner.facts;
+    // The second function of a bond has its driver, and no device.
+    let is_lacking = |it: &_| {
+        all.iter().all(|device| device.seat.function.is_none())
+            || identity::driver(facts, it).is_none()
+    };
+    if examiner.kernel.is_exclusive() {
+        if all.is_empty() {
+            examiner.find(
+                "other-namespace",
+                format_args!(
+                    "RDMA is in exclusive mode, and this network namespace has no device."
+                ),
+                format_args!("ip -all netns exec frmr dev"),
+            );
+        }
+    } else if let Some(function) = identity::function_to_come(facts, all, &is_lacking) {
+        examiner.find(
+            "no-driver",
+            format_args!("The card at {function} has no RDMA device, since its driver is missing or has failed."),
+            format_args!("modprobe mlx5_ib; dmesg | tail"),
+        );
+    } else if all.is_empty() {
+        examiner.find(
+            "no-device",
+            format_args!("There is no RDMA device, so no driver has found a card."),
+            format_args!("dmesg | grep -i -e rdma -e infiniband"),
+        );
+    }
+}
+
+/// One finding for a device, since a switch may have hundreds of ports.
+fn ports(examiner: &mut Examiner, Survey { device, ports, .. }: &Survey) {
+    let Some(port) = ports.iter().find(|port| port.state != PORT_ACTIVE) else { return };
+    let state = Inert(Names::PortState.name(port.state.into()));
+    let why = match port.state {
+        2 | 3 => "no subnet manager has set it up",
+        _ => "it has no link",
+    };
+    examiner.find(
+        "port-down",
+        format_args!("Port {} is {state}, so {why}.", port.number),
+        format_args!("frmr link show {device}"),
+    );
+}
+
+fn limits(examiner: &mut Examiner, Survey { device, summary, usage, .. }: &Survey) {
+    for count in &summary.0 {
+        let is_regions = count.name == b"mr";
+        let (used, kind) = match is_regions {
+            true => (usage.handles(), Inert(b"handles")),
+            false => (count.current, Inert(&count.name)),
+        };
+        let Some(limit) = count.limit.filter(|&limit| is_near(used, limit)) else { continue };
+        let message = format_args!("It has {used} {kind} of at most {limit}");
+        if is_regions && usage.idle > usage.busy {
+            examiner.find(
+                "near-limit",
+                format_args!("{message}, and {} of them are idle.", usage.idle),
+                format_args!("frmr flush dev {device} --unpin --dry-run"),
+            );
+        } else {
+            let holder = processes::largest_holder(examiner, device, &count.name);
+            examiner.find(
+                "near-limit",
+                format_args!("{message}{}.", Inert(&holder)),
+                format_args!("frmr -t show owner dev {device}"),
+            );
+        }
+    }
+}
+
+fn error_counters(examiner: &mut Examiner, Survey { device, ports, .. }: &Survey) {
+    let (mut highest, mut worst, mut others) = (0, Vec::new(), 0);
+    for port in ports {
+        // Many ports have no counters.
+        let _ = examiner.kernel.ask(
+            &question::COUNTERS,
+            Some((device.index, port.number)),
+            &mut |reply| {
+                each_counter(reply.require(attr::HWCOUNTERS)?.nested(), &mut |counter| {
+                    let has = |word: &str| {
+                        counter.name.windows(word.len()).any(|it| it == word.as_bytes())
+                    };
+                    if counter.value > 0
+                        && ERROR_WORDS.split_ascii_whitespace().any(has)
+                        && !has("flush")
+                    {
+                        others += u64::from(highest > 0);
+                        if counter.value > highest {
+                            (highest, worst) = (counter.value, counter.name.to_vec());
+                        }
+                    }
+                })
+            },
+        );
+    }
+    if highest > 0 {
+        let more = if others > 0 { ", and others are not 0 either" } else { "" };
+        examiner.find(
+            "error-counters",
+            format_args!("The error counter {} is at {highest}{more}.", Inert(&worst)),
+            format_args!("frmr statistic show link {device}"),
+        );
+    }
+}
+
+/// Empty if there is no file.
+fn read_settings(examiner: &mut Examiner) -> Result<Settings> {
+    let (path, mut text) = (DEFAULT_FILE.as_bytes(), Vec::new());
+    for number in 0.. {
+        match examiner.facts.look_up(Fact::Piece(path, number)) {
+            _ if text.len() as u64 > LIMIT_MIB << 20 => {
+                return Err(usage!("{DEFAULT_FILE} is larger than {LIMIT_MIB} MiB"));
+            }
+            Some(piece) if !piece.is_empty() => text.extend_from_slice(&piece),
+            Some(_) => break,
+            None => {
+                let folder = examiner.facts.look_up(Fact::Folder(b"/etc/rdma")).unwrap_or_default();
+                if crate::text::parts(&folder, b'\n').any(|name| name == b"frmr.conf") {
+                    examiner.miss("the settings (their file cannot be read)");
+                }
+                break;
+            }
+        }
+    }
+    Ok(parse_file(Lines::of_text(path, text), &mut |_, _| {})?.0)
+}
+
+fn pins(examiner: &mut Examiner, survey: &Survey, settings: &Settings, binding: &Binding) {
+    let Survey { device, pools, .. } = survey;
+    let targets = binding.iter().find(|(bound, _)| bound.index == device.index);
+    let wishes = settings.for_device(targets.map_or(&[], |(_, targets)| targets)).wishes;
+    let steps = plan::plan(&PoolMap::new(pools.clone()), &wishes, Intent::Apply);
+    let differing = steps.iter().filter(|step| step.pool.pinned != step.wish.count).count();
+    if differing > 0
+        && (!pools.is_empty() || identity::prospect(examiner.kernel, device) == Prospect::Certain)
+    {
+        examiner.find(
+            "pins-differ",
+            format_args!("It differs from {DEFAULT_FILE} in {differing} of {} pins.", steps.len()),
+            format_args!("frmr apply dev {device}"),
+        );
+    }
+    if let Some(pool) = pools.iter().find(|pool| pool.is_short()) {
+        let (key, pinned) = (&pool.key, pool.pinned);
+        examiner.find(
+            "short-pool",
+            format_args!("The pool {key} has only {} of its {pinned} pinned handles.", pool.held()),
+            format_args!("frmr set dev {device} pinned {key} {pinned}"),
+        );
+    }
+}
+
+fn pools(examiner: &mut Examiner, Survey { device, usage, .. }: &Survey) {
+    if usage.cold >= MANY_COLD && reaches(usage.cold, MANY_COLD_PERCENT, usage.peaks) {
+        examiner.find(
+            "cold-registrations",
+            format_args!("At least {} registrations had to wait for a new handle.", usage.cold),
+            format_args!("frmr suggest --output {DEFAULT_FILE}"),
+        );
+    }
+    let memory = examiner.facts.look_up(Fact::Memory).and_then(|it| parse_digits(&it, 10).ok());
+    if memory.is_some_and(|memory| reaches(usage.idle_bytes, MUCH_MEMORY_PERCENT, memory)) {
+        examiner.find(
+            "idle-memory",
+            format_args!("Idle handles take about {} of memory.", Size(usage.idle_bytes)),
+            format_args!("frmr flush dev {device} --unpin --dry-run"),
+        );
+    }
+}

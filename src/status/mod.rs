@@ -1,0 +1,137 @@
+//! The state of the machine's RDMA: each device's figures, and what is wrong.
+
+mod checks;
+mod processes;
+pub mod render;
+
+use std::fmt::Arguments;
+
+use crate::error::{Cause, Error, Result};
+use crate::host::{Fact, Facts};
+use crate::rdma::Kernel;
+use crate::rdma::device::Device;
+use crate::rdma::pool::Pool;
+use crate::rdma::question::Port;
+use crate::rdma::summary::Summary;
+use crate::rdma::usage::Usage;
+use crate::text::add_to_list;
+
+/// Under the driver's folder in debugfs, in the order of [`Survey::counters`].
+const COUNTERS: [&str; 4] = [
+    "commands/CREATE_MKEY/n",
+    "commands/CREATE_MKEY/average",
+    "commands/CREATE_MKEY/failed",
+    "pages/fw_pages_total",
+];
+
+pub fn keys_created(facts: &dyn Facts, device: &Device) -> Option<u64> {
+    counter(facts, device, COUNTERS[0])
+}
+
+/// A sub-device has its parent's folder, and makes no keys.
+fn counter(facts: &dyn Facts, device: &Device, name: &str) -> Option<u64> {
+    device.seat.counter(facts, name).filter(|_| !device.is_sub_device)
+}
+
+pub struct Survey<'a> {
+    device: &'a Device,
+    ports: Vec<Port>,
+    summary: Summary,
+    pools: Vec<Pool>,
+    usage: Usage,
+    /// The keys made, their mean time in nanoseconds, the failures, and firmware's pages.
+    counters: [Option<u64>; 4],
+}
+
+pub struct Finding<'a> {
+    /// Scripts depend on it.
+    id: &'static str,
+    device: Option<&'a Device>,
+    message: String,
+    next: String,
+}
+
+#[derive(Default)]
+pub struct Status<'a> {
+    surveys: Vec<Survey<'a>>,
+    /// The worst first.
+    findings: Vec<Finding<'a>>,
+    /// What could not be seen, with commas between.
+    unseen: Vec<u8>,
+    pub errors: Vec<Error>,
+}
+
+/// A status in the making.
+struct Examiner<'e, 'k, 'a> {
+    kernel: &'e mut Kernel<'k>,
+    facts: &'e dyn Facts,
+    /// The device that findings are about.
+    device: Option<&'a Device>,
+    status: Status<'a>,
+}
+
+impl Examiner<'_, '_, '_> {
+    #[inline(never)]
+    fn find(&mut self, id: &'static str, message: Arguments, next: Arguments) {
+        let (message, next) = (format!("{message}"), format!("{next}"));
+        self.status.findings.push(Finding { id, device: self.device, message, next });
+    }
+
+    #[inline(never)]
+    fn miss(&mut self, what: &str) {
+        if !self.status.unseen.windows(what.len()).any(|known| known == what.as_bytes()) {
+            add_to_list(&mut self.status.unseen, what.as_bytes());
+        }
+    }
+}
+
+impl<'a> Status<'a> {
+    /// Looks at the `chosen` devices, out of `all`. It changes nothing.
+    pub fn examine(
+        kernel: &mut Kernel,
+        facts: &dyn Facts,
+        all: &[Device],
+        chosen: &'a [Device],
+    ) -> Self {
+        let mut examiner = Examiner { kernel, facts, device: None, status: Self::default() };
+        let mut surveys = Vec::new();
+        for device in chosen {
+            match survey(&mut examiner, device) {
+                Ok(survey) => surveys.push(survey),
+                Err(error) => examiner.status.errors.push(error.at(device)),
+            }
+        }
+        if facts.look_up(Fact::Folder(b"/sys/class")).is_none() {
+            examiner.miss("addresses and cards without a driver (no /sys)");
+        }
+        checks::run(&mut examiner, all, &surveys);
+        Self { surveys, ..examiner.status }
+    }
+
+    /// For a kernel that cannot list devices.
+    pub fn without_core(error: Error) -> Self {
+        let (message, next) = ("The kernel has no RDMA core.".into(), "modprobe ib_core".into());
+        let finding = Finding { id: "no-core", device: None, message, next };
+        Self { findings: vec![finding], errors: vec![error], ..Self::default() }
+    }
+}
+
+fn survey<'a>(examiner: &mut Examiner, device: &'a Device) -> Result<Survey<'a>> {
+    let summary = examiner.kernel.summary(device, false)?;
+    let pools = examiner.kernel.pools(device, true).or_else(|error| match error.cause() {
+        Cause::Unsupported => {
+            examiner.miss("pools (they need Linux 7.1)");
+            Ok(Vec::new())
+        }
+        _ => Err(error),
+    })?;
+    let ports = examiner.kernel.ports(device);
+    if ports.len() < device.ports as usize {
+        examiner.miss("ports (not all could be queried)");
+    }
+    let counters = COUNTERS.map(|name| counter(examiner.facts, device, name));
+    if counters[0].is_none() && !pools.is_empty() {
+        examiner.miss("the driver's counters (they need root and debugfs)");
+    }
+    Ok(Survey { device, ports, usage: Usage::new(&summary, &pools), summary, pools, counters })
+}

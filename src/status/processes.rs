@@ -1,0 +1,114 @@
+//! The findings about processes. Only these dump single objects.
+
+use super::checks::is_near;
+use super::{Examiner, Survey};
+use crate::host::{Fact, Facts};
+use crate::listing::objects::OWNED;
+use crate::listing::owner::{Owner, Tally};
+use crate::rdma::device::Device;
+use crate::text::{Inert, Size, Text, parse_digits, parts, put};
+
+/// The kernel gives its first pid namespace this number.
+const FIRST_PID_NAMESPACE: &[u8] = b"pid:[4026531836]";
+
+/// A finding names no more processes than this.
+const MAX_NAMED: usize = 3;
+
+/// Such as `trainer (pid 812)`.
+fn put_process(text: &mut Vec<u8>, facts: &dyn Facts, pid: u64) {
+    let name = facts.look_up(Fact::Comm(pid as u32));
+    put!(text, "{} (pid {pid})", Inert(name.as_deref().unwrap_or(b"a process")));
+}
+
+pub fn locked_memory(examiner: &mut Examiner) {
+    let Some(pinners) = examiner.facts.look_up(Fact::Pinners) else {
+        return examiner.miss("locked memory (no /proc)");
+    };
+    let mut named = 0;
+    for line in parts(&pinners, b'\n') {
+        let mut numbers = parts(line, b' ').map(|word| parse_digits(word, 10).unwrap_or(0));
+        let [pid, pinned, limit] = [(); 3].map(|()| numbers.next().unwrap_or(0));
+        if is_near(pinned, limit) && named < MAX_NAMED {
+            let mut process = Vec::new();
+            put_process(&mut process, examiner.facts, pid);
+            examiner.find(
+                "locked-memory",
+                format_args!(
+                    "{} has pinned {} of its {} of locked memory, and beyond that gets \"Cannot \
+                     allocate memory\".",
+                    Inert(&process),
+                    Size(pinned),
+                    Size(limit)
+                ),
+                format_args!("prlimit --pid {pid} --memlock=unlimited"),
+            );
+            named += 1;
+        }
+    }
+}
+
+/// The owners of the objects with this name, and the position of their counts.
+fn tally<'e>(
+    examiner: &mut Examiner<'e, '_, '_>,
+    device: &Device,
+    name: &[u8],
+) -> Option<(Tally<'e>, usize)> {
+    let position = OWNED.iter().position(|object| object.name.as_bytes() == name)?;
+    let mut tally = Tally::new(examiner.facts);
+    tally.count(examiner.kernel, device, OWNED.get(position..=position)?, false).ok()?;
+    Some((tally, position))
+}
+
+/// The end of a sentence on who holds most of the objects with this name, if that can be told.
+pub fn largest_holder(examiner: &mut Examiner, device: &Device, name: &[u8]) -> Vec<u8> {
+    let mut text = Vec::new();
+    let Some((tally, position)) = tally(examiner, device, name) else { return text };
+    let Some(most) = tally.totals.iter().max_by_key(|totals| totals.counts.get(position)) else {
+        return text;
+    };
+    text.put(", and ");
+    match &most.owner {
+        Owner::Process(pid) => put_process(&mut text, examiner.facts, (*pid).into()),
+        Owner::Module(name) => put!(&mut text, "the module {}", Inert(name)),
+        Owner::Nobody => text.put("a process that has gone or is out of sight"),
+    }
+    put!(&mut text, " holds most");
+    text
+}
+
+/// The kernel names no owner for a context whose creator has ended, or is out of sight.
+pub fn orphans(examiner: &mut Examiner, Survey { device, summary, .. }: &Survey) {
+    if !summary.is_in_use() {
+        return;
+    }
+    let facts = examiner.facts;
+    if facts.look_up(Fact::Link(b"/proc/self/ns/pid")).as_deref() != Some(FIRST_PID_NAMESPACE) {
+        return examiner.miss("owners that have gone (no /proc of the whole machine)");
+    }
+    let has_orphans =
+        |(tally, _): (Tally, _)| tally.totals.iter().any(|it| it.owner == Owner::Nobody);
+    if !tally(examiner, device, b"ctx").is_some_and(has_orphans) {
+        return;
+    }
+    let node = examiner.kernel.verbs_node(device);
+    let holders =
+        node.and_then(|node| facts.look_up(Fact::Holders(&node.name))).unwrap_or_default();
+    let mut names = Vec::new();
+    for (position, line) in parts(&holders, b'\n').enumerate() {
+        let Ok(pid) = parse_digits(line, 10) else { break };
+        if position == MAX_NAMED {
+            names.put(" and others");
+            break;
+        }
+        names.put(if position > 0 { ", " } else { "" });
+        put_process(&mut names, facts, pid);
+    }
+    examiner.find(
+        "orphans",
+        format_args!(
+            "Some objects have outlived their creator, and the device is held open by {}.",
+            Inert(if names.is_empty() { b"no process that this user can see" } else { &names })
+        ),
+        format_args!("frmr -t show owner dev {device}"),
+    );
+}

@@ -1,0 +1,44 @@
+//! `status`.
+
+use super::{Context, OutputUse, Verb, runner};
+use crate::cli::{Flag, Flags, Options, Spelling};
+use crate::error::{Cause, Result};
+use crate::rdma::selector::Selector;
+use crate::status::{Status, render};
+
+pub static VERB: Verb = Verb {
+    name: "status",
+    spelling: Spelling::WHOLE,
+    purpose: "say what is wrong, and whether tuning is worth it",
+    usage: "[dev DEV]\n\n\
+        It changes nothing. Each finding ends with the command to run next.\n",
+    options: Flags::of(&[Flag::Json, Flag::Pretty, Flag::From, Flag::Output]),
+    output: OutputUse::Replace,
+    has_results: false,
+    parse: |words, _| {
+        let selector = words.device()?.unwrap_or_else(Selector::all);
+        runner(move |context, options| status(context, &selector, options))
+    },
+};
+
+fn status(context: &mut Context, selector: &Selector, options: &Options) -> Result {
+    let chosen;
+    let mut status = match context.identified_devices(&mut [selector].into_iter()) {
+        Ok(all) => {
+            chosen =
+                if selector.is_all() { all.clone() } else { context.select(selector, &all)? };
+            Status::examine(&mut context.kernel, context.facts, &all, &chosen)
+        }
+        Err(error) if error.cause() == Cause::Unsupported => Status::without_core(error),
+        Err(error) => return Err(error),
+    };
+    context.gather_errors(options);
+    if !options.has(Flag::Json) {
+        render::put_text(&mut context.output.buffer, &status);
+    }
+    status.errors.drain(..).for_each(|error| context.fail(error));
+    if options.has(Flag::Json) {
+        context.put_results(options, &mut |json| render::put_json(json, &status));
+    }
+    Ok(())
+}
