@@ -32,6 +32,7 @@ macro_rules! put {
 pub(crate) use put;
 
 impl Text for Vec<u8> {
+    #[inline(never)]
     fn put(&mut self, text: &str) {
         if !text.is_empty() {
             self.extend_from_slice(text.as_bytes());
@@ -201,20 +202,29 @@ pub fn parse_number(word: &[u8], base: u32) -> Result<u64, BadNumber> {
 
 /// What stands before the first `separator`, and after it if there is one.
 pub fn cut(word: &[u8], separator: u8) -> (&[u8], Option<&[u8]>) {
-    match word.iter().position(|&byte| byte == separator) {
-        Some(at) => (word.get(..at).unwrap_or_default(), word.get(at + 1..)),
-        None => (word, None),
-    }
+    let length = word.iter().position(|&byte| byte == separator).unwrap_or(word.len());
+    (word.get(..length).unwrap_or(word), word.get(length + 1..))
 }
 
 /// The parts of `word` between its separators.
-pub fn parts(word: &[u8], separator: u8) -> impl Iterator<Item = &[u8]> {
-    let mut rest = Some(word);
-    std::iter::from_fn(move || {
+pub fn parts(word: &[u8], separator: u8) -> Parts<'_> {
+    Parts { rest: Some(word), separator }
+}
+
+pub struct Parts<'a> {
+    rest: Option<&'a [u8]>,
+    separator: u8,
+}
+
+impl<'a> Iterator for Parts<'a> {
+    type Item = &'a [u8];
+
+    #[inline(never)]
+    fn next(&mut self) -> Option<&'a [u8]> {
         let part;
-        (part, rest) = cut(rest?, separator);
+        (part, self.rest) = cut(self.rest?, self.separator);
         Some(part)
-    })
+    }
 }
 
 /// An amount of memory, such as `781 MiB` or `1.5 GiB`.
@@ -224,7 +234,7 @@ impl fmt::Display for Size {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let power = self.0.max(1).ilog2() / 10;
         let unit =
-            ["B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"].get(power as usize).unwrap_or(&"");
+            Inert(parts(b"B KiB MiB GiB TiB PiB EiB", b' ').nth(power as usize).unwrap_or(b""));
         let whole = self.0 >> (10 * power);
         match (self.0 >> (10 * power).saturating_sub(10)) % 1024 * 10 / 1024 {
             tenths @ 1.. if whole < 10 => write!(f, "{whole}.{tenths} {unit}"),
