@@ -21,6 +21,7 @@ mod capture;
 mod cli;
 mod gather;
 mod host;
+mod index;
 mod listing;
 mod netlink;
 mod output;

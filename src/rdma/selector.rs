@@ -4,7 +4,9 @@ use super::Kernel;
 use super::device::{Device, Guid};
 use super::identity::{Function, Seat};
 use crate::error::{Error, Result};
+use crate::gather::Gather;
 use crate::host::Facts;
+use crate::index::Index;
 use crate::text::{Inert, add_to_list, parts, put};
 
 /// A message names no more devices than this.
@@ -20,19 +22,19 @@ impl Selector {
         Self(b"all".to_vec())
     }
 
+    #[inline(never)]
     pub fn is_all(&self) -> bool {
         self.0 == b"all"
     }
 
+    #[inline(never)]
     pub fn is_pf(&self) -> bool {
         self.0 == b"pf"
     }
 
     /// Whether it stands for whatever devices fit, and not for a certain one.
     pub fn is_wildcard(&self) -> bool {
-        self.is_all()
-            || self.is_pf()
-            || self.0.iter().any(|byte| matches!(byte, b'*' | b'?' | b'['))
+        is_wildcard(&self.0)
     }
 
     /// Whether it goes by devices' names, which change during a boot.
@@ -43,25 +45,7 @@ impl Selector {
 
     /// The positions of those of `devices` that are meant.
     pub fn positions(&self, devices: &[Device]) -> Vec<usize> {
-        let word = self.0.as_slice();
-        // A device's own name is never read as a pattern or an address. Renames in the middle
-        // of a listing can show a name twice, and then it means the device that had it first.
-        let named = devices.iter().find(|device| device.name == word).map(|device| device.index);
-        let (function, guid) = (Function::parse(word), Guid::parse(word));
-        let is_meant = |device: &Device| match function {
-            _ if self.is_all() => true,
-            _ if named.is_some() => named == Some(device.index),
-            _ if self.is_pf() => {
-                matches!(device.seat.function, Some(Function::Physical(_))) && !device.is_sub_device
-            }
-            Some(_) => device.seat.function.map(Function::as_written) == function,
-            None => {
-                let mut aliases = parts(&device.interfaces, b'/').chain([&device.seat.parent[..]]);
-                let is_alias = !word.is_empty() && aliases.any(|alias| alias == word);
-                guid == Some(device.guid) || is_alias || glob(word, &device.name)
-            }
-        };
-        (0..).zip(devices).filter(|(_, device)| is_meant(device)).map(|(at, _)| at).collect()
+        positions(&self.0, devices, &(0..devices.len()).gather())
     }
 
     /// Lists the devices, with all that it takes to tell which are meant.
@@ -75,7 +59,13 @@ impl Selector {
 
     /// Those of `devices` that are meant.
     pub fn select(&self, devices: &[Device]) -> Vec<Device> {
-        self.positions(devices).iter().filter_map(|&at| devices.get(at).cloned()).collect()
+        let mut meant = Vec::new();
+        for &position in &self.positions(devices) {
+            if let Some(device) = devices.get(position) {
+                meant.push(device.clone());
+            }
+        }
+        meant
     }
 
     /// The error for meaning none of `devices`.
@@ -98,6 +88,85 @@ impl Selector {
     }
 }
 
+fn is_wildcard(word: &[u8]) -> bool {
+    word == b"all" || word == b"pf" || word.iter().any(|byte| matches!(byte, b'*' | b'?' | b'['))
+}
+
+/// Those of the `candidates`, which are positions in `devices`, that `word` means.
+fn positions(word: &[u8], devices: &[Device], candidates: &[usize]) -> Vec<usize> {
+    let (function, guid) = (Function::parse(word), Guid::parse(word));
+    let mut meant = Vec::new();
+    for &position in candidates {
+        let Some(device) = devices.get(position) else { break };
+        let is_meant = match &function {
+            _ if word == b"all" => true,
+            // A device's own name is never read as a pattern or an address. Renames in the middle
+            // of a listing can show a name twice, and then it means the device that had it first.
+            _ if device.name == word => return vec![position],
+            _ if word == b"pf" => {
+                matches!(device.seat.function, Some(Function::Physical(_))) && !device.is_sub_device
+            }
+            Some(_) => device.seat.function.map(Function::as_written) == function,
+            None => {
+                let is_alias = device.seat.parent == word
+                    || parts(&device.interfaces, b'/').any(|alias| alias == word);
+                guid == Some(device.guid)
+                    || is_alias && !word.is_empty()
+                    || glob(word, &device.name)
+            }
+        };
+        if is_meant {
+            meant.push(position);
+        }
+    }
+    meant
+}
+
+/// For looking up many selectors, each in a time that depends only on the devices that it means.
+pub struct Directory<'a> {
+    pub devices: &'a [Device],
+    /// Each device, under the [`heading`] of every word that may mean it.
+    index: Index,
+}
+
+impl<'a> Directory<'a> {
+    pub fn new(devices: &'a [Device]) -> Self {
+        let mut index = Index::default();
+        for (position, device) in devices.iter().enumerate() {
+            let mut aliases = Vec::new();
+            put!(&mut aliases, "all/{}/", device.guid);
+            aliases.extend_from_slice(&device.interfaces);
+            if let Some(function) = &device.seat.function {
+                put!(&mut aliases, "{function}");
+            }
+            let mut add = |word: &[u8]| index.add(&heading(word), position);
+            add(&device.name);
+            add(&device.seat.parent);
+            parts(&aliases, b'/').for_each(add);
+        }
+        Self { devices, index }
+    }
+
+    /// As [`Selector::positions`].
+    #[inline(never)]
+    pub fn positions(&self, word: &[u8]) -> Vec<usize> {
+        positions(word, self.devices, self.index.get(&heading(word)))
+    }
+}
+
+/// One spelling for each address and GUID, and one for all wildcards.
+fn heading(word: &[u8]) -> Vec<u8> {
+    let mut heading = Vec::new();
+    if let Some(function) = &Function::parse(word) {
+        put!(&mut heading, "{function}");
+    } else if let Some(guid) = &Guid::parse(word) {
+        put!(&mut heading, "{guid}");
+    } else if !is_wildcard(word) {
+        heading.extend_from_slice(word);
+    }
+    heading
+}
+
 /// Fills in all else that `selectors` may call the devices.
 pub fn identify(
     kernel: &mut Kernel,
@@ -109,8 +178,9 @@ pub fn identify(
         device.seat = Seat::find(kernel, facts, device);
     }
     // Each port costs a firmware command, so interfaces are the last resort.
+    let directory = Directory::new(devices);
     let is_unknown =
-        |it: &Selector| it.is_name() && !it.is_wildcard() && it.positions(devices).is_empty();
+        |it: &Selector| it.is_name() && !it.is_wildcard() && directory.positions(&it.0).is_empty();
     if Iterator::any(&mut selectors, is_unknown) {
         for device in devices {
             for port in kernel.ports(device) {

@@ -7,7 +7,6 @@ use super::{Change, Setting, Settings};
 use crate::cli::script::{BYTE_ORDER_MARK, Line, Lines};
 use crate::error::Result;
 use crate::host::Input;
-use crate::rdma::selector::Selector;
 use crate::text::{cut, parts};
 
 /// How our own comments start, so that the next run can replace them.
@@ -29,42 +28,40 @@ struct Layout {
     pins: Vec<Range<usize>>,
 }
 
+/// What a line of pins or one of our comments is about.
+pub enum Subject<'a> {
+    Target(usize),
+    Device(&'a [u8]),
+}
+
 impl Document {
-    pub fn read(input: Input) -> Result<Self> {
-        let mut lines = Vec::new();
-        let (settings, text) =
-            parse_file(Lines::new(input, true), &mut |line, set| lines.push(layout(line, set)))?;
-        Ok(Self { settings, text, lines })
+    /// Fills an empty document.
+    pub fn read(&mut self, input: Input) -> Result {
+        let note = &mut |line: &Line, set: &[Setting]| self.lines.push(layout(line, set));
+        (self.settings, self.text) = parse_file(Lines::new(input, true), note)?;
+        Ok(())
     }
 
-    /// The file without the pins of the targets that `is_replaced`, and without our comments
-    /// on the devices that `is_described`.
-    pub fn without(
-        &self,
-        is_replaced: &dyn Fn(usize) -> bool,
-        is_described: &dyn Fn(&Selector) -> bool,
-    ) -> Vec<u8> {
-        let mut edited = Vec::new();
-        let mut keep = |span: Range<usize>| {
-            edited.extend_from_slice(self.text.get(span).unwrap_or_default());
+    /// Adds the file to `edited`, without the pins and comments whose subject `is_replaced`.
+    pub fn put_without(&self, edited: &mut Vec<u8>, is_replaced: &mut dyn FnMut(Subject) -> bool) {
+        // The text before this has been dealt with.
+        let mut done = 0;
+        let mut leave_out = |span: &Range<usize>| {
+            edited.extend_from_slice(self.text.get(done..span.start).unwrap_or_default());
+            done = span.end;
         };
-        let ends = self.lines.iter().skip(1).map(|line| line.start).chain([self.text.len()]);
-        for (line, end) in self.lines.iter().zip(ends) {
-            let whole = self.text.get(line.start..end).unwrap_or_default();
-            let text = whole.strip_prefix(BYTE_ORDER_MARK).unwrap_or(whole);
-            let mut start = end - text.len();
-            keep(line.start..start);
-            if line.target.is_some_and(is_replaced) {
-                for pin in &line.pins {
-                    keep(start..pin.start);
-                    start = pin.end;
+        for (position, line) in self.lines.iter().enumerate() {
+            let end = self.lines.get(position + 1).map_or(self.text.len(), |next| next.start);
+            let text = without_mark(self.text.get(line.start..end).unwrap_or_default());
+            let subject = line.target.map(Subject::Target).or_else(|| described_device(text));
+            if subject.is_some_and(&mut *is_replaced) {
+                line.pins.iter().for_each(&mut leave_out);
+                if line.pins.is_empty() {
+                    leave_out(&(end - text.len()..end));
                 }
-                keep(start..if line.pins.is_empty() { start } else { end });
-            } else if !described_device(text).is_some_and(|device| is_described(&device)) {
-                keep(start..end);
             }
         }
-        edited
+        leave_out(&(self.text.len()..self.text.len()));
     }
 
     /// Adds `lines` to an edited text, with this file's line ends.
@@ -74,30 +71,36 @@ impl Document {
 }
 
 fn layout(line: &Line, settings: &[Setting]) -> Layout {
-    let is_pin = |setting: &&Setting| matches!(setting.change, Change::Pin { .. });
-    let target = settings.iter().find(is_pin).map(|setting| setting.target);
-    let mut pins = Vec::<Range<usize>>::new();
+    let mut layout = Layout { start: line.start, target: None, pins: Vec::new() };
+    let span = |word: usize| line.spans.get(word).unwrap_or(&(0..0));
     let mut leading_words = 0;
-    for pin in settings.iter().filter(is_pin) {
-        let span = |word: usize| line.spans.get(word).cloned().unwrap_or_default();
+    for &Setting { target, word, ref change, .. } in settings {
+        let Change::Pin { .. } = change else { continue };
+        layout.target = Some(target);
         // A pin is three words. It takes the space before it along, or at the start that after it.
-        if pin.word == leading_words {
+        layout.pins.push(if word == leading_words {
             leading_words += 3;
-            pins.push(span(pin.word).start..span(leading_words).start);
+            span(word).start..span(leading_words).start
         } else {
-            pins.push(span(pin.word - 1).end..span(pin.word + 2).end);
-        }
+            span(word - 1).end..span(word + 2).end
+        });
     }
-    if pins.len() == settings.len() {
-        pins = Vec::new();
+    if layout.pins.len() == settings.len() {
+        layout.pins.clear();
     }
-    Layout { start: line.start, target, pins }
+    layout
+}
+
+#[inline(never)]
+fn without_mark(text: &[u8]) -> &[u8] {
+    text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(text)
 }
 
 /// The `DEV` of a line that starts `# dev DEV: `.
-fn described_device(line: &[u8]) -> Option<Selector> {
+fn described_device(line: &[u8]) -> Option<Subject<'_>> {
     let (word, _) = cut(line.strip_prefix(COMMENT.as_bytes())?, b' ');
-    Some(Selector(word.trim_ascii_end().strip_suffix(b":")?.to_vec()))
+    let [device @ .., b':'] = word.trim_ascii_end() else { return None };
+    Some(Subject::Device(device))
 }
 
 /// As the last line of `text` that has one ends.
@@ -111,12 +114,12 @@ fn line_end(text: &[u8]) -> &'static [u8] {
 }
 
 fn append(text: &mut Vec<u8>, lines: &[u8], end: &'static [u8]) {
-    if !matches!(text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(text), [] | [.., b'\r' | b'\n']) {
+    if !matches!(without_mark(text), [] | [.., b'\r' | b'\n']) {
         text.extend_from_slice(end);
     }
     // A backslash must not continue the last line into the new ones.
     let last_end = line_end(text);
-    if text.strip_suffix(last_end).is_some_and(|line| line.ends_with(b"\\")) {
+    if text.iter().rev().nth(last_end.len()) == Some(&b'\\') {
         text.extend_from_slice(last_end);
     }
     for line in parts(lines, b'\n').filter(|line| !line.is_empty()) {

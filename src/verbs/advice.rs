@@ -1,6 +1,6 @@
 //! The last steps of `suggest`, which come after the old pins of a file have been taken in.
 
-use super::draft::Draft;
+use super::draft::{self, Draft};
 use crate::pools::learn::cap::Cap;
 use crate::pools::learn::ladder::{self, Sizes};
 use crate::pools::render::text::Say;
@@ -31,11 +31,11 @@ pub fn settle(draft: &mut Draft, say: Say) {
         cap.handles = cap.handles.min(limit);
     }
     cap.trim(&mut draft.pins, true, &mut |pin, cut| {
-        let comment = format!("left out {cut} handles of {} to stay under the cap", pin.key);
+        let comment = format_args!("left out {cut} handles of {} to stay under the cap", pin.key);
         say(&comment);
-        draft.comments.push(comment);
+        draft::comment(&mut draft.comments, comment);
     });
-    draft.pins.retain(|pin| pin.count > 0);
+    ladder::drop_empty(&mut draft.pins);
     if sizes == Sizes::Frugal {
         ladder::add_guards(&mut draft.pins);
     }

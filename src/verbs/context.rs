@@ -57,6 +57,12 @@ impl<'a> Context<'a> {
         Ok(devices)
     }
 
+    /// The same, for one selector.
+    #[inline(never)]
+    pub fn devices_for(&mut self, selector: &Selector) -> Result<Vec<Device>> {
+        self.identified_devices(&mut [selector].into_iter())
+    }
+
     /// Those of `devices` that are meant, of which there must be one.
     pub fn select(&mut self, selector: &Selector, devices: &[Device]) -> Result<Vec<Device>> {
         let meant = selector.select(devices);
@@ -69,7 +75,7 @@ impl<'a> Context<'a> {
 
     /// The devices that a change is for, of which there must be one.
     pub fn targets(&mut self, selector: &Selector) -> Result<Vec<Device>> {
-        let devices = self.identified_devices(&mut [selector].into_iter())?;
+        let devices = self.devices_for(selector)?;
         self.select(selector, &devices)
     }
 
@@ -146,8 +152,15 @@ impl<'a> Context<'a> {
     /// Reports a failure that the command goes on after.
     #[inline(never)]
     pub fn fail(&mut self, error: Error) {
-        self.complain(&error);
-        self.status = self.own_up(error).status();
+        self.note_failure(&error);
+    }
+
+    pub fn note_failure(&mut self, error: &Error) {
+        self.complain(error);
+        self.status = match error.status() {
+            Status::Usage if self.has_changed => Status::Failure,
+            status => status,
+        };
     }
 
     /// Exit status 2 promises that nothing was changed.

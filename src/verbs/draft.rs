@@ -1,11 +1,13 @@
 //! The settings that `suggest` and `save` write for each device, and printing them.
 
 use std::fmt;
+use std::mem::swap;
 
 use super::advice::{self, Advice};
 use super::{Context, merge};
 use crate::cli::Options;
 use crate::error::Result;
+use crate::index::Index;
 use crate::output::json::Json;
 use crate::pools::event::Report;
 use crate::pools::learn::Pin;
@@ -14,7 +16,7 @@ use crate::pools::render;
 use crate::pools::render::text::Say;
 use crate::rdma::Kernel;
 use crate::rdma::device::Device;
-use crate::rdma::selector::Selector;
+use crate::rdma::selector::{Directory, Selector};
 use crate::settings::edit::COMMENT;
 use crate::text::{Inert, put};
 
@@ -26,7 +28,7 @@ pub struct Draft {
     /// Empty if it is for no certain device.
     pub name: Vec<u8>,
     /// What the lines call it.
-    pub id: String,
+    pub id: Vec<u8>,
     is_id_fleeting: bool,
     pub map: PoolMap,
     pub region_limit: Option<u64>,
@@ -39,26 +41,28 @@ pub struct Draft {
     pub advice: Option<Advice>,
 }
 
+/// Adds an empty draft for `id`, and lets `fill` complete it.
+#[inline(never)]
+pub fn add(drafts: &mut Vec<Draft>, id: &[u8], fill: &mut dyn FnMut(&mut Draft)) {
+    let mut draft = Draft { id: id.to_vec(), ..Draft::default() };
+    fill(&mut draft);
+    drafts.push(draft);
+}
+
+#[inline(never)]
+pub fn comment(comments: &mut Vec<String>, comment: fmt::Arguments) {
+    comments.push(fmt::format(comment));
+}
+
 impl Draft {
-    pub fn called(id: &str) -> Self {
-        Self { id: id.into(), ..Self::default() }
-    }
-
-    pub fn selector(&self) -> Selector {
-        Selector(self.id.as_bytes().to_vec())
-    }
-
-    pub fn comment(&mut self, comment: fmt::Arguments) {
-        self.comments.push(fmt::format(comment));
-    }
-
     pub fn put(&self, text: &mut Vec<u8>) {
-        let (id, name) = (&self.id, Inert(&self.name));
-        let colon = |rest: &str| if self.name.is_empty() || rest.is_empty() { "" } else { ": " };
+        let (id, name) = (Inert(&self.id), Inert(&self.name));
+        let colon = if self.name.is_empty() { "" } else { ": " };
         for Pin { key, count, note, .. } in &self.pins {
-            put!(text, "dev {id} pinned {key} {count}  # {name}{}{note}\n", colon(note));
+            let colon = if note.is_empty() { "" } else { colon };
+            put!(text, "dev {id} pinned {key} {count}  # {name}{colon}{note}\n");
         }
-        self.each_comment(&mut |it| put!(text, "{COMMENT}{id}: {name}{}{it}\n", colon("-")));
+        self.each_comment(&mut |it| put!(text, "{COMMENT}{id}: {name}{colon}{it}\n"));
     }
 
     fn each_comment(&self, visit: Say) {
@@ -72,7 +76,7 @@ impl Draft {
         for pin in &self.pins {
             json.object("", &mut |json| {
                 json.string("ifname", Some(&self.name[..]).filter(|name| !name.is_empty()));
-                json.display("dev", &self.id);
+                json.string("dev", Some(&self.id));
                 json.display("key", &pin.key);
                 json.number("pinned", Some(pin.count));
             });
@@ -82,30 +86,27 @@ impl Draft {
 
 impl fmt::Display for Draft {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        Inert(if self.name.is_empty() { self.id.as_bytes() } else { &self.name }).fmt(f)
+        Inert(if self.name.is_empty() { &self.id } else { &self.name }).fmt(f)
     }
 }
 
 /// An empty draft for each device that is meant and can be read.
 pub fn read(context: &mut Context, selector: &Selector) -> Result<Vec<Draft>> {
-    let devices = context.identified_devices(&mut [selector].into_iter())?;
+    let devices = context.devices_for(selector)?;
+    let mut namer = Namer { directory: Directory::new(&devices), users: Index::default() };
     let mut drafts = Vec::new();
-    for device in context.select(selector, &devices)? {
-        let mut report = Report::new(&device);
-        let (map, region_limit) = report.survey(&mut context.kernel);
-        if let Some(error) = report.error {
-            context.carry_on(&device, Err(error))?;
+    for device in &context.select(selector, &devices)? {
+        let mut report = Report::new(device);
+        let (mut map, region_limit) = report.survey(&mut context.kernel);
+        if let Some(error) = report.error.take() {
+            context.carry_on(device, Err(error))?;
             continue;
         }
-        let lasting = lasting_id(&mut context.kernel, &device, &devices);
-        drafts.push(Draft {
-            index: Some(device.index),
-            is_id_fleeting: lasting.is_none(),
-            id: lasting.unwrap_or_else(|| fleeting_id(&device)),
-            name: device.name,
-            map,
-            region_limit,
-            ..Draft::default()
+        add(&mut drafts, &device.name, &mut |draft| {
+            swap(&mut draft.name, &mut draft.id);
+            swap(&mut draft.map, &mut map);
+            (draft.index, draft.region_limit) = (Some(device.index), region_limit);
+            draft.is_id_fleeting = !namer.put_id(&mut draft.id, &mut context.kernel, device);
         });
     }
     Ok(drafts)
@@ -114,7 +115,7 @@ pub fn read(context: &mut Context, selector: &Selector) -> Result<Vec<Draft>> {
 /// Prints the drafts, or merges them into the file of `--output`.
 pub fn deliver(
     context: &mut Context,
-    mut drafts: Vec<Draft>,
+    drafts: &mut Vec<Draft>,
     is_json: bool,
     options: &Options,
 ) -> Result {
@@ -126,10 +127,10 @@ pub fn deliver(
     }
     let mut changed = false;
     if options.output.is_some() {
-        changed = merge::store(context, &mut drafts, options)?;
+        changed = merge::store(context, drafts, options)?;
         context.output.commit()?;
     } else {
-        for draft in &mut drafts {
+        for draft in drafts.iter_mut() {
             advice::settle(draft, &mut |_| {});
             if !is_json {
                 draft.put(&mut context.output.buffer);
@@ -141,40 +142,69 @@ pub fn deliver(
             render::json::put_head(json, changed, false);
             json.array("results", &mut |json| drafts.iter().for_each(|draft| draft.put_json(json)));
             json.array("comments", &mut |json| {
-                for draft in &drafts {
+                for draft in drafts.iter() {
                     draft.each_comment(&mut |it| json.display("", &format_args!("{draft}: {it}")));
                 }
             });
         });
     }
     if let Some(earlier) = &mut context.drafts {
-        earlier.retain(|old| drafts.iter().all(|new| new.id != old.id));
-        earlier.append(&mut drafts);
+        let mut ids = Index::default();
+        drafts.iter().for_each(|new| ids.add(&new.id, 0));
+        earlier.retain(|old| ids.get(&old.id).is_empty());
+        earlier.append(drafts);
     }
     Ok(())
 }
 
-/// Names change from boot to boot, so lines are written for the device's address or its GUID.
-fn lasting_id(kernel: &mut Kernel, device: &Device, devices: &[Device]) -> Option<String> {
-    // A line may also be for a device without pools, such as a card's management sub-device.
-    let mut is_unique = |is_twin: &dyn Fn(&Device) -> bool| {
-        let mut twins =
-            devices.iter().filter(|other| other.index != device.index && is_twin(other));
-        twins.all(|twin| kernel.pools(twin, true).is_ok_and(|pools| pools.is_empty()))
-    };
-    match device.seat.function {
-        Some(function) if is_unique(&|other| other.seat.function == Some(function)) => {
-            Some(format!("{function}"))
-        }
-        _ if device.guid.0 != 0 && is_unique(&|other| other.guid == device.guid) => {
-            Some(format!("{}", device.guid))
-        }
-        _ => None,
-    }
+/// Names change from boot to boot, so lines are written for a device's address or its GUID.
+struct Namer<'a> {
+    directory: Directory<'a>,
+    /// For each id that has been tried: [`TRIED`], and the indexes of those who share it and
+    /// may have pools.
+    users: Index,
 }
 
-/// The device's name, as a pattern if it has bytes that a settings file would misread.
-fn fleeting_id(device: &Device) -> String {
-    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.');
-    device.name.iter().map(|&byte| if is_plain(byte) { char::from(byte) } else { '?' }).collect()
+const TRIED: usize = usize::MAX;
+
+impl Namer<'_> {
+    /// False if the id is the device's name after all.
+    fn put_id(&mut self, id: &mut Vec<u8>, kernel: &mut Kernel, device: &Device) -> bool {
+        let mut try_id = |candidate: &dyn fmt::Display| {
+            put!(id, "{candidate}");
+            let is_unique = self.is_unique(id, kernel, device);
+            if !is_unique {
+                id.clear();
+            }
+            is_unique
+        };
+        if device.seat.function.as_ref().is_some_and(|function| try_id(function))
+            || device.guid.0 != 0 && try_id(&device.guid)
+        {
+            return true;
+        }
+        // It is a pattern if the name has bytes that a settings file would misread.
+        for &byte in &device.name {
+            let is_plain = byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.');
+            id.push(if is_plain { byte } else { b'?' });
+        }
+        false
+    }
+
+    /// A line may also be for a device without pools, such as a card's management sub-device.
+    fn is_unique(&mut self, id: &[u8], kernel: &mut Kernel, device: &Device) -> bool {
+        if self.users.get(id).is_empty() {
+            self.users.add(id, TRIED);
+            let twins = self.directory.positions(id);
+            for &position in &twins {
+                if let Some(twin) = self.directory.devices.get(position)
+                    && twins.len() > 1
+                    && !kernel.pools(twin, true).is_ok_and(|pools| pools.is_empty())
+                {
+                    self.users.add(id, twin.index as usize);
+                }
+            }
+        }
+        self.users.get(id).iter().all(|&user| user == TRIED || user == device.index as usize)
+    }
 }

@@ -1,44 +1,20 @@
-//! Which lines of a settings file the drafts of `suggest` and `save` take the place of.
+//! Puts the drafts of `suggest` and `save` into a settings file.
 
+use super::advice::Advice;
 use super::draft::Draft;
+use super::old_pins::{DraftsPins, OldPins};
 use super::{Context, advice};
 use crate::cli::Options;
 use crate::cli::script::Place;
 use crate::error::Result;
 use crate::host::Input;
-use crate::pools::learn::{Pin, ladder};
+use crate::pools::learn::{self, Pin, ladder};
 use crate::pools::map::PoolMap;
-use crate::rdma::device::Device;
 use crate::rdma::key::PoolKey;
-use crate::rdma::pool::Pool;
-use crate::rdma::selector::Selector;
-use crate::settings::bind::Binding;
+use crate::rdma::pool::{self, Pool};
 use crate::settings::edit::Document;
 use crate::settings::{LIMIT_MIB, Wish};
 use crate::text::Inert;
-
-/// What the drafts say of the devices that a line is for.
-#[derive(Clone, Copy, Default)]
-struct Audience {
-    has_replaced: bool,
-    has_kept: bool,
-    /// One shows no pools, so a line for several devices need not stay for its sake.
-    has_unused: bool,
-}
-
-impl Audience {
-    fn add(&mut self, draft: Option<&Draft>) {
-        match draft {
-            Some(draft) if draft.replaces => self.has_replaced = true,
-            Some(draft) if draft.map.pools().is_empty() => self.has_unused = true,
-            _ => self.has_kept = true,
-        }
-    }
-
-    fn is_replaced(self) -> bool {
-        self.has_replaced && !self.has_kept
-    }
-}
 
 /// Prints the file of `--output` with the drafts in it, and tells whether its pins have changed.
 pub fn store(context: &mut Context, drafts: &mut [Draft], options: &Options) -> Result<bool> {
@@ -55,58 +31,33 @@ pub fn store(context: &mut Context, drafts: &mut [Draft], options: &Options) -> 
     }
     let mut document = Document::default();
     if context.output.replaces_file() {
-        document = Document::read(Input::open(context.host, path, LIMIT_MIB)?)?;
+        document.read(Input::open(context.host, path, LIMIT_MIB)?)?;
     }
-    let settings = &document.settings;
-    let devices = match context.identified_devices(&mut settings.selectors()) {
+    let devices = match context.identified_devices(&mut document.settings.selectors()) {
+        Ok(devices) => devices,
         // Lines for a fleet can be written on a machine without RDMA.
         Err(_) if drafts.iter().all(|draft| draft.index.is_none()) => Vec::new(),
-        devices => devices?,
+        Err(error) => return Err(error),
     };
-    let binding = Binding::new(settings, devices);
-    let owners = owners(drafts, &binding.devices);
-    let audience = |selector: &Selector| {
-        let mut audience = Audience::default();
-        for position in selector.positions(&binding.devices) {
-            audience.add(owners.get(position).and_then(|&owner| drafts.get(owner)));
-        }
-        if drafts.iter().any(|draft| draft.replaces && draft.id.as_bytes() == selector.0) {
-            audience = Audience { has_replaced: true, ..Audience::default() };
-        }
-        audience
-    };
-    let audiences: Vec<Audience> = settings.selectors().map(audience).collect();
-    let is_replaced = |target: usize| audiences.get(target).is_some_and(|it| it.is_replaced());
-    let mut text = document.without(&is_replaced, &|selector| audience(selector).is_replaced());
+    let (mut text, mut new_lines, mut old) = (Vec::new(), Vec::new(), OldPins::default());
+    old.sort_out(&document, drafts, &devices, &mut text);
 
-    let (mut merge, mut new_lines) = (Merge { context, path, changed: false }, Vec::new());
-    for (owner, draft) in drafts.iter_mut().enumerate().filter(|(_, draft)| draft.replaces) {
-        let own = Vec::from_iter(settings.selectors().position(|it| it.0 == draft.id.as_bytes()));
-        let mut lines = vec![settings.for_device(&own).wishes];
-        let mut shared = Vec::new();
-        for ((_, targets), _) in binding.iter().zip(&owners).filter(|(_, it)| **it == owner) {
-            lines.push(settings.for_device(targets).wishes);
-            let kept = Vec::from_iter(targets.iter().copied().filter(|&it| !is_replaced(it)));
-            shared.append(&mut settings.for_device(&kept).wishes);
+    let mut merge = Merge { context, path, changed: false };
+    for (draft, DraftsPins { all, shared }) in drafts.iter_mut().zip(&old.of_drafts) {
+        if draft.replaces {
+            let new = merge.take_in(draft, all);
+            merge.check_kept_pins(draft, &new, shared, true)?;
+            merge.check_kept_pins(draft, &new, &old.unbound, false)?;
+            draft.put(&mut new_lines);
         }
-        merge.take_in(draft, &lines);
-        let mut targets = Vec::from_iter(0..settings.targets.len());
-        targets.retain(|&target| {
-            let is_name = settings.targets.get(target).is_some_and(|it| it.selector.is_name());
-            is_name && !binding.is_bound(target) && !is_replaced(target)
-        });
-        merge.check_kept_pins(draft, &shared, &settings.for_device(&targets).wishes)?;
-        draft.put(&mut new_lines);
     }
     let changed = merge.changed;
-    for (target, audience) in settings.targets.iter().zip(&audiences) {
-        if target.has_pins && audience.has_unused && audience.is_replaced() {
-            context.say(&format_args!(
-                "{}: the pins for '{}' are dropped, also for its devices that show no pools",
-                Place { file: path, line: target.first_line },
-                Inert(&target.selector.0)
-            ));
-        }
+    for target in old.dropped.iter().filter_map(|&it| document.settings.targets.get(it)) {
+        context.say(&format_args!(
+            "{}: the pins for '{}' are dropped, also for its devices that show no pools",
+            Place { file: path, line: target.first_line },
+            Inert(&target.selector.0)
+        ));
     }
 
     document.append(&mut text, &new_lines);
@@ -116,23 +67,8 @@ pub fn store(context: &mut Context, drafts: &mut [Draft], options: &Options) -> 
              for each device"
         ));
     }
-    context.output.buffer.append(&mut text);
+    context.output.buffer.extend_from_slice(&text);
     Ok(changed)
-}
-
-/// For each device, the position of its draft, or one past them all.
-fn owners(drafts: &[Draft], devices: &[Device]) -> Vec<usize> {
-    let mut owners = vec![drafts.len(); devices.len()];
-    for (owner, draft) in drafts.iter().enumerate() {
-        let positions = match draft.index {
-            Some(index) => Vec::from_iter(devices.iter().position(|it| it.index == index)),
-            None => draft.selector().positions(devices),
-        };
-        for position in positions {
-            owners.get_mut(position).into_iter().for_each(|place| *place = owner);
-        }
-    }
-    owners
 }
 
 struct Merge<'m, 'c> {
@@ -142,51 +78,70 @@ struct Merge<'m, 'c> {
 }
 
 impl Merge<'_, '_> {
-    /// Weighs the draft against the pins that the file has for each of its devices.
-    fn take_in(&mut self, draft: &mut Draft, lines: &[Vec<Wish>]) {
-        let old = pools(&draft.map, &mut lines.iter().flatten().map(|it| (it.key, it.count)));
-        if let Some(advice) = draft.advice.filter(|advice| advice.keeps_old_pins) {
+    /// Weighs the draft against the pins that the file has for it, and gives its final pools.
+    #[inline(never)]
+    fn take_in(&mut self, draft: &mut Draft, wishes: &[Wish]) -> PoolMap {
+        let mut old = Vec::new();
+        wishes.iter().for_each(|wish| add_pool(&mut old, &draft.map, &wish.key, wish.count));
+        let old = highest(&draft.map, &mut old);
+        if let Some(Advice { keeps_old_pins: true, sizes, .. }) = draft.advice {
             // Each boot would move some spares, so pins that have proved enough get no more.
-            let is_enough = |map: &PoolMap| {
-                let pinned = |pin: &Pin| map.find(&pin.key).map_or(0, |pool| pool.pinned);
-                draft.pins.iter().all(|pin| pin.needed <= pinned(pin).into())
+            let is_enough = |pin: &Pin| {
+                pin.needed <= old.pool(&pin.key).pinned.min(draft.map.pool(&pin.key).pinned).into()
             };
-            if is_enough(&old) && is_enough(&draft.map) {
+            if draft.pins.iter().all(is_enough) {
                 draft.pins.iter_mut().for_each(|pin| pin.count = pin.needed);
             }
-            let pin =
-                |it: &Pool| Pin::new(it.key, it.pinned.into(), 0, "from an earlier run".into());
-            ladder::keep_higher(
-                &mut draft.pins,
-                old.pools().iter().map(pin).collect(),
-                advice.sizes,
-            );
+            let mut earlier = Vec::new();
+            for Pool { key, pinned, .. } in old.pools() {
+                learn::add(
+                    &mut earlier,
+                    key,
+                    (*pinned).into(),
+                    0,
+                    format_args!("from an earlier run"),
+                );
+            }
+            ladder::keep_higher(&mut draft.pins, &mut earlier, sizes);
         }
         let name = format!("{draft}");
         advice::settle(draft, &mut |cut| self.context.say(&format_args!("{name}: {cut}")));
 
-        let new = pools_of(draft);
-        let gone = old.pools().iter().filter(|pool| new.find(&pool.key).is_none());
-        for Pool { key, .. } in new.pools().iter().chain(gone) {
-            let [from, to] = [&old, &new].map(|map| map.find(key).map(|pool| pool.pinned));
-            self.changed |= from != to;
-            let [from, to] = [from, to].map(Option::unwrap_or_default);
+        let mut new = Vec::new();
+        draft
+            .pins
+            .iter()
+            .for_each(|pin| add_pool(&mut new, &draft.map, &pin.key, pin.count as u32));
+        let new = highest(&draft.map, &mut new);
+        let mut compare = |key: &PoolKey| {
+            let (from, to) = (old.pool(key).pinned, new.pool(key).pinned);
+            self.changed |= from != to || old.find(key).is_none() || new.find(key).is_none();
             if from != to && draft.advice.is_some() {
                 self.context.say(&format_args!("{name}: {key} goes from {from} to {to} handles"));
             }
+        };
+        new.pools().iter().for_each(|pool| compare(&pool.key));
+        for gone in old.pools().iter().filter(|pool| new.find(&pool.key).is_none()) {
+            compare(&gone.key);
         }
+        new
     }
 
-    /// `shared` stay for other devices, and `unbound` have names that no device has now. Either
-    /// may hold for this device, unless a new pin has the same key.
-    fn check_kept_pins(&mut self, draft: &Draft, shared: &[Wish], unbound: &[Wish]) -> Result {
-        let new = pools_of(draft);
-        for (position, &Wish { key, count, line }) in shared.iter().chain(unbound).enumerate() {
+    /// The `kept` pins are either shared with other devices, or have names that no device has now.
+    /// They may hold for this device, unless a `new` pin has the same key.
+    fn check_kept_pins(
+        &mut self,
+        draft: &Draft,
+        new: &PoolMap,
+        kept: &[Wish],
+        is_shared: bool,
+    ) -> Result {
+        for &Wish { ref key, count, line } in kept {
             let place = Place { file: self.path, line };
             let is_upset = |pool: &Pool| pool.key.blocks != key.blocks || pool.pinned != count;
-            let overlaps = new.would_shadow(&key) || new.reachable(&key).any(is_upset);
-            match (position < shared.len(), overlaps) {
-                _ if new.find(&key).is_some() => {}
+            let overlaps = new.would_shadow(key) || new.reachable(key).any(is_upset);
+            match (is_shared, overlaps) {
+                _ if new.find(key).is_some() => {}
                 (true, true) => {
                     return Err(failure!(
                         "{place}: this line stays for other devices, but its key {key} overlaps a \
@@ -198,7 +153,7 @@ impl Merge<'_, '_> {
                     "{place}: warning: this line may name {draft} at boot, when devices have \
                      other names, and its key {key} overlaps a new pin"
                 )),
-                (true, false) if count > 0 && new.reachable(&key).next().is_none() => {
+                (true, false) if count > 0 && new.reachable(key).next().is_none() => {
                     self.context.say(&format_args!(
                         "{place}: this line stays for other devices, and pins {key} on {draft} too"
                     ))
@@ -210,17 +165,21 @@ impl Merge<'_, '_> {
     }
 }
 
-fn pools_of(draft: &Draft) -> PoolMap {
-    pools(&draft.map, &mut draft.pins.iter().map(|pin| (pin.key, pin.count as u32)))
+/// Adds the pool that a pin stands for.
+#[inline(never)]
+fn add_pool(pools: &mut Vec<Pool>, map: &PoolMap, key: &PoolKey, pinned: u32) {
+    pools.push(Pool { pinned, ..Pool::empty(map.rewritten(key)) });
 }
 
-/// The pools that these pins stand for, each with its highest count.
-fn pools(map: &PoolMap, pins: &mut dyn Iterator<Item = (PoolKey, u32)>) -> PoolMap {
-    let mut pools = Vec::new();
-    for (key, pinned) in pins {
-        pools.push(Pool { pinned, ..Pool::empty(map.rewritten(&key)) });
+/// Each of `pools` once, with its highest count.
+fn highest(map: &PoolMap, pools: &mut [Pool]) -> PoolMap {
+    pool::sort(pools);
+    let mut highest = Vec::<Pool>::new();
+    for pool in pools {
+        match highest.last_mut() {
+            Some(last) if last.key == pool.key => last.pinned = last.pinned.max(pool.pinned),
+            _ => highest.push(*pool),
+        }
     }
-    pools.sort_unstable_by_key(|pool| (pool.key, !pool.pinned));
-    pools.dedup_by_key(|pool| pool.key);
-    map.with_pools(pools)
+    map.with_pools(highest)
 }

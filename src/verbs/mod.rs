@@ -16,6 +16,7 @@ mod link;
 mod merge;
 mod metrics;
 mod monitor;
+mod old_pins;
 mod resource;
 mod save;
 mod set;

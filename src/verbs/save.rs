@@ -3,8 +3,7 @@
 use super::{Context, OutputUse, Verb, draft, runner};
 use crate::cli::{Flag, Flags, Options, Spelling};
 use crate::error::Result;
-use crate::pools::learn::Pin;
-use crate::rdma::pool::Pool;
+use crate::pools::learn;
 use crate::rdma::selector::Selector;
 
 pub static VERB: Verb = Verb {
@@ -26,18 +25,21 @@ fn save(context: &mut Context, selector: &Selector, options: &Options) -> Result
     let is_json = context.gather_errors(options);
     let mut drafts = draft::read(context, selector)?;
     for draft in &mut drafts {
-        draft.pins = draft.map.pools().iter().filter(|pool| pool.pinned > 0).map(pin).collect();
+        for pool in draft.map.pools() {
+            let (pins, count) = (&mut draft.pins, pool.pinned.into());
+            if pool.is_short() {
+                let held = pool.held();
+                learn::add(pins, &pool.key, count, count, format_args!("holds only {held} now"));
+            } else if count > 0 {
+                learn::add(pins, &pool.key, count, count, format_args!(""));
+            }
+        }
         draft.replaces = !draft.map.pools().is_empty();
         if draft.pins.is_empty() {
-            draft.comment(format_args!("no pool is pinned"));
+            draft::comment(&mut draft.comments, format_args!("no pool is pinned"));
         }
-        draft.comment(format_args!("the aging period cannot be read back, so it is not saved"));
+        let aging = format_args!("the aging period cannot be read back, so it is not saved");
+        draft::comment(&mut draft.comments, aging);
     }
-    draft::deliver(context, drafts, is_json, options)
-}
-
-fn pin(pool: &Pool) -> Pin {
-    let note =
-        if pool.is_short() { format!("holds only {} now", pool.held()) } else { String::new() };
-    Pin::new(pool.key, pool.pinned.into(), pool.pinned.into(), note)
+    draft::deliver(context, &mut drafts, is_json, options)
 }

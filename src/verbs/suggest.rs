@@ -1,13 +1,17 @@
 //! `suggest`: the pins for a workload that has run, or that is described, as settings.
 
+use std::mem::swap;
+
 use super::advice::Advice;
 use super::draft::{self, Draft};
 use super::{Context, OutputUse, Runner, Verb, runner};
 use crate::cli::{Flag, Flags, Options, Spelling, Words};
 use crate::error::Result;
+use crate::index::Index;
 use crate::pools::learn::cap::Cap;
 use crate::pools::learn::ladder::{self, Sizes};
-use crate::pools::learn::{self, Pin, regions};
+use crate::pools::learn::{self, regions};
+use crate::rdma::pool::Pool;
 use crate::rdma::selector::Selector;
 use crate::text::Inert;
 
@@ -47,7 +51,7 @@ fn parse(words: &mut Words, options: &Options) -> Result<Runner> {
             words.device_once(&mut device)?;
         } else {
             let (count, size) = (words.value("regions")?, words.value("regions COUNT")?);
-            described.push(regions::parse(count, size, rustix::param::page_size() as u64)?);
+            regions::parse(&mut described, count, size, rustix::param::page_size() as u64)?;
         }
     }
     let mut written_as = options.written_as.as_deref();
@@ -57,23 +61,24 @@ fn parse(words: &mut Words, options: &Options) -> Result<Runner> {
         }
         written_as = written_as.or(device.as_ref().map(|it| &it.0[..])).or(Some(b"pf"));
     }
-    let id = written_as.map(as_id).transpose()?;
+    let mut pooled = Vec::new();
+    if let Some(id) = written_as {
+        check_id(id)?;
+        draft::add(&mut pooled, id, &mut |draft| swap(&mut draft.pins, &mut described));
+    }
+    let device = device.unwrap_or_else(Selector::all);
     runner(move |context, options| {
-        let is_json = context.gather_errors(options);
-        let drafts = match id {
-            Some(id) if !described.is_empty() => {
-                let mut draft = Draft::called(&id);
-                advise(&mut draft, described, false, options);
-                vec![draft]
-            }
-            _ => learn_from_all(context, &device.unwrap_or_else(Selector::all), id, options)?,
-        };
-        draft::deliver(context, drafts, is_json, options)
+        let (is_json, mut drafts) = (context.gather_errors(options), pooled);
+        match drafts.first_mut() {
+            Some(described) if !described.pins.is_empty() => advise(described, false, options),
+            _ => learn_from_all(context, &device, &mut drafts, options)?,
+        }
+        draft::deliver(context, &mut drafts, is_json, options)
     })
 }
 
 /// The word goes into a settings file as it is.
-fn as_id(word: &[u8]) -> Result<String> {
+fn check_id(word: &[u8]) -> Result {
     let is_plain = |byte: &u8| byte.is_ascii_alphanumeric() || b"_-.:*?[]!^".contains(byte);
     if word.is_empty() || !word.iter().all(is_plain) {
         return Err(usage!(
@@ -81,28 +86,29 @@ fn as_id(word: &[u8]) -> Result<String> {
             Inert(word)
         ));
     }
-    Ok(format!("{}", Inert(word)))
+    Ok(())
 }
 
-/// Reads one capture at a time, so that a fleet takes no more memory than a machine.
+/// Reads one capture at a time, so that a fleet takes no more memory than a machine. If there is a
+/// draft already, it is to serve every device.
 fn learn_from_all(
     context: &mut Context,
     selector: &Selector,
-    id: Option<String>,
+    drafts: &mut Vec<Draft>,
     options: &Options,
-) -> Result<Vec<Draft>> {
-    let is_pooled = id.is_some() || !options.earlier_captures.is_empty();
-    let mut drafts = Vec::<Draft>::new();
-    drafts.extend(id.as_deref().map(Draft::called));
+) -> Result {
+    let is_one = !drafts.is_empty();
+    let is_pooled = is_one || !options.earlier_captures.is_empty();
+    let mut ids = Index::default();
     let mut learn = |context: &mut Context| {
         for mut draft in draft::read(context, selector)? {
             learn_from_peaks(&mut draft, options);
-            draft.index.take_if(|_| is_pooled);
-            match drafts
-                .iter_mut()
-                .find(|known| is_pooled && (id.is_some() || known.id == draft.id))
-            {
-                Some(known) => absorb(known, draft),
+            if is_pooled {
+                draft.index = None;
+                ids.add(&draft.id, if is_one { 0 } else { drafts.len() });
+            }
+            match ids.get(&draft.id).first().and_then(|&known| drafts.get_mut(known)) {
+                Some(known) => absorb(known, &mut draft),
                 None => drafts.push(draft),
             }
         }
@@ -111,22 +117,27 @@ fn learn_from_all(
     for path in &options.earlier_captures {
         context.on_capture(path, &mut learn)?;
     }
-    learn(context).map(|()| drafts)
+    learn(context)
 }
 
 fn learn_from_peaks(draft: &mut Draft, options: &Options) {
-    for pool in draft.map.pools().iter().filter(|it| it.max_in_use > 0 && !learn::can_pin(it)) {
-        let (key, peak) = (pool.key, pool.max_in_use);
-        let why = if key.has_kernel_key() { "netlink cannot name it" } else { "it is too large" };
-        draft.comments.push(format!("warning: cannot pin {key} (peak {peak}): {why}"));
+    for pool @ &Pool { ref key, max_in_use: peak, .. } in draft.map.pools() {
+        if peak > 0 && learn::can_pin(pool) {
+            learn::add(&mut draft.pins, key, peak, peak, format_args!("peak {peak} in {key}"));
+        } else if peak > 0 {
+            let why =
+                if key.has_kernel_key() { "netlink cannot name it" } else { "it is too large" };
+            let warning = format_args!("warning: cannot pin {key} (peak {peak}): {why}");
+            draft::comment(&mut draft.comments, warning);
+        }
     }
-    advise(draft, learn::peaks(draft.map.pools()), true, options);
+    advise(draft, true, options);
 }
 
-/// Gives the draft the pins for `regions`, which may move to other pools or are known not to.
-fn advise(draft: &mut Draft, regions: Vec<Pin>, may_move: bool, options: &Options) {
+/// Lays out the draft's regions, which may move to other pools or are known not to.
+fn advise(draft: &mut Draft, may_move: bool, options: &Options) {
     let sizes = if options.has(Flag::Exact) { Sizes::PowersOfTwo } else { Sizes::Frugal };
-    draft.replaces = !regions.is_empty();
+    draft.replaces = !draft.pins.is_empty();
     draft.advice = Some(Advice {
         sizes,
         keeps_old_pins: !options.has(Flag::Replace),
@@ -135,31 +146,32 @@ fn advise(draft: &mut Draft, regions: Vec<Pin>, may_move: bool, options: &Option
             bytes: options.max_memory.unwrap_or(u64::MAX),
         },
         headroom_percent: options.headroom_percent,
-        regions: Cap::used_by(&regions).handles,
+        regions: Cap::used_by(&draft.pins).handles,
     });
-    draft.pins = match may_move && sizes == Sizes::Frugal {
-        true => learn::with_spares(regions),
-        false => ladder::add_up(regions, sizes),
-    };
+    match may_move && sizes == Sizes::Frugal {
+        true => learn::add_up_with_spares(&mut draft.pins),
+        false => ladder::add_up(&mut draft.pins, sizes),
+    }
+    let raise = |count: u64| count.saturating_mul(100 + options.headroom_percent).div_ceil(100);
     for pin in &mut draft.pins {
-        for count in [&mut pin.count, &mut pin.needed] {
-            *count = count.saturating_mul(100 + options.headroom_percent).div_ceil(100);
-        }
+        (pin.count, pin.needed) = (raise(pin.count), raise(pin.needed));
     }
 }
 
 /// Makes `known` serve the workload of `other` too.
-fn absorb(known: &mut Draft, other: Draft) {
+fn absorb(known: &mut Draft, other: &mut Draft) {
     let Some(mut advice) = other.advice else { return };
     advice.regions = advice.regions.max(known.advice.map_or(0, |known| known.regions));
     known.advice = Some(advice);
     known.replaces |= other.replaces;
     if !other.map.pools().is_empty() {
-        known.map = other.map;
+        swap(&mut known.map, &mut other.map);
     }
-    known.region_limit = known.region_limit.into_iter().chain(other.region_limit).min();
-    ladder::keep_higher(&mut known.pins, other.pins, advice.sizes);
+    if let Some(limit) = other.region_limit {
+        known.region_limit = Some(limit.min(known.region_limit.unwrap_or(limit)));
+    }
+    ladder::keep_higher(&mut known.pins, &mut other.pins, advice.sizes);
     if known.comments.is_empty() {
-        known.comments = other.comments;
+        swap(&mut known.comments, &mut other.comments);
     }
 }

@@ -29,7 +29,9 @@ impl Cap {
         for (position, pin) in pins.iter().enumerate() {
             let bytes = pin.key.table_bytes().max(1);
             parts.push([bytes.saturating_mul(SPARE_ODDS), position as u64, pin.needed]);
-            parts.extend(cuts_needed.then_some([bytes, position as u64, 0]));
+            if cuts_needed {
+                parts.push([bytes, position as u64, 0]);
+            }
         }
         parts.sort_unstable();
         while let Some([_, position, floor]) = parts.pop()

@@ -8,6 +8,8 @@ pub mod cap;
 pub mod ladder;
 pub mod regions;
 
+use std::fmt::{self, Arguments};
+
 use cap::Cap;
 use ladder::{LARGEST_SMALL, Sizes};
 
@@ -34,10 +36,18 @@ pub struct Pin {
 }
 
 impl Pin {
-    /// For every size that the pool with this key serves.
-    pub fn new(key: PoolKey, count: u64, needed: u64, note: String) -> Self {
-        Self { key, least_blocks: key.blocks.min(key.blocks / 2 + 1), count, needed, note }
+    #[inline(never)]
+    fn extend_note(&mut self, separator: &str, more: Arguments) {
+        let separator = if self.note.is_empty() { "" } else { separator };
+        self.note = format!("{}{separator}{more}", self.note);
     }
+}
+
+/// Adds a pin for every size that the pool with this key serves.
+#[inline(never)]
+pub fn add(pins: &mut Vec<Pin>, key: &PoolKey, count: u64, needed: u64, note: Arguments) {
+    let least_blocks = key.blocks.min(key.blocks / 2 + 1);
+    pins.push(Pin { key: *key, least_blocks, count, needed, note: fmt::format(note) });
 }
 
 /// Whether a pin can do anything for the regions that this pool served.
@@ -45,41 +55,31 @@ pub fn can_pin(pool: &Pool) -> bool {
     !pool.key.has_kernel_key() && pool.key.blocks.checked_next_power_of_two().is_some()
 }
 
-pub fn peaks(pools: &[Pool]) -> Vec<Pin> {
-    let mut peaks = Vec::new();
-    for &Pool { key, max_in_use: peak, .. } in pools.iter().filter(|pool| can_pin(pool)) {
-        if peak > 0 {
-            peaks.push(Pin::new(key, peak, peak, format!("peak {peak} in {key}")));
-        }
-    }
-    peaks
-}
-
-/// The pins for `peaks`, with spare handles for the regions that may move.
-pub fn with_spares(mut peaks: Vec<Pin>) -> Vec<Pin> {
-    let used = Cap::used_by(&peaks);
+/// Lays `peaks` out, with spare handles for the regions that may move.
+pub fn add_up_with_spares(peaks: &mut Vec<Pin>) {
+    let used = Cap::used_by(peaks);
     let mut spares = Vec::new();
-    for kind in ladder::kinds(&mut peaks) {
-        for order in 0..=LARGEST_SMALL.ilog2() {
-            spares.extend(spare(kind, order));
+    ladder::each_kind(peaks, &mut |kind| {
+        for order in 0..LARGEST_SMALL.ilog2() + 1 {
+            add_spare(&mut spares, kind, order);
         }
-    }
-    let mut pins = ladder::add_up(peaks, Sizes::Frugal);
-    ladder::keep_higher(&mut pins, spares, Sizes::Frugal);
+    });
+    ladder::add_up(peaks, Sizes::Frugal);
+    ladder::keep_higher(peaks, &mut spares, Sizes::Frugal);
     let budget = Cap {
         handles: used.handles.saturating_mul(HANDLE_BUDGET),
         bytes: used.bytes.saturating_mul(MEMORY_BUDGET),
     };
-    budget.trim(&mut pins, false, &mut |_, _| {});
-    for Pin { count, needed, note, .. } in pins.iter_mut().filter(|pin| pin.count > pin.needed) {
-        let and = if note.is_empty() { "" } else { ", and " };
-        *note = format!("{note}{and}{} spare", *count - *needed);
+    budget.trim(peaks, false, &mut |_, _| {});
+    for pin in peaks {
+        if pin.count > pin.needed {
+            pin.extend_note(", and ", format_args!("{} spare", pin.count - pin.needed));
+        }
     }
-    pins
 }
 
 /// The share of one kind's small peaks that the pool of 2^`order` blocks gets.
-fn spare(peaks: &[Pin], order: u32) -> Option<Pin> {
+fn add_spare(spares: &mut Vec<Pin>, peaks: &[Pin], order: u32) {
     let (mut eighths, mut regions) = (0u64, 0u64);
     for peak in peaks.iter().filter(|peak| (1..=LARGEST_SMALL).contains(&peak.key.blocks)) {
         let rank = (peak.key.blocks.next_power_of_two().ilog2() + 1).wrapping_sub(order);
@@ -88,6 +88,7 @@ fn spare(peaks: &[Pin], order: u32) -> Option<Pin> {
         regions = regions.saturating_add(peak.count);
     }
     let count = regions.min(eighths.saturating_add(4) / 8);
-    let key = PoolKey { blocks: 1 << order, ..peaks.first()?.key };
-    (count > 0).then(|| Pin::new(key, count, 0, String::new()))
+    if let ([first, ..], 1..) = (peaks, count) {
+        add(spares, &first.key.with_blocks(1 << order), count, 0, format_args!(""));
+    }
 }

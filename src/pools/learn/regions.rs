@@ -1,24 +1,24 @@
 //! The pins for regions that a person describes, as `COUNT SIZE[,FLAG]...`.
 
-use super::Pin;
+use super::{Pin, add};
 use crate::cli::quantity;
 use crate::error::Result;
 use crate::rdma::access;
 use crate::rdma::key::PoolKey;
-use crate::text::{Inert, Size, cut, parts};
+use crate::text::{Inert, Size, parts};
 
 const HUGE_PAGE: u64 = 2 << 20;
 
-pub fn parse(count: &[u8], description: &[u8], page: u64) -> Result<Pin> {
+pub fn parse(pins: &mut Vec<Pin>, count: &[u8], description: &[u8], page: u64) -> Result {
     let count = quantity::count("the count", count, 1, u32::MAX.into())?;
-    let (size, words) = cut(description, b',');
-    let size = quantity::size("the size", size, 1)?;
+    let mut words = parts(description, b',');
+    let size = quantity::size("the size", words.next().unwrap_or_default(), 1)?;
     let (mut flags, mut is_dmabuf, mut ats) = (0, false, 0);
-    for word in words.into_iter().flat_map(|words| parts(words, b',')) {
-        match (word, access::by_name(word)) {
-            (_, Some(flag)) => flags |= flag,
-            (b"dmabuf", _) => is_dmabuf = true,
-            (b"ats", _) => ats = 1,
+    for word in words {
+        match access::by_name(word) {
+            Some(flag) => flags |= flag,
+            _ if word == b"dmabuf" => is_dmabuf = true,
+            _ if word == b"ats" => ats = 1,
             _ => {
                 return Err(usage!(
                     "unknown flag '{}'; the flags that decide a region's pool are relaxed, \
@@ -37,6 +37,9 @@ pub fn parse(count: &[u8], description: &[u8], page: u64) -> Result<Pin> {
     let least_blocks = if is_odp || is_dmabuf { size.div_ceil(block) } else { 1 };
     let may_use_ats = is_dmabuf && flags & access::RELAXED_ORDERING != 0 && ats == 0;
     let hint = if may_use_ats { " (on a card with ATS, add the flag ats)" } else { "" };
-    let note = format!("{count} regions of {}{hint}", Size(size));
-    Ok(Pin { key, least_blocks, count, needed: count, note })
+    add(pins, &key, count, count, format_args!("{count} regions of {}{hint}", Size(size)));
+    if let Some(pin) = pins.last_mut() {
+        pin.least_blocks = least_blocks;
+    }
+    Ok(())
 }
