@@ -1,5 +1,7 @@
 //! `watch`: the pools or the owners once, and then what changes.
 
+use std::mem::swap;
+
 use super::{Context, OutputUse, Runner, Verb, runner};
 use crate::cli::{Flag, Flags, Options, Spelling, Words};
 use crate::error::{Cause, Result};
@@ -8,7 +10,7 @@ use crate::listing::field::Names;
 use crate::listing::field::Source;
 use crate::listing::grammar::{self, Listing};
 use crate::listing::objects::{OWNED, OWNER, POOLS};
-use crate::listing::owner::{Tally, Totals};
+use crate::listing::owner::{Owner, Tally, Totals};
 use crate::listing::printer::Printer;
 use crate::listing::row::{Cell, Row};
 use crate::output::{closed_pipe, time};
@@ -19,12 +21,37 @@ use crate::text::{Inert, Quoting, Short, Text, put};
 
 const DEFAULT_INTERVAL: Milliseconds = 1000;
 
+/// The devices at one time, and what was seen of each.
 #[derive(Default)]
-struct Watched {
-    device: Device,
+struct Look {
+    devices: Vec<Device>,
+    sights: Vec<Sight>,
+}
+
+#[derive(Default)]
+struct Sight {
+    /// Cleared once the next look has found the device again.
+    is_watched: bool,
     pools: Vec<Pool>,
     owners: Vec<Totals>,
     ports: Vec<Port>,
+}
+
+impl Sight {
+    #[inline(never)]
+    fn totals_of(&self, owner: &Owner) -> Option<&Totals> {
+        let totals = self.owners.get(self.owners.partition_point(|it| it.owner < *owner));
+        totals.filter(|totals| totals.owner == *owner)
+    }
+}
+
+/// The lines or JSON objects for what one look found.
+#[derive(Default)]
+struct News {
+    events: Vec<u8>,
+    rows: Vec<u8>,
+    /// How many more handles the pools that grew hold than at the last look.
+    created: u64,
 }
 
 pub static VERB: Verb = Verb {
@@ -67,8 +94,9 @@ fn watch(context: &mut Context, listing: &Listing, options: &Options) -> Result 
         context.devices(&listing.device)?;
     }
     let interval = options.interval.unwrap_or(DEFAULT_INTERVAL);
-    let printer = Printer::new(listing.style(options), listing.object, &listing.filter);
-    let (mut watched, mut total) = (Vec::new(), 0u64);
+    let style = listing.style(options);
+    let printer = &Printer::new(style, listing.object, &listing.filter);
+    let (mut before, mut total) = (Look::default(), 0u64);
     let mut due = context.host.now();
     for number in 0..options.count.unwrap_or(u64::MAX) {
         if number > 0 {
@@ -81,139 +109,155 @@ fn watch(context: &mut Context, listing: &Listing, options: &Options) -> Result 
                 return Err(closed_pipe());
             }
         }
-        let time = time::timestamp(context.host.time());
-        let mut tick = Tick {
-            listing,
-            printer: &printer,
-            time,
-            is_first: number == 0,
-            events: Vec::new(),
-            rows: Vec::new(),
-            created: 0,
-        };
-        watched = tick.look(context, watched, listing.style(options).driver_details())?;
-        total = total.saturating_add(tick.created);
-        tick.finish(&mut context.output.buffer, options.has(Flag::Total).then_some(total));
+        let time = &time::timestamp(context.host.time());
+        let details = style.driver_details();
+        let tick = Tick { listing, printer, time, is_first: number == 0, details };
+        let mut news = News::default();
+        tick.look(context, &mut before, &mut news)?;
+        total = total.saturating_add(news.created);
+        tick.finish(&mut context.output.buffer, &news, options.has(Flag::Total).then_some(total));
         context.output.flush();
         context.output.check()?;
     }
     Ok(())
 }
 
-/// One look at the devices, and the lines or JSON objects for what it found.
+/// One look at the devices.
 struct Tick<'a> {
     listing: &'a Listing,
     printer: &'a Printer<'a>,
-    time: Vec<u8>,
+    time: &'a [u8],
     is_first: bool,
-    events: Vec<u8>,
-    rows: Vec<u8>,
-    /// How many more handles the pools that grew hold than at the last look.
-    created: u64,
+    details: bool,
 }
 
 impl Tick<'_> {
-    fn look(
-        &mut self,
-        context: &mut Context,
-        mut before: Vec<Watched>,
-        details: bool,
-    ) -> Result<Vec<Watched>> {
+    /// Puts a new look in the place of the one `before`.
+    #[inline(never)]
+    fn look(&self, context: &mut Context, before: &mut Look, news: &mut News) -> Result {
         let devices = self.listing.device.list(&mut context.kernel, context.facts)?;
         let meant = self.listing.device.positions(&devices);
-        let mut now = Vec::new();
-        for (position, device) in devices.into_iter().enumerate() {
+        let mut sights = Vec::new();
+        for (position, device) in devices.iter().enumerate() {
+            let (mut new, mut unseen) = (Sight::default(), Sight::default());
             // The index outlasts a change of name.
-            let known = before.iter().position(|old| old.device.index == device.index);
-            if known.is_none() && meant.binary_search(&position).is_err() {
-                continue;
+            let mut known = before.devices.iter().zip(&mut before.sights);
+            let known = known.find(|(old, sight)| sight.is_watched && old.index == device.index);
+            if known.is_some() || meant.binary_search(&position).is_ok() {
+                let (old_device, old) = known.unwrap_or((device, &mut unseen));
+                self.follow(context, (old_device, old), (device, &mut new), news)?;
             }
-            let mut new = Watched { device, ..Watched::default() };
-            let read = self.read(context, &mut new, details);
-            if read.as_ref().is_err_and(|error| error.cause() == Cause::Removed) {
-                continue;
-            }
-            let old = known.map(|position| before.swap_remove(position));
-            match &old {
-                None if !self.is_first => self.event(&new.device, "added", b""),
-                Some(old) if old.device.name != new.device.name => {
-                    self.event(&new.device, "renamed", &old.device.name)
-                }
-                _ => {}
-            }
-            let old = old.unwrap_or_default();
-            if read.is_err() {
-                (new.pools, new.owners) = (old.pools, old.owners);
-            } else {
-                self.compare_pools(&old, &new);
-                self.compare_owners(&old, &new, context.facts);
-            }
-            for old in old.ports {
-                match new.ports.iter().find(|port| port.number == old.number) {
-                    Some(port) if port.state == old.state => {}
-                    Some(port) => self.port_event(&new.device, port, &old),
-                    // A port that cannot be queried keeps the state in which it was last seen.
-                    None => new.ports.push(old),
-                }
-            }
-            context.carry_on(&new.device, read)?;
-            now.push(new);
+            sights.push(new);
         }
         // First, since a device that was reloaded comes back under the same name.
-        let later_events = std::mem::take(&mut self.events);
-        for gone in &before {
-            self.event(&gone.device, "removed", b"");
+        let mut events = Vec::new();
+        for (device, sight) in before.devices.iter().zip(&before.sights) {
+            if sight.is_watched {
+                self.put_event(&mut events, device, None, b"removed", b"");
+            }
         }
-        self.events.extend_from_slice(&later_events);
-        Ok(now)
-    }
-
-    fn read(&self, context: &mut Context, new: &mut Watched, details: bool) -> Result {
-        new.ports = context.kernel.ports(&new.device);
-        if let Source::Pools = self.listing.object.source {
-            return context.kernel.pools(&new.device, details).map(|pools| new.pools = pools);
-        }
-        let mut tally = Tally::new(context.facts);
-        tally.count(&mut context.kernel, &new.device, &OWNED, details)?;
-        new.owners = tally.totals;
+        events.extend_from_slice(&news.events);
+        (news.events, *before) = (events, Look { devices, sights });
         Ok(())
     }
 
-    fn compare_pools(&mut self, before: &Watched, now: &Watched) {
-        for new in &now.pools {
-            let old = pool::find(&before.pools, &new.key);
-            if old != Some(new) {
-                let old_or_empty = old.copied().unwrap_or(Pool::empty(new.key));
-                let growth =
-                    if self.is_first { 0 } else { new.held().saturating_sub(old_or_empty.held()) };
-                self.created = self.created.saturating_add(growth);
-                self.put_change(
-                    &now.device,
-                    &Row::of_pool(&old_or_empty),
-                    old.is_some(),
-                    &Row::of_pool(new),
-                );
+    #[inline(never)]
+    fn follow(
+        &self,
+        context: &mut Context,
+        (old_device, old): (&Device, &mut Sight),
+        (device, new): (&Device, &mut Sight),
+        news: &mut News,
+    ) -> Result {
+        let read = self.read(context, device, new);
+        if read.as_ref().is_err_and(|error| error.cause() == Cause::Removed) {
+            return Ok(());
+        }
+        if !old.is_watched && !self.is_first {
+            self.put_event(&mut news.events, device, None, b"added", b"");
+        } else if old_device.name != device.name {
+            self.put_event(&mut news.events, device, None, b"renamed", &old_device.name);
+        }
+        (old.is_watched, new.is_watched) = (false, true);
+        if read.is_err() {
+            swap(&mut new.pools, &mut old.pools);
+            swap(&mut new.owners, &mut old.owners);
+        } else {
+            self.compare_pools(news, device, &old.pools, &new.pools);
+            self.compare_owners(&mut news.rows, device, old, new, context.facts);
+        }
+        let state = |port: &Port| Names::PortState.name(port.state.into());
+        for old in std::mem::take(&mut old.ports) {
+            match new.ports.iter().find(|port| port.number == old.number) {
+                Some(port) if port.state == old.state => {}
+                Some(port) => self.put_event(
+                    &mut news.events,
+                    device,
+                    Some(port.number),
+                    state(port),
+                    state(&old),
+                ),
+                // A port that cannot be queried keeps the state in which it was last seen.
+                None => new.ports.push(old),
+            }
+        }
+        context.carry_on(device, read)
+    }
+
+    fn read(&self, context: &mut Context, device: &Device, new: &mut Sight) -> Result {
+        new.ports = context.kernel.ports(device);
+        if let Source::Pools = self.listing.object.source {
+            return context.kernel.pools(device, self.details).map(|pools| new.pools = pools);
+        }
+        let mut tally = Tally::new(context.facts);
+        tally.count(&mut context.kernel, device, &OWNED, self.details)?;
+        swap(&mut new.owners, &mut tally.totals);
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn compare_pools(&self, news: &mut News, device: &Device, before: &[Pool], now: &[Pool]) {
+        for new in now {
+            let (found, empty) = (pool::find(before, &new.key), Pool::empty(new.key));
+            let old = found.unwrap_or(&empty);
+            if found != Some(new) {
+                let growth = if self.is_first { 0 } else { new.held().saturating_sub(old.held()) };
+                news.created = news.created.saturating_add(growth);
+                let (old, new) = (&Row::of_pool(old), &Row::of_pool(new));
+                self.put_change(&mut news.rows, device, old, found.is_some(), new);
             }
         }
     }
 
     /// An owner that has gone is shown with nothing left.
-    fn compare_owners(&mut self, before: &Watched, now: &Watched, facts: &dyn Facts) {
-        for (position, totals) in before.owners.iter().chain(&now.owners).enumerate() {
-            let [old, new] = [before, now].map(|it| {
-                let found = it.owners.binary_search_by(|other| other.owner.cmp(&totals.owner));
-                it.owners.get(found.ok()?)
-            });
-            if old == new || position < before.owners.len() && new.is_some() {
-                continue;
+    fn compare_owners(
+        &self,
+        text: &mut Vec<u8>,
+        device: &Device,
+        before: &Sight,
+        now: &Sight,
+        facts: &dyn Facts,
+    ) {
+        let mut put = |old: Option<&Totals>, new: &Totals| {
+            let empty = Totals::empty(new.owner.clone());
+            let (mut old_row, mut row) = (old.unwrap_or(&empty).row(), new.row());
+            let name = row.pid.and_then(|pid| Short::new(&facts.look_up(Fact::Comm(pid))?));
+            if let Some(name) = name {
+                row.cells[1] = Cell::Comm(name);
+                old_row.cells[1] = Cell::Comm(name);
             }
-            let empty = Totals::empty(totals.owner.clone());
-            let mut rows = [old, new].map(|it| it.unwrap_or(&empty).row());
-            for Row { cells: [_, comm, ..], pid, .. } in &mut rows {
-                let name = pid.and_then(|pid| Short::new(&facts.look_up(Fact::Comm(pid))?));
-                name.into_iter().for_each(|name| *comm = Cell::Comm(name));
+            self.put_change(text, device, &old_row, old.is_some(), &row);
+        };
+        for old in &before.owners {
+            if now.totals_of(&old.owner).is_none() {
+                put(Some(old), &Totals::empty(old.owner.clone()));
             }
-            self.put_change(&now.device, &rows[0], old.is_some(), &rows[1]);
+        }
+        for new in &now.owners {
+            let old = before.totals_of(&new.owner);
+            if old != Some(new) {
+                put(old, new);
+            }
         }
     }
 
@@ -221,74 +265,78 @@ impl Tick<'_> {
         if self.printer.is_json() {
             text.push(b',');
         } else {
-            text.extend_from_slice(&self.time);
+            text.extend_from_slice(self.time);
             text.push(b' ');
         }
         self.printer.put_head(text, device, port);
     }
 
-    fn event(&mut self, device: &Device, event: &str, from: &[u8]) {
-        self.put_event(device, None, event.as_bytes(), from);
-    }
-
-    fn port_event(&mut self, device: &Device, port: &Port, old: &Port) {
-        let [state, from] = [port, old].map(|port| Names::PortState.name(port.state.into()));
-        self.put_event(device, Some(port.number), state, from);
-    }
-
-    fn put_event(&mut self, device: &Device, port: Option<u32>, event: &[u8], from: &[u8]) {
-        let mut text = std::mem::take(&mut self.events);
-        self.begin(&mut text, device, port);
+    #[inline(never)]
+    fn put_event(
+        &self,
+        text: &mut Vec<u8>,
+        device: &Device,
+        port: Option<u32>,
+        event: &[u8],
+        from: &[u8],
+    ) {
+        self.begin(text, device, port);
         let (before, between, end, quoting) = match self.printer.is_json() {
             true => (",\"event\":\"", "\",\"from\":\"", "\"}", Quoting::Json),
             false => ("", " from ", "\n", Quoting::Plain),
         };
-        put!(&mut text, "{before}{}{}", Inert(event), if from.is_empty() { "" } else { between });
+        text.put(before);
+        text.extend_from_slice(event);
+        text.put(if from.is_empty() { "" } else { between });
         text.put_name(from, quoting);
         text.put(end);
-        self.events = text;
     }
 
     /// A row that leaves the filter is shown doing so.
-    fn put_change(&mut self, device: &Device, old_row: &Row, existed: bool, row: &Row) {
+    fn put_change(
+        &self,
+        text: &mut Vec<u8>,
+        device: &Device,
+        old_row: &Row,
+        existed: bool,
+        row: &Row,
+    ) {
         let filter = &self.listing.filter;
         if !(filter.matches(row) || existed && filter.matches(old_row)) {
             return;
         }
-        let mut text = std::mem::take(&mut self.rows);
-        self.begin(&mut text, device, None);
+        self.begin(text, device, None);
         for (column, ((field, cell), old_cell)) in row.fields().zip(&old_row.cells).enumerate() {
-            self.printer.put_field(&mut text, row, column);
+            self.printer.put_field(text, row, column);
             if let (&Cell::Number(new), &Cell::Number(old), false) = (cell, old_cell, self.is_first)
                 && new != old
             {
                 let (sign, change) = (if new < old { "-" } else { "" }, new.abs_diff(old));
                 if self.printer.is_json() {
-                    put!(&mut text, ",\"{}_change\":{sign}{change}", field.name);
+                    put!(text, ",\"{}_change\":{sign}{change}", field.name);
                 } else {
-                    put!(&mut text, "({}{change}) ", if new < old { sign } else { "+" });
+                    put!(text, "({}{change}) ", if new < old { sign } else { "+" });
                 }
             }
         }
         text.push(if self.printer.is_json() { b'}' } else { b'\n' });
-        self.rows = text;
     }
 
-    fn finish(&self, text: &mut Vec<u8>, total: Option<u64>) {
+    fn finish(&self, text: &mut Vec<u8>, news: &News, total: Option<u64>) {
         if !self.printer.is_json() {
-            text.extend_from_slice(&self.events);
-            text.extend_from_slice(&self.rows);
-            if let Some(total) = total.filter(|_| self.created > 0) {
-                put!(text, "{} created {total} (+{})\n", Inert(&self.time), self.created);
+            text.extend_from_slice(&news.events);
+            text.extend_from_slice(&news.rows);
+            if let Some(total) = total.filter(|_| news.created > 0) {
+                put!(text, "{} created {total} (+{})\n", Inert(self.time), news.created);
             }
             return;
         }
         // Every object has a comma before it, the first one too.
-        put!(text, "{{\"time\":\"{}\",\"devices\":[", Inert(&self.time));
-        text.extend_from_slice(self.events.get(1..).unwrap_or_default());
+        put!(text, "{{\"time\":\"{}\",\"devices\":[", Inert(self.time));
+        text.extend_from_slice(news.events.get(1..).unwrap_or_default());
         let is_pools = matches!(self.listing.object.source, Source::Pools);
         text.put(if is_pools { "],\"pools\":[" } else { "],\"owners\":[" });
-        text.extend_from_slice(self.rows.get(1..).unwrap_or_default());
+        text.extend_from_slice(news.rows.get(1..).unwrap_or_default());
         text.push(b']');
         total.iter().for_each(|total| put!(text, ",\"created\":{total}"));
         text.put("}\n");
