@@ -3,13 +3,13 @@
 use crate::rdma::device::Device;
 use crate::rdma::pool::Pool;
 use crate::rdma::question::Port;
-use crate::rdma::summary::{Count, Summary};
+use crate::rdma::summary::Summary;
 use crate::rdma::uapi::PORT_ACTIVE;
 use crate::text::{Quoting, Text, put};
 
 /// What could be read of one device.
-pub struct Reading {
-    pub device: Device,
+pub struct Reading<'a> {
+    pub device: &'a Device,
     pub ports: Vec<Port>,
     pub pools: Vec<Pool>,
     pub summary: Summary,
@@ -19,7 +19,8 @@ pub struct Reading {
 
 enum Source {
     Pools(fn(&Pool) -> u64),
-    Summary(fn(&Count) -> Option<u64>),
+    Counts,
+    Limits,
     Device,
     Ports,
     KeysCreated,
@@ -38,12 +39,8 @@ const METRICS: [(&str, &str, Source); 10] = [
         "Handles that aging leaves alone.",
         Source::Pools(|pool| pool.pinned.into()),
     ),
-    ("resources", "RDMA objects of this type.", Source::Summary(|count| Some(count.current))),
-    (
-        "resources_limit",
-        "The device's limit on objects of this type.",
-        Source::Summary(|count| count.limit),
-    ),
+    ("resources", "RDMA objects of this type.", Source::Counts),
+    ("resources_limit", "The device's limit on objects of this type.", Source::Limits),
     ("device_up", "1 if the device's pools and summary could be read.", Source::Device),
     ("port_active", "1 if the port's state is ACTIVE.", Source::Ports),
     (
@@ -77,9 +74,12 @@ pub fn put_metrics(text: &mut Vec<u8>, readings: &[Reading]) {
                         put_series("key", &key, value(pool));
                     }
                 }
-                Source::Summary(value) => {
+                Source::Counts | Source::Limits => {
                     for count in &reading.summary.0 {
-                        if let Some(value) = value(count) {
+                        let is_limit = matches!(source, Source::Limits);
+                        if let Some(value) =
+                            if is_limit { count.limit } else { Some(count.current) }
+                        {
                             put_series("type", &count.name, value);
                         }
                     }

@@ -1,6 +1,6 @@
 //! The findings about devices, ports and pools.
 
-use super::{Examiner, Survey, processes};
+use super::{Examiner, Survey, contains, processes};
 use crate::cli::script::Lines;
 use crate::error::Result;
 use crate::host::Fact;
@@ -10,11 +10,12 @@ use crate::pools::plan::{self, Intent};
 use crate::rdma::device::Device;
 use crate::rdma::identity::{self, Prospect};
 use crate::rdma::question::{self, each_counter};
+use crate::rdma::selector::Selector;
 use crate::rdma::uapi::{PORT_ACTIVE, attr};
 use crate::settings::bind::Binding;
 use crate::settings::parse::parse_file;
 use crate::settings::{DEFAULT_FILE, LIMIT_MIB, Settings};
-use crate::text::{Inert, Size, parse_digits};
+use crate::text::{Inert, Size, parse_digits, parts};
 
 /// From this share of a limit on, in percent, it counts as near.
 const NEAR: u64 = 80;
@@ -25,9 +26,10 @@ const MANY_COLD_PERCENT: u64 = 5;
 const MUCH_MEMORY_PERCENT: u64 = 5;
 
 /// A counter of errors has one of these in its name. Flushes are no fault.
-const ERROR_WORDS: &str = "_err out_of_ exceeded invalid downed";
+const ERROR_WORDS: &[u8] = b"_err out_of_ exceeded invalid downed";
 
 /// Whether `part` is at least this percentage of `whole`.
+#[inline(never)]
 pub fn reaches(part: u64, percent: u64, whole: u64) -> bool {
     whole > 0 && part.saturating_mul(100) >= whole.saturating_mul(percent)
 }
@@ -54,7 +56,7 @@ pub fn run<'a>(examiner: &mut Examiner<'_, '_, 'a>, all: &[Device], surveys: &[S
     on_each(examiner, &error_counters);
     match read_settings(examiner) {
         Ok(settings) => {
-            let binding = Binding::new(&settings, all.to_vec());
+            let binding = Binding::new(&settings, Selector::all().select(all));
             on_each(examiner, &|examiner, survey| pins(examiner, survey, &settings, &binding));
         }
         Err(error) => examiner.find(
@@ -130,7 +132,8 @@ fn limits(examiner: &mut Examiner, Survey { device, summary, usage, .. }: &Surve
                 format_args!("frmr flush dev {device} --unpin --dry-run"),
             );
         } else {
-            let holder = processes::largest_holder(examiner, device, &count.name);
+            let mut holder = Vec::new();
+            processes::put_largest_holder(&mut holder, examiner, device, &count.name);
             examiner.find(
                 "near-limit",
                 format_args!("{message}{}.", Inert(&holder)),
@@ -149,13 +152,8 @@ fn error_counters(examiner: &mut Examiner, Survey { device, ports, .. }: &Survey
             Some((device.index, port.number)),
             &mut |reply| {
                 each_counter(reply.require(attr::HWCOUNTERS)?.nested(), &mut |counter| {
-                    let has = |word: &str| {
-                        counter.name.windows(word.len()).any(|it| it == word.as_bytes())
-                    };
-                    if counter.value > 0
-                        && ERROR_WORDS.split_ascii_whitespace().any(has)
-                        && !has("flush")
-                    {
+                    let has = |word: &[u8]| contains(counter.name, word);
+                    if counter.value > 0 && parts(ERROR_WORDS, b' ').any(has) && !has(b"flush") {
                         others += u64::from(highest > 0);
                         if counter.value > highest {
                             (highest, worst) = (counter.value, counter.name.to_vec());
@@ -187,7 +185,7 @@ fn read_settings(examiner: &mut Examiner) -> Result<Settings> {
             Some(_) => break,
             None => {
                 let folder = examiner.facts.look_up(Fact::Folder(b"/etc/rdma")).unwrap_or_default();
-                if crate::text::parts(&folder, b'\n').any(|name| name == b"frmr.conf") {
+                if parts(&folder, b'\n').any(|name| name == b"frmr.conf") {
                     examiner.miss("the settings (their file cannot be read)");
                 }
                 break;

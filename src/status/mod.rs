@@ -4,7 +4,7 @@ mod checks;
 mod processes;
 pub mod render;
 
-use std::fmt::Arguments;
+use std::fmt::{self, Arguments};
 
 use crate::error::{Cause, Error, Result};
 use crate::host::{Fact, Facts};
@@ -67,19 +67,18 @@ struct Examiner<'e, 'k, 'a> {
     facts: &'e dyn Facts,
     /// The device that findings are about.
     device: Option<&'a Device>,
-    status: Status<'a>,
+    status: &'e mut Status<'a>,
 }
 
 impl Examiner<'_, '_, '_> {
     #[inline(never)]
     fn find(&mut self, id: &'static str, message: Arguments, next: Arguments) {
-        let (message, next) = (format!("{message}"), format!("{next}"));
-        self.status.findings.push(Finding { id, device: self.device, message, next });
+        self.status.add(id, self.device, message, next);
     }
 
     #[inline(never)]
     fn miss(&mut self, what: &str) {
-        if !self.status.unseen.windows(what.len()).any(|known| known == what.as_bytes()) {
+        if !contains(&self.status.unseen, what.as_bytes()) {
             add_to_list(&mut self.status.unseen, what.as_bytes());
         }
     }
@@ -88,43 +87,66 @@ impl Examiner<'_, '_, '_> {
 impl<'a> Status<'a> {
     /// Looks at the `chosen` devices, out of `all`. It changes nothing.
     pub fn examine(
+        &mut self,
         kernel: &mut Kernel,
         facts: &dyn Facts,
         all: &[Device],
         chosen: &'a [Device],
-    ) -> Self {
-        let mut examiner = Examiner { kernel, facts, device: None, status: Self::default() };
+    ) {
+        let mut examiner = Examiner { kernel, facts, device: None, status: self };
         let mut surveys = Vec::new();
         for device in chosen {
-            match survey(&mut examiner, device) {
-                Ok(survey) => surveys.push(survey),
-                Err(error) => examiner.status.errors.push(error.at(device)),
+            if let Err(error) = add_survey(&mut surveys, &mut examiner, device) {
+                examiner.status.errors.push(error.at(device));
             }
         }
         if facts.look_up(Fact::Folder(b"/sys/class")).is_none() {
             examiner.miss("addresses and cards without a driver (no /sys)");
         }
         checks::run(&mut examiner, all, &surveys);
-        Self { surveys, ..examiner.status }
+        self.surveys = surveys;
     }
 
     /// For a kernel that cannot list devices.
-    pub fn without_core(error: Error) -> Self {
-        let (message, next) = ("The kernel has no RDMA core.".into(), "modprobe ib_core".into());
-        let finding = Finding { id: "no-core", device: None, message, next };
-        Self { findings: vec![finding], errors: vec![error], ..Self::default() }
+    pub fn note_no_core(&mut self, error: Error) {
+        let message = format_args!("The kernel has no RDMA core.");
+        self.add("no-core", None, message, format_args!("modprobe ib_core"));
+        self.errors.push(error);
+    }
+
+    #[inline(never)]
+    fn add(
+        &mut self,
+        id: &'static str,
+        device: Option<&'a Device>,
+        message: Arguments,
+        next: Arguments,
+    ) {
+        let (message, next) = (fmt::format(message), fmt::format(next));
+        self.findings.push(Finding { id, device, message, next });
     }
 }
 
-fn survey<'a>(examiner: &mut Examiner, device: &'a Device) -> Result<Survey<'a>> {
+#[inline(never)]
+fn contains(text: &[u8], part: &[u8]) -> bool {
+    text.windows(part.len()).any(|window| window == part)
+}
+
+#[inline(never)]
+fn add_survey<'a>(
+    surveys: &mut Vec<Survey<'a>>,
+    examiner: &mut Examiner,
+    device: &'a Device,
+) -> Result {
     let summary = examiner.kernel.summary(device, false)?;
-    let pools = examiner.kernel.pools(device, true).or_else(|error| match error.cause() {
-        Cause::Unsupported => {
+    let pools = match examiner.kernel.pools(device, true) {
+        Ok(pools) => pools,
+        Err(error) if error.cause() == Cause::Unsupported => {
             examiner.miss("pools (they need Linux 7.1)");
-            Ok(Vec::new())
+            Vec::new()
         }
-        _ => Err(error),
-    })?;
+        Err(error) => return Err(error),
+    };
     let ports = examiner.kernel.ports(device);
     if ports.len() < device.ports as usize {
         examiner.miss("ports (not all could be queried)");
@@ -133,5 +155,7 @@ fn survey<'a>(examiner: &mut Examiner, device: &'a Device) -> Result<Survey<'a>>
     if counters[0].is_none() && !pools.is_empty() {
         examiner.miss("the driver's counters (they need root and debugfs)");
     }
-    Ok(Survey { device, ports, usage: Usage::new(&summary, &pools), summary, pools, counters })
+    let usage = Usage::new(&summary, &pools);
+    surveys.push(Survey { device, ports, usage, summary, pools, counters });
+    Ok(())
 }

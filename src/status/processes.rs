@@ -27,7 +27,8 @@ pub fn locked_memory(examiner: &mut Examiner) {
     let mut named = 0;
     for line in parts(&pinners, b'\n') {
         let mut numbers = parts(line, b' ').map(|word| parse_digits(word, 10).unwrap_or(0));
-        let [pid, pinned, limit] = [(); 3].map(|()| numbers.next().unwrap_or(0));
+        let mut next = || numbers.next().unwrap_or(0);
+        let (pid, pinned, limit) = (next(), next(), next());
         if is_near(pinned, limit) && named < MAX_NAMED {
             let mut process = Vec::new();
             put_process(&mut process, examiner.facts, pid);
@@ -47,33 +48,47 @@ pub fn locked_memory(examiner: &mut Examiner) {
     }
 }
 
-/// The owners of the objects with this name, and the position of their counts.
-fn tally<'e>(
-    examiner: &mut Examiner<'e, '_, '_>,
+/// Visits each owner of the objects with this name, and how many it holds.
+#[inline(never)]
+fn each_owner(
+    examiner: &mut Examiner,
     device: &Device,
     name: &[u8],
-) -> Option<(Tally<'e>, usize)> {
-    let position = OWNED.iter().position(|object| object.name.as_bytes() == name)?;
-    let mut tally = Tally::new(examiner.facts);
-    tally.count(examiner.kernel, device, OWNED.get(position..=position)?, false).ok()?;
-    Some((tally, position))
+    visit: &mut dyn FnMut(&Owner, u64),
+) {
+    for (position, object) in OWNED.iter().enumerate() {
+        let mut tally = Tally::new(examiner.facts);
+        if object.name.as_bytes() == name
+            && tally.count(examiner.kernel, device, std::slice::from_ref(object), false).is_ok()
+        {
+            for totals in &tally.totals {
+                visit(&totals.owner, *totals.counts.get(position).unwrap_or(&0));
+            }
+        }
+    }
 }
 
 /// The end of a sentence on who holds most of the objects with this name, if that can be told.
-pub fn largest_holder(examiner: &mut Examiner, device: &Device, name: &[u8]) -> Vec<u8> {
-    let mut text = Vec::new();
-    let Some((tally, position)) = tally(examiner, device, name) else { return text };
-    let Some(most) = tally.totals.iter().max_by_key(|totals| totals.counts.get(position)) else {
-        return text;
-    };
-    text.put(", and ");
-    match &most.owner {
-        Owner::Process(pid) => put_process(&mut text, examiner.facts, (*pid).into()),
-        Owner::Module(name) => put!(&mut text, "the module {}", Inert(name)),
-        Owner::Nobody => text.put("a process that has gone or is out of sight"),
-    }
-    put!(&mut text, " holds most");
-    text
+pub fn put_largest_holder(
+    text: &mut Vec<u8>,
+    examiner: &mut Examiner,
+    device: &Device,
+    name: &[u8],
+) {
+    let (facts, mut most) = (examiner.facts, 0);
+    each_owner(examiner, device, name, &mut |owner, count| {
+        if count >= most {
+            most = count;
+            text.clear();
+            text.put(", and ");
+            match owner {
+                Owner::Process(pid) => put_process(text, facts, (*pid).into()),
+                Owner::Module(name) => put!(text, "the module {}", Inert(name)),
+                Owner::Nobody => text.put("a process that has gone or is out of sight"),
+            }
+            text.put(" holds most");
+        }
+    });
 }
 
 /// The kernel names no owner for a context whose creator has ended, or is out of sight.
@@ -85,9 +100,11 @@ pub fn orphans(examiner: &mut Examiner, Survey { device, summary, .. }: &Survey)
     if facts.look_up(Fact::Link(b"/proc/self/ns/pid")).as_deref() != Some(FIRST_PID_NAMESPACE) {
         return examiner.miss("owners that have gone (no /proc of the whole machine)");
     }
-    let has_orphans =
-        |(tally, _): (Tally, _)| tally.totals.iter().any(|it| it.owner == Owner::Nobody);
-    if !tally(examiner, device, b"ctx").is_some_and(has_orphans) {
+    let mut has_orphans = false;
+    each_owner(examiner, device, b"ctx", &mut |owner, _| {
+        has_orphans |= matches!(owner, Owner::Nobody)
+    });
+    if !has_orphans {
         return;
     }
     let node = examiner.kernel.verbs_node(device);

@@ -16,7 +16,9 @@ pub fn put_text(text: &mut Vec<u8>, status: &Status) {
     text.put(if status.surveys.is_empty() { "" } else { "\n" });
     for Finding { device, message, next, .. } in &status.findings {
         let start = text.len();
-        device.iter().for_each(|device| put!(text, "{device}: "));
+        if let Some(device) = device {
+            put!(text, "{device}: ");
+        }
         text.put(message);
         wrap(text, start);
         put!(text, "  $ {next}\n");
@@ -36,7 +38,9 @@ fn wrap(text: &mut Vec<u8>, mut start: usize) {
     while let Some(line) = text.get_mut(start..start + CONSOLE_WIDTH + 1)
         && let Some(space) = line.iter().rposition(|&byte| byte == b' ')
     {
-        line.get_mut(space).into_iter().for_each(|space| *space = b'\n');
+        if let Some(space) = line.get_mut(space) {
+            *space = b'\n';
+        }
         start += space + 1;
     }
     text.push(b'\n');
@@ -54,8 +58,12 @@ fn put_survey(text: &mut Vec<u8>, survey: &Survey) {
     let Survey { device, ports, usage, .. } = survey;
     let start = text.len();
     put!(text, "{device}");
-    device.seat.function.iter().for_each(|function| put!(text, " at {function}"));
-    firmware(survey).iter().for_each(|version| put!(text, ", firmware {}", Inert(version)));
+    if let Some(function) = &device.seat.function {
+        put!(text, " at {function}");
+    }
+    if let Some(version) = firmware(survey) {
+        put!(text, ", firmware {}", Inert(version));
+    }
     for port in ports.iter().take(MAX_PORTS) {
         let on = if port.interface.is_empty() { "" } else { " on " };
         put!(text, ", port {} {}{on}{}", port.number, Inert(state(port)), Inert(&port.interface));
@@ -70,7 +78,8 @@ fn put_survey(text: &mut Vec<u8>, survey: &Survey) {
         put!(text, "  about {bytes} of tables; at least {cold} registrations found no handle\n");
     }
     if let [Some(keys), mean, failures, pages] = survey.counters {
-        let [mean, failures, pages] = [mean, failures, pages].map(Option::unwrap_or_default);
+        let (mean, failures, pages) =
+            (mean.unwrap_or(0), failures.unwrap_or(0), pages.unwrap_or(0));
         put!(
             text,
             "  {keys} keys made in {} ms ({} us each), {failures} failed; firmware holds {}\n",

@@ -61,7 +61,7 @@ fn capture(context: &mut Context, options: &Options) -> Result {
 fn note_status(context: &mut Context, devices: &mut [Device]) {
     let facts = NotedFacts { host: context.host, notes: RefCell::default() };
     selector::identify(&mut context.kernel, &facts, devices, &mut [].into_iter());
-    Status::examine(&mut context.kernel, &facts, devices, devices);
+    Status::default().examine(&mut context.kernel, &facts, devices, devices);
     context.output.buffer.append(&mut facts.notes.take());
 }
 

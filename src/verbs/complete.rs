@@ -8,6 +8,7 @@ use super::{Context, OutputUse, Verb, runner, take_verb};
 use crate::cli::options::FLAGS;
 use crate::cli::{CURSOR, Flag, Flags, Offer, Options, Spelling, Words};
 use crate::error::Result;
+use crate::gather::Gather;
 use crate::rdma::selector::Selector;
 use crate::text::put;
 
@@ -20,7 +21,7 @@ pub static VERB: Verb = Verb {
     output: OutputUse::None,
     has_results: false,
     parse: |words, _| {
-        let line = words.take_rest().to_vec();
+        let line = words.take_rest().iter().cloned().gather();
         runner(move |context, _| complete(context, line))
     },
 };

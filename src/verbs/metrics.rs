@@ -5,6 +5,8 @@ use super::{Context, OutputUse, Verb, runner};
 use crate::cli::{Flag, Flags, Options, Spelling};
 use crate::error::{Cause, Result};
 use crate::output::metrics::{Reading, put_metrics};
+use crate::rdma::Kernel;
+use crate::rdma::selector::Selector;
 use crate::rdma::summary::Summary;
 use crate::status;
 
@@ -20,24 +22,28 @@ pub static VERB: Verb = Verb {
 };
 
 fn metrics(context: &mut Context, _: &Options) -> Result {
+    let devices = context.devices_for(&Selector::all())?;
     let mut readings = Vec::new();
-    for device in context.identified_devices(&mut [].into_iter())? {
-        let (ports, summary) = (context.kernel.ports(&device), Summary(Vec::new()));
-        let keys_created = status::keys_created(context.facts, &device);
+    for device in &devices {
+        let (ports, summary) = (context.kernel.ports(device), Summary(Vec::new()));
+        let keys_created = status::keys_created(context.facts, device);
         let mut reading =
             Reading { device, ports, keys_created, pools: Vec::new(), summary, complete: false };
-        let read = context.kernel.summary(&reading.device, false).and_then(|summary| {
-            reading.summary = summary;
-            match context.kernel.pools(&reading.device, true) {
-                Err(error) if error.cause() == Cause::Unsupported => {}
-                pools => reading.pools = pools?,
-            }
-            Ok(())
-        });
+        let read = read(&mut context.kernel, &mut reading);
         reading.complete = read.is_ok();
-        context.carry_on(&reading.device, read)?;
+        context.carry_on(device, read)?;
         readings.push(reading);
     }
     put_metrics(&mut context.output.buffer, &readings);
+    Ok(())
+}
+
+fn read(kernel: &mut Kernel, reading: &mut Reading) -> Result {
+    reading.summary = kernel.summary(reading.device, false)?;
+    match kernel.pools(reading.device, true) {
+        Ok(pools) => reading.pools = pools,
+        Err(error) if error.cause() == Cause::Unsupported => {}
+        Err(error) => return Err(error),
+    }
     Ok(())
 }

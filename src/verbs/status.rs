@@ -23,20 +23,24 @@ pub static VERB: Verb = Verb {
 
 fn status(context: &mut Context, selector: &Selector, options: &Options) -> Result {
     let chosen;
-    let mut status = match context.identified_devices(&mut [selector].into_iter()) {
+    let mut status = Status::default();
+    match context.devices_for(selector) {
         Ok(all) => {
-            chosen =
-                if selector.is_all() { all.clone() } else { context.select(selector, &all)? };
-            Status::examine(&mut context.kernel, context.facts, &all, &chosen)
+            chosen = if all.is_empty() && selector.is_all() {
+                Vec::new()
+            } else {
+                context.select(selector, &all)?
+            };
+            status.examine(&mut context.kernel, context.facts, &all, &chosen);
         }
-        Err(error) if error.cause() == Cause::Unsupported => Status::without_core(error),
+        Err(error) if error.cause() == Cause::Unsupported => status.note_no_core(error),
         Err(error) => return Err(error),
-    };
+    }
     context.gather_errors(options);
     if !options.has(Flag::Json) {
         render::put_text(&mut context.output.buffer, &status);
     }
-    status.errors.drain(..).for_each(|error| context.fail(error));
+    status.errors.iter().for_each(|error| context.note_failure(error));
     if options.has(Flag::Json) {
         context.put_results(options, &mut |json| render::put_json(json, &status));
     }
