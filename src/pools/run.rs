@@ -3,15 +3,13 @@
 use super::event::{Event, Outcome, Refusal, Report};
 use super::job::{Job, Task};
 use super::plan::Intent;
-use crate::cli::script::Place;
 use crate::error::{Cause, Result};
 use crate::gather::Gather;
 use crate::rdma::device::Device;
 use crate::rdma::identity::{Function, Prospect};
-use crate::rdma::selector::{self, Selector};
+use crate::rdma::selector::Selector;
 use crate::settings::bind::Binding;
 use crate::settings::{Aging, Settings, Target};
-use crate::text::Inert;
 
 /// How far the pipeline goes.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -62,14 +60,7 @@ impl<'a> Run<'a> {
     /// Binds the settings to `devices`, and gives a job for each that has not had them.
     pub fn bind(&mut self, devices: Vec<Device>) -> Result<Vec<Job>> {
         let Request { settings, file, scope, intent, .. } = self.request;
-        if let Some(line) = settings.pin_without_device.filter(|_| devices.len() > 1) {
-            let error = usage!(
-                "a pin spends hardware resources, so it needs 'dev DEV' or 'dev all'; the devices \
-                 are {}",
-                Inert(&selector::names(&devices))
-            );
-            return Err(if line == 0 { error } else { error.at(&Place { file, line }) });
-        }
+        settings.check_devices(file, &devices)?;
         self.binding.update(settings, devices);
         self.binding.bind(settings.targets.len(), scope.unwrap_or(&Selector::all()));
 

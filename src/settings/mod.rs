@@ -4,9 +4,12 @@ pub mod bind;
 pub mod edit;
 pub mod parse;
 
+use crate::cli::script::Place;
 use crate::error::Result;
+use crate::rdma::device::Device;
 use crate::rdma::key::PoolKey;
-use crate::rdma::selector::Selector;
+use crate::rdma::selector::{self, Selector};
+use crate::text::Inert;
 
 pub const DEFAULT_FILE: &str = "/etc/rdma/frmr.conf";
 pub const LIMIT_MIB: u64 = 1;
@@ -44,7 +47,7 @@ pub struct Settings {
     /// In the order written.
     pub list: Vec<Setting>,
     /// The first line that pins without naming a device.
-    pub pin_without_device: Option<u32>,
+    pin_without_device: Option<u32>,
 }
 
 impl Settings {
@@ -67,6 +70,18 @@ impl Settings {
         }
         added.iter_mut().for_each(|setting| setting.target = target);
         Ok(())
+    }
+
+    /// A pin may leave its device out only if there is no choice.
+    pub fn check_devices(&self, file: &[u8], devices: &[Device]) -> Result {
+        let Some(line) = self.pin_without_device.filter(|_| devices.len() > 1) else {
+            return Ok(());
+        };
+        let error = usage!(
+            "a pin spends hardware resources, so it needs 'dev DEV' or 'dev all'; the devices are {}",
+            Inert(&selector::names(devices))
+        );
+        Err(if line == 0 { error } else { error.at(&Place { file, line }) })
     }
 
     pub fn selectors(&self) -> impl Iterator<Item = &Selector> {

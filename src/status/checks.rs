@@ -9,13 +9,15 @@ use crate::pools::map::PoolMap;
 use crate::pools::plan::{self, Intent};
 use crate::rdma::device::Device;
 use crate::rdma::identity::{self, Prospect};
+use crate::rdma::pool::Pool;
 use crate::rdma::question::{self, each_counter};
 use crate::rdma::selector::Selector;
 use crate::rdma::uapi::{PORT_ACTIVE, attr};
+use crate::rdma::usage::Usage;
 use crate::settings::bind::Binding;
 use crate::settings::parse::parse_file;
 use crate::settings::{DEFAULT_FILE, LIMIT_MIB, Settings};
-use crate::text::{Inert, Size, parse_digits, parts};
+use crate::text::{Inert, Size, parse_digits, parts, put};
 
 /// From this share of a limit on, in percent, it counts as near.
 const NEAR: u64 = 80;
@@ -54,7 +56,9 @@ pub fn run<'a>(examiner: &mut Examiner<'_, '_, 'a>, all: &[Device], surveys: &[S
         processes::locked_memory(examiner);
     }
     on_each(examiner, &error_counters);
-    match read_settings(examiner) {
+    match read_settings(examiner)
+        .and_then(|it| it.check_devices(DEFAULT_FILE.as_bytes(), all).map(|()| it))
+    {
         Ok(settings) => {
             let binding = Binding::new(&settings, Selector::all().select(all));
             on_each(examiner, &|examiner, survey| pins(examiner, survey, &settings, &binding));
@@ -70,27 +74,23 @@ pub fn run<'a>(examiner: &mut Examiner<'_, '_, 'a>, all: &[Device], surveys: &[S
 }
 
 fn missing_devices(examiner: &mut Examiner, all: &[Device]) {
-    let facts = examiner.facts;
-    // The second function of a bond has its driver, and no device.
-    let is_lacking = |it: &_| {
-        all.iter().all(|device| device.seat.function.is_none())
-            || identity::driver(facts, it).is_none()
-    };
-    if examiner.kernel.is_exclusive() {
-        if all.is_empty() {
-            examiner.find(
-                "other-namespace",
-                format_args!(
-                    "RDMA is in exclusive mode, and this network namespace has no device."
-                ),
-                format_args!("ip -all netns exec frmr dev"),
-            );
-        }
-    } else if let Some(function) = identity::function_to_come(facts, all, &is_lacking) {
+    let (facts, is_exclusive) = (examiner.facts, examiner.kernel.is_exclusive());
+    // A function with its driver may be the second of a bond, or be in another namespace.
+    let has_no_card = !is_exclusive && all.iter().all(|device| device.seat.function.is_none());
+    let is_lacking = |it: &_| has_no_card || identity::driver(facts, it).is_none();
+    if let Some(function) = identity::function_to_come(facts, all, &is_lacking) {
         examiner.find(
             "no-driver",
-            format_args!("The card at {function} has no RDMA device, since its driver is missing or has failed."),
-            format_args!("modprobe mlx5_ib; dmesg | tail"),
+            format_args!(
+                "The card at {function} has no RDMA device: its driver is missing or has failed."
+            ),
+            format_args!("modprobe mlx5_ib; dmesg | grep mlx5"),
+        );
+    } else if all.is_empty() && is_exclusive {
+        examiner.find(
+            "other-namespace",
+            format_args!("RDMA is in exclusive mode, and this network namespace has no device."),
+            format_args!("ip -all netns exec frmr dev"),
         );
     } else if all.is_empty() {
         examiner.find(
@@ -106,40 +106,47 @@ fn ports(examiner: &mut Examiner, Survey { device, ports, .. }: &Survey) {
     let Some(port) = ports.iter().find(|port| port.state != PORT_ACTIVE) else { return };
     let state = Inert(Names::PortState.name(port.state.into()));
     let why = match port.state {
-        2 | 3 => "no subnet manager has set it up",
+        2 => "no subnet manager has set it up",
+        3 => "the subnet manager has not finished with it",
         _ => "it has no link",
+    };
+    let (command, subject) = match port.interface.as_slice() {
+        [] => ("frmr", Inert(&device.name)),
+        interface => ("ip", Inert(interface)),
     };
     examiner.find(
         "port-down",
-        format_args!("Port {} is {state}, so {why}.", port.number),
-        format_args!("frmr link show {device}"),
+        format_args!("Port {} is {state}: {why}.", port.number),
+        format_args!("{command} link show {subject}"),
     );
 }
 
-fn limits(examiner: &mut Examiner, Survey { device, summary, usage, .. }: &Survey) {
+/// The command that frees the idle handles, or shows whose pins keep them.
+fn remedy_for_idle(pools: &[Pool], usage: &Usage) -> &'static str {
+    let spare = pools.iter().map(Pool::spare).fold(0, u64::saturating_add);
+    if spare > usage.idle / 2 { "frmr flush" } else { "frmr -t show" }
+}
+
+fn limits(examiner: &mut Examiner, Survey { device, summary, usage, pools, .. }: &Survey) {
     for count in &summary.0 {
         let is_regions = count.name == b"mr";
-        let (used, kind) = match is_regions {
-            true => (usage.handles(), Inert(b"handles")),
-            false => (count.current, Inert(&count.name)),
+        let (used, kind, noun) = match is_regions {
+            true => (usage.handles(), Inert(b""), "handles"),
+            false => (count.current, Inert(&count.name), " objects"),
         };
         let Some(limit) = count.limit.filter(|&limit| is_near(used, limit)) else { continue };
-        let message = format_args!("It has {used} {kind} of at most {limit}");
+        let (mut holder, mut command) = (Vec::new(), "frmr -t show owner");
         if is_regions && usage.idle > usage.busy {
-            examiner.find(
-                "near-limit",
-                format_args!("{message}, and {} of them are idle.", usage.idle),
-                format_args!("frmr flush dev {device} --unpin --dry-run"),
-            );
+            put!(&mut holder, ", and {} of them are idle", usage.idle);
+            command = remedy_for_idle(pools, usage);
         } else {
-            let mut holder = Vec::new();
             processes::put_largest_holder(&mut holder, examiner, device, &count.name);
-            examiner.find(
-                "near-limit",
-                format_args!("{message}{}.", Inert(&holder)),
-                format_args!("frmr -t show owner dev {device}"),
-            );
         }
+        examiner.find(
+            "near-limit",
+            format_args!("{used} of at most {limit} {kind}{noun} exist{}.", Inert(&holder)),
+            format_args!("{command} dev {device}"),
+        );
     }
 }
 
@@ -206,7 +213,10 @@ fn pins(examiner: &mut Examiner, survey: &Survey, settings: &Settings, binding: 
     {
         examiner.find(
             "pins-differ",
-            format_args!("It differs from {DEFAULT_FILE} in {differing} of {} pins.", steps.len()),
+            format_args!(
+                "The pins differ from {DEFAULT_FILE} in {differing} of {} pools.",
+                steps.len()
+            ),
             format_args!("frmr apply dev {device}"),
         );
     }
@@ -220,12 +230,12 @@ fn pins(examiner: &mut Examiner, survey: &Survey, settings: &Settings, binding: 
     }
 }
 
-fn pools(examiner: &mut Examiner, Survey { device, usage, .. }: &Survey) {
+fn pools(examiner: &mut Examiner, Survey { device, usage, pools, .. }: &Survey) {
     if usage.cold >= MANY_COLD && reaches(usage.cold, MANY_COLD_PERCENT, usage.peaks) {
         examiner.find(
             "cold-registrations",
             format_args!("At least {} registrations had to wait for a new handle.", usage.cold),
-            format_args!("frmr suggest --output {DEFAULT_FILE}"),
+            format_args!("frmr suggest dev {device}"),
         );
     }
     let memory = examiner.facts.look_up(Fact::Memory).and_then(|it| parse_digits(&it, 10).ok());
@@ -233,7 +243,7 @@ fn pools(examiner: &mut Examiner, Survey { device, usage, .. }: &Survey) {
         examiner.find(
             "idle-memory",
             format_args!("Idle handles take about {} of memory.", Size(usage.idle_bytes)),
-            format_args!("frmr flush dev {device} --unpin --dry-run"),
+            format_args!("{} dev {device}", remedy_for_idle(pools, usage)),
         );
     }
 }

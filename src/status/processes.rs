@@ -35,8 +35,8 @@ pub fn locked_memory(examiner: &mut Examiner) {
             examiner.find(
                 "locked-memory",
                 format_args!(
-                    "{} has pinned {} of its {} of locked memory, and beyond that gets \"Cannot \
-                     allocate memory\".",
+                    "{} has pinned {} of its {} of locked memory, and gets \"Cannot allocate \
+                     memory\" beyond that limit.",
                     Inert(&process),
                     Size(pinned),
                     Size(limit)
@@ -98,11 +98,12 @@ pub fn orphans(examiner: &mut Examiner, Survey { device, summary, .. }: &Survey)
     }
     let facts = examiner.facts;
     if facts.look_up(Fact::Link(b"/proc/self/ns/pid")).as_deref() != Some(FIRST_PID_NAMESPACE) {
-        return examiner.miss("owners that have gone (no /proc of the whole machine)");
+        return examiner.miss("other pid namespaces' processes (no /proc of the whole machine)");
     }
-    let mut has_orphans = false;
-    each_owner(examiner, device, b"ctx", &mut |owner, _| {
-        has_orphans |= matches!(owner, Owner::Nobody)
+    let (mut has_orphans, mut creators) = (false, Vec::new());
+    each_owner(examiner, device, b"ctx", &mut |owner, _| match owner {
+        Owner::Process(pid) => creators.push(u64::from(*pid)),
+        owner => has_orphans |= matches!(owner, Owner::Nobody),
     });
     if !has_orphans {
         return;
@@ -111,8 +112,9 @@ pub fn orphans(examiner: &mut Examiner, Survey { device, summary, .. }: &Survey)
     let holders =
         node.and_then(|node| facts.look_up(Fact::Holders(&node.name))).unwrap_or_default();
     let mut names = Vec::new();
-    for (position, line) in parts(&holders, b'\n').enumerate() {
-        let Ok(pid) = parse_digits(line, 10) else { break };
+    // A process with a context of its own has a good reason to hold the device.
+    let pids = parts(&holders, b'\n').filter_map(|line| parse_digits(line, 10).ok());
+    for (position, pid) in pids.filter(|pid| creators.binary_search(pid).is_err()).enumerate() {
         if position == MAX_NAMED {
             names.put(" and others");
             break;
@@ -123,8 +125,8 @@ pub fn orphans(examiner: &mut Examiner, Survey { device, summary, .. }: &Survey)
     examiner.find(
         "orphans",
         format_args!(
-            "Some objects have outlived their creator, and the device is held open by {}.",
-            Inert(if names.is_empty() { b"no process that this user can see" } else { &names })
+            "Some objects have outlived their creator, and are kept by {}.",
+            Inert(if names.is_empty() { b"a process that frmr cannot single out" } else { &names })
         ),
         format_args!("frmr -t show owner dev {device}"),
     );

@@ -73,20 +73,24 @@ fn put_survey(text: &mut Vec<u8>, survey: &Survey) {
     }
     wrap(text, start);
     put!(text, "  {usage}\n");
-    if !survey.pools.is_empty() {
-        let (bytes, cold) = (Size(usage.table_bytes), usage.cold);
-        put!(text, "  about {bytes} of tables; at least {cold} registrations found no handle\n");
+    if usage.table_bytes > 0 {
+        put!(text, "  their tables take about {}\n", Size(usage.table_bytes));
+    }
+    if usage.cold > 0 {
+        put!(text, "  at least {} registrations found no handle waiting\n", usage.cold);
     }
     if let [Some(keys), mean, failures, pages] = survey.counters {
         let (mean, failures, pages) =
             (mean.unwrap_or(0), failures.unwrap_or(0), pages.unwrap_or(0));
+        let start = text.len();
         put!(
             text,
-            "  {keys} keys made in {} ms ({} us each), {failures} failed; firmware holds {}\n",
+            "  firmware: {keys} handles made in {} ms ({} us each), {failures} failed, {} held",
             keys.saturating_mul(mean) / 1_000_000,
             mean / 1000,
             Size(pages.saturating_mul(FIRMWARE_PAGE))
         );
+        wrap(text, start);
     }
 }
 

@@ -28,7 +28,7 @@ fn machine(devices: impl IntoIterator<Item = Device>) -> Machine {
         .with_file("/sys/class", "infiniband\n")
         .with_file("/proc/self/ns/pid", "pid:[4026531836]")
         .with_file("pinners", "70 4096 8388608\n")
-        .with_file("uverbs0", "70\n")
+        .with_file("uverbs0", "70\n71\n")
         .with_file(SETTINGS, "dev pf pinned 0:10:0:0 5\n")
 }
 
@@ -83,7 +83,9 @@ fn a_near_limit_names_who_holds_most() {
 #[test]
 fn pins_are_held_to_the_file() {
     let with = |file| machine([card()]).with_file(SETTINGS, file);
-    assert_finds(with("pinned 0:10:0:0 5 pinned 0:40:0:0 1"), &["pins-differ"], "1 of 2 pins");
+    assert_finds(with("pinned 0:10:0:0 5 pinned 0:40:0:0 1"), &["pins-differ"], "1 of 2 pools");
+    let two = machine([card(), Device::cold(1)]).with_file(SETTINGS, "pinned 0:10:0:0 5");
+    assert_finds(two, &["bad-settings"], "needs 'dev DEV'");
     assert_finds(with("pinned 0:10:0:0 five"), &["bad-settings"], "frmr.conf:1");
     assert_finds(
         machine([card().with_pool("0:10:0:0", [1, 1, 1, 5])]),
@@ -107,7 +109,7 @@ fn processes_near_their_limit_or_gone() {
     assert_finds(
         machine([card().with("ctx", &[word(CTXN, 2)])]),
         &["orphans"],
-        "open by trainer (pid 70)",
+        "kept by a process (pid 71).",
     );
 }
 
