@@ -27,6 +27,7 @@ mod netlink;
 mod output;
 mod pools;
 mod rdma;
+mod room;
 mod settings;
 mod status;
 mod text;
@@ -34,6 +35,10 @@ mod verbs;
 
 use std::os::unix::ffi::OsStringExt;
 use std::process::ExitCode;
+
+/// False in the build for appliances, which has only plain `show`, `set` and `apply`. The rest is
+/// still compiled there, and the linker leaves it out.
+const IS_FULL: bool = cfg!(feature = "full");
 
 /// Runs the command line of this process.
 pub fn main() -> ExitCode {

@@ -28,6 +28,7 @@ mod note_kind {
     pub const PIECE: u16 = 0x109;
     pub const PINNERS: u16 = 0x10a;
     pub const HOLDERS: u16 = 0x10b;
+    pub const CMDLINE: u16 = 0x10c;
 }
 
 /// A note's attributes: the version, thread id or device index, the fact itself, and its path.
@@ -47,6 +48,7 @@ fn note_key(fact: Fact) -> NoteKey {
         Fact::Link(path) => (note_kind::LINK, 0, path),
         Fact::Folder(path) => (note_kind::FOLDER, 0, path),
         Fact::Piece(path, number) => (note_kind::PIECE, number, path),
+        Fact::Cmdline => (note_kind::CMDLINE, 0, b""),
         Fact::Pinners => (note_kind::PINNERS, 0, b""),
         Fact::Holders(node) => (note_kind::HOLDERS, 0, node),
     }

@@ -59,7 +59,13 @@ pub fn check_header(file: &[u8]) -> Result<ByteOrder> {
         matches!(order.u32_at(file, 0), Some(MAGIC_MICROSECONDS | MAGIC_NANOSECONDS))
     };
     let Some(order) = [ByteOrder::Native, ByteOrder::Swapped].into_iter().find(has_magic) else {
-        return Err(fatal!("not a classic pcap file; make one with 'frmr capture'"));
+        let way_out = match file {
+            [0x0a, 0x0d, 0x0d, 0x0a, ..] => "it is pcapng, which 'editcap -F pcap' converts",
+            [0x1f, 0x8b, ..] => "it is compressed, which 'gunzip' undoes",
+            _ if is_base64(file) => "it is base64, which 'base64 -d' decodes",
+            _ => "make one with 'frmr capture'",
+        };
+        return Err(fatal!("not a classic pcap file; {way_out}"));
     };
     match order.u32_at(file, FILE_HEADER_SIZE - 4).ok_or_else(cut_short)? {
         LINKTYPE_NETLINK => Ok(order),
@@ -67,6 +73,11 @@ pub fn check_header(file: &[u8]) -> Result<ByteOrder> {
             "holds packets of link type {other}, not netlink; make one with 'frmr capture'"
         )),
     }
+}
+
+/// Whether it starts like a pcap file of either byte order, or a gzip file, in base64.
+fn is_base64(file: &[u8]) -> bool {
+    matches!(file.trim_ascii_start().first_chunk(), Some(b"1MOy" | b"obLD" | b"H4sI"))
 }
 
 /// Takes the first record off `records`, and gives its datagram.

@@ -19,8 +19,10 @@ pub fn begin(file: &mut Vec<u8>, host: &dyn Host) {
     put_note(file, host, (note_kind::BEGIN, FORMAT_VERSION, b""), b"frmr capture");
 }
 
-pub fn end(file: &mut Vec<u8>, host: &dyn Host) {
-    put_note(file, host, (note_kind::END, 0, b""), b"end");
+/// The last note tells how many bytes stand before it, so that a missing packet shows.
+pub fn end(output: &mut Output, host: &dyn Host) {
+    let length = output.length() as u32;
+    put_note(&mut output.buffer, host, (note_kind::END, length, b""), b"end");
 }
 
 fn put_note(file: &mut Vec<u8>, host: &dyn Host, (kind, number, path): NoteKey, text: &[u8]) {

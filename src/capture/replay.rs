@@ -2,9 +2,9 @@
 
 use rustix::io::Errno;
 
-use super::pcap::{self, Packet, cut_short, damaged};
+use super::pcap::{self, Packet, damaged};
 use super::{FORMAT_VERSION, NOTE_NUMBER, NOTE_PATH, NOTE_TEXT, note_key, note_kind};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::host::{Fact, Facts, Input};
 use crate::netlink::{Arrival, ByteOrder, Message, Transport, flag};
 use crate::rdma::uapi::{attr, command};
@@ -33,6 +33,10 @@ impl Key {
 
     fn kind(self) -> u16 {
         (self.0 >> 33) as u16
+    }
+
+    fn number(self) -> u32 {
+        (self.0 >> 1) as u32
     }
 
     /// `None` for a request that captures never hold.
@@ -88,26 +92,41 @@ impl<'a> Capture<'a> {
     pub fn parse(file: &'a [u8]) -> Result<Self> {
         let order = pcap::check_header(file)?;
         let mut records = file.get(pcap::FILE_HEADER_SIZE..).unwrap_or_default();
-        let mut index = Vec::new();
-        while !records.is_empty() {
+        let (mut index, mut version) = (Vec::new(), 0);
+        loop {
+            let offset = file.len() - records.len();
             let (packet, datagram) = pcap::take_packet(&mut records, order)?;
-            if packet != Packet::Reply {
-                index.try_reserve(1).map_err(|_| fatal!("out of memory"))?;
-                index.extend(index_entry(packet, datagram, records, order).map_err(|_| damaged())?);
+            let entry = match packet {
+                Packet::Reply => None,
+                _ => index_entry(packet, datagram, records, order).map_err(|_| damaged())?,
+            };
+            match entry.as_ref().map(|entry| (entry.key.kind(), entry.key.number())) {
+                Some((note_kind::BEGIN, _)) if version > 0 => return Err(joined()),
+                Some((note_kind::BEGIN, number @ 1..=FORMAT_VERSION)) => version = number,
+                Some((note_kind::BEGIN, 1..)) => {
+                    return Err(fatal!(
+                        "the capture's format is newer than version {FORMAT_VERSION}; use a newer frmr"
+                    ));
+                }
+                _ if version == 0 => return Err(damaged()),
+                // A serial line pads a file, and a terminal ends it with a line feed.
+                Some((note_kind::END, _))
+                    if !records.iter().all(|it| b"\0\n\r\x1a".contains(it)) =>
+                {
+                    return Err(joined());
+                }
+                Some((note_kind::END, length)) if version == 1 || length as usize == offset => {
+                    break;
+                }
+                Some((note_kind::END, _)) => {
+                    return Err(fatal!(
+                        "the capture has lost or gained packets; copy or make it again"
+                    ));
+                }
+                _ => {}
             }
-        }
-        let first = index.first().ok_or_else(cut_short)?.key;
-        let version = (first.0 >> 1) as u32;
-        if first.kind() != note_kind::BEGIN || version == 0 {
-            return Err(damaged());
-        }
-        if version > FORMAT_VERSION {
-            return Err(fatal!(
-                "the capture's format is newer than version {FORMAT_VERSION}; use a newer frmr"
-            ));
-        }
-        if index.last().is_none_or(|last| last.key.kind() != note_kind::END) {
-            return Err(cut_short());
+            index.try_reserve(1).map_err(|_| fatal!("out of memory"))?;
+            index.extend(entry);
         }
         index.sort_unstable_by_key(|entry| (entry.key, entry.path));
         Ok(Self { version, order, index })
@@ -119,6 +138,10 @@ impl<'a> Capture<'a> {
             .get(self.index.partition_point(|entry| (entry.key, entry.path) < (key, path)))
             .filter(|entry| (entry.key, entry.path) == (key, path))
     }
+}
+
+fn joined() -> Error {
+    fatal!("the file holds more than one capture; keep each in a file of its own")
 }
 
 fn index_entry<'a>(

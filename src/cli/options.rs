@@ -1,13 +1,14 @@
 //! The options, which may stand anywhere on the line.
 
 use std::ffi::OsString;
+use std::fmt::Display;
 use std::os::unix::ffi::OsStringExt;
 
 use lexopt::Arg;
 
 use super::quantity;
 use super::words::Spelling;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::host::Milliseconds;
 use crate::text::Inert;
 
@@ -31,6 +32,8 @@ pub enum Flag {
     Check,
     Prune,
     Unpin,
+    Cmdline,
+    Follow,
     Total,
     Exact,
     Replace,
@@ -44,7 +47,7 @@ pub enum Flag {
 }
 
 /// Each flag's long name and its letter. `rdma`'s own come first, and may be abbreviated.
-pub const FLAGS: [(Flag, &str, Option<char>); 26] = [
+pub const FLAGS: [(Flag, &str, Option<char>); 28] = [
     (Flag::Json, "json", Some('j')),
     (Flag::Pretty, "pretty", Some('p')),
     (Flag::Details, "details", Some('d')),
@@ -61,6 +64,8 @@ pub const FLAGS: [(Flag, &str, Option<char>); 26] = [
     (Flag::Check, "check", None),
     (Flag::Prune, "prune", None),
     (Flag::Unpin, "unpin", None),
+    (Flag::Cmdline, "cmdline", None),
+    (Flag::Follow, "follow", None),
     (Flag::Total, "total", None),
     (Flag::Exact, "exact", None),
     (Flag::Replace, "replace", None),
@@ -82,6 +87,21 @@ impl Flags {
         Self::of(&[Flag::Json, Flag::Pretty, Flag::Details, Flag::OneLine, Flag::Raw]);
     pub const ANY: Self = Self(u32::MAX);
     pub const RESULTS: Self = Self::of(&[Flag::Json, Flag::Pretty, Flag::Output]);
+    /// Those that this build has.
+    const BUILT: Self = match crate::IS_FULL {
+        true => Self::ANY,
+        false => Self::of(&[
+            Flag::Force,
+            Flag::Help,
+            Flag::Version,
+            Flag::DryRun,
+            Flag::Check,
+            Flag::Prune,
+            Flag::Cmdline,
+            Flag::Follow,
+            Flag::Wait,
+        ]),
+    };
     const WITH_VALUES: Self = Self::of(&[
         Flag::Batch,
         Flag::From,
@@ -109,8 +129,9 @@ impl Flags {
         Self(self.0 | Self::of(more).0)
     }
 
+    #[inline(always)]
     pub fn has(self, flag: Flag) -> bool {
-        self.0 >> flag as u32 & 1 != 0
+        (self.0 & Self::BUILT.0) >> flag as u32 & 1 != 0
     }
 }
 
@@ -143,6 +164,7 @@ impl Options {
         Self { is_rdma, ..Self::default() }
     }
 
+    #[inline(always)]
     pub fn has(&self, flag: Flag) -> bool {
         self.given.has(flag) || self.inherited.has(flag)
     }
@@ -153,6 +175,7 @@ impl Options {
     }
 
     /// Whether it stands on the line itself, and does not come from a batch.
+    #[inline(always)]
     pub fn is_given(&self, flag: Flag) -> bool {
         self.given.has(flag)
     }
@@ -204,6 +227,9 @@ impl Options {
                     Inert(written.as_bytes())
                 ));
             };
+            if !Flags::BUILT.has(flag) {
+                return Err(lacking(&format_args!("--{name}")));
+            }
             last = name;
             self.set(flag, &mut || match parser.value() {
                 Ok(value) if !value.is_empty() => Ok(value.into_vec()),
@@ -222,6 +248,8 @@ impl Options {
         }
         let value = value()?;
         match flag {
+            Flag::Wait => self.wait = quantity::duration("--wait", &value)?,
+            _ if !crate::IS_FULL => {}
             Flag::Batch => self.batch = Some(value),
             Flag::From => self.earlier_captures.extend(self.from.replace(value)),
             Flag::As => self.written_as = Some(value),
@@ -232,7 +260,6 @@ impl Options {
             Flag::Output => {
                 self.output = Some(value).filter(|path| path != b"-" && path != b"/dev/stdout")
             }
-            Flag::Wait => self.wait = quantity::duration("--wait", &value)?,
             Flag::Count => self.count = Some(quantity::count("--count", &value, 1, u64::MAX)?),
             Flag::Headroom => {
                 let percent = value.strip_suffix(b"%").unwrap_or(&value);
@@ -263,6 +290,10 @@ impl Options {
         }
         Ok(())
     }
+}
+
+pub fn lacking(what: &dyn Display) -> Error {
+    usage!("this small build lacks {what}: it has only plain show, set and apply")
 }
 
 fn fits(written: &str, flag: Flag, name: &str) -> bool {

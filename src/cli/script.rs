@@ -5,9 +5,13 @@ use std::ops::Range;
 
 use crate::error::Result;
 use crate::host::{Input, input_name};
+use crate::room;
 
 const MAX_LINE_LENGTH: usize = 64 * 1024;
 pub const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+
+/// The parameters of the kernel's command line count as lines from this number on.
+pub const FIRST_PARAMETER: u32 = 1 << 31;
 
 /// `FILE:LINE`
 pub struct Place<'a> {
@@ -17,7 +21,12 @@ pub struct Place<'a> {
 
 impl fmt::Display for Place<'_> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{}:{}", input_name(self.file), self.line)
+        match self.line.checked_sub(FIRST_PARAMETER) {
+            Some(before) => {
+                write!(f, "frmr's parameter {} on the kernel's command line", before + 1)
+            }
+            None => write!(f, "{}:{}", input_name(self.file), self.line),
+        }
     }
 }
 
@@ -96,6 +105,8 @@ impl<'a> Lines<'a> {
             if end - line.start > MAX_LINE_LENGTH {
                 return Err(usage!("{place}: the line is longer than {MAX_LINE_LENGTH} bytes"));
             }
+            // The words of a line take far more than their bytes.
+            room::ensure(end - line.start, 64)?;
             // Files that were joined have a byte-order mark in the middle too.
             let part = part.strip_prefix(BYTE_ORDER_MARK).unwrap_or(part);
             if !split_words(part, end, line).map_err(|error| error.at(&place))? {

@@ -10,6 +10,7 @@ use rustix::fs::OFlags;
 use rustix::io::Errno;
 
 use super::{Fact, Facts, Host, Lock, Milliseconds, Replacement, Stream, file, lock, processes};
+use crate::IS_FULL;
 use crate::error::Result;
 use crate::netlink::{Socket, Transport};
 use crate::text::{Text, parse_digits, parts, put};
@@ -42,6 +43,8 @@ impl Linux {
 impl Facts for Linux {
     fn look_up(&self, fact: Fact) -> Option<Vec<u8>> {
         match fact {
+            Fact::Comm(_) | Fact::Process(_) | Fact::Pinners | Fact::Holders(_) if !IS_FULL => None,
+            Fact::Cmdline => Some(own_parameters(&file::read_piece(b"/proc/cmdline", 0)?)),
             Fact::Comm(thread) => {
                 let mut comm = self.read_proc(thread, "comm")?;
                 comm.pop()?; // The kernel's newline.
@@ -85,7 +88,7 @@ impl Host for Linux {
     }
 
     fn replace(&self, path: &[u8], private: bool) -> Result<Replacement, Errno> {
-        Replacement::begin(self, path, private)
+        if IS_FULL { Replacement::begin(self, path, private) } else { Err(Errno::NOSYS) }
     }
 
     fn make_stdout_private(&self) {
@@ -135,6 +138,9 @@ impl Host for Linux {
     }
 
     fn side_by_side(&self, threads: usize, work: &(dyn Fn(&dyn Host) + Sync)) {
+        if !IS_FULL {
+            return work(self);
+        }
         thread::scope(|scope| {
             for _ in 1..threads.min(MAX_THREADS) {
                 // Without a new thread, the others do its share.
@@ -144,6 +150,27 @@ impl Host for Linux {
             work(self);
         });
     }
+}
+
+/// Double quotes hold spaces together, and what follows `--` is for init.
+fn own_parameters(cmdline: &[u8]) -> Vec<u8> {
+    let (mut own, mut word, mut is_quoted) = (Vec::new(), Vec::new(), false);
+    for &byte in cmdline {
+        if byte == b'"' {
+            is_quoted = !is_quoted;
+        } else if byte != b'\n' && (is_quoted || !byte.is_ascii_whitespace()) {
+            word.push(byte);
+        } else if word == b"--" {
+            break;
+        } else {
+            if word.starts_with(b"frmr.") {
+                word.push(b'\n');
+                own.extend_from_slice(&word);
+            }
+            word.clear();
+        }
+    }
+    own
 }
 
 fn descriptor(stream: Stream) -> BorrowedFd<'static> {

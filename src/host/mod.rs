@@ -46,6 +46,8 @@ pub enum Fact<'a> {
     Folder(&'a [u8]),
     /// The piece of a longer file with this number; empty after the end.
     Piece(&'a [u8], u32),
+    /// The parameters on the kernel's command line that start with `frmr.`, each on a line.
+    Cmdline,
     /// A line `PID BYTES LIMIT` for each process that has pinned memory under a limit.
     Pinners,
     /// The processes that have this file of `/dev/infiniband` open, each on a line.

@@ -8,6 +8,7 @@ use crate::host::{Fact, Facts};
 use crate::rdma::device::Device;
 use crate::rdma::uapi::attr;
 use crate::rdma::{Kernel, Query};
+use crate::room;
 use crate::text::{Short, parse_digits};
 
 /// Bounds the memory of a listing. With more threads than this, some are read again.
@@ -106,12 +107,14 @@ impl Totals {
 /// The totals of one device, in the order of their owners.
 pub struct Tally<'a> {
     pub totals: Vec<Totals>,
+    /// While it counts, only this many are in order, and an owner may stand twice after them.
+    sorted: usize,
     processes: ThreadCache<'a>,
 }
 
 impl<'a> Tally<'a> {
     pub fn new(facts: &'a dyn Facts) -> Self {
-        Self { totals: Vec::new(), processes: ThreadCache::new(facts, Fact::Process) }
+        Self { totals: Vec::new(), sorted: 0, processes: ThreadCache::new(facts, Fact::Process) }
     }
 
     /// Dumps these kinds of object, and adds them.
@@ -126,27 +129,40 @@ impl<'a> Tally<'a> {
             let Some(table) = object.table() else { continue };
             let decoder = Decoder::new(object, false);
             kernel.dump(Query::new(table, device, details), &mut |entry| {
-                decoder.decode(entry, &mut |row| {
-                    self.add(row);
-                    Ok(())
-                })
+                decoder.decode(entry, &mut |row| self.add(row))
             })?;
         }
-        Ok(())
+        self.sort()
     }
 
-    fn add(&mut self, row: &Row) {
+    fn sort(&mut self) -> Result {
+        self.totals.sort_unstable_by(|a, b| a.owner.cmp(&b.owner));
+        self.totals.dedup_by(|next, kept| {
+            let is_same = next.owner == kept.owner;
+            if is_same {
+                kept.counts.iter_mut().zip(&next.counts).for_each(|(count, more)| *count += more);
+                kept.bytes = kept.bytes.saturating_add(next.bytes);
+            }
+            is_same
+        });
+        self.sorted = self.totals.len();
+        room::ensure(self.sorted, 8 * size_of::<Totals>())
+    }
+
+    fn add(&mut self, row: &Row) -> Result {
         let owner = match (row.pid, row.cell(attr::KERN_NAME)) {
             // The kernel names the thread that made the object.
             (Some(thread), _) => Owner::Process(self.processes.process_of(thread)),
             (None, Cell::Module(name)) => Owner::Module(name.to_vec()),
             (None, _) => Owner::Nobody,
         };
-        let position = self.totals.partition_point(|totals| totals.owner < owner);
-        if self.totals.get(position).is_none_or(|totals| totals.owner != owner) {
-            self.totals.insert(position, Totals::empty(owner));
+        let sorted = self.totals.get(..self.sorted).unwrap_or_default();
+        let position =
+            sorted.binary_search_by(|it| it.owner.cmp(&owner)).unwrap_or(self.totals.len());
+        if position == self.totals.len() {
+            self.totals.push(Totals::empty(owner));
         }
-        let Some(totals) = self.totals.get_mut(position) else { return };
+        let Some(totals) = self.totals.get_mut(position) else { return Ok(()) };
         for (count, object) in totals.counts.iter_mut().zip(OWNED) {
             *count += u64::from(std::ptr::eq(object, row.object));
         }
@@ -157,5 +173,7 @@ impl<'a> Tally<'a> {
         {
             totals.bytes = totals.bytes.saturating_add(length);
         }
+        // Sorting only when the list has doubled keeps the time near linear.
+        if self.totals.len() > 2 * self.sorted { self.sort() } else { Ok(()) }
     }
 }

@@ -8,8 +8,15 @@ use crate::gather::Gather;
 use crate::rdma::device::Device;
 use crate::rdma::identity::{Function, Prospect};
 use crate::rdma::selector::Selector;
+use crate::room;
 use crate::settings::bind::Binding;
 use crate::settings::{Aging, Settings, Target};
+
+/// For all the devices together.
+const MAX_SETTINGS: usize = 1 << 18;
+
+/// Its wish, steps, events, pool and line of output, each in a list that may just have doubled.
+const BYTES_FOR_A_SETTING: usize = 2048;
 
 /// How far the pipeline goes.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -64,6 +71,7 @@ impl<'a> Run<'a> {
         self.binding.update(settings, devices);
         self.binding.bind(settings.targets.len(), scope.unwrap_or(&Selector::all()));
 
+        self.check_size()?;
         let prunes = self.request.prunes && !self.has_unknown_targets();
         let (mut jobs, mut visits) = (Vec::new(), Vec::new());
         for (device, targets) in self.binding.iter() {
@@ -95,6 +103,23 @@ impl<'a> Run<'a> {
             !report.events.is_empty() || report.error.is_some()
         });
         Ok(jobs)
+    }
+
+    fn check_size(&self) -> Result {
+        let mut total = 0;
+        for (_, targets) in self.binding.iter() {
+            for &target in self.in_scope(targets).unwrap_or_default() {
+                total +=
+                    self.request.settings.targets.get(target).map_or(0, |it| it.settings.len());
+            }
+        }
+        if total > MAX_SETTINGS {
+            return Err(usage!(
+                "the lines come to {total} settings on all the devices together, and the limit is \
+                 {MAX_SETTINGS}; give 'dev DEV' to do some at a time"
+            ));
+        }
+        room::ensure(total + self.devices().len(), BYTES_FOR_A_SETTING)
     }
 
     /// Takes in what the jobs have found.
@@ -135,14 +160,22 @@ impl<'a> Run<'a> {
 
     /// Whether a device or its pools may yet come and change the result.
     pub fn is_incomplete(&self) -> bool {
-        let is_awaited = |report: &Report| {
-            let was_asked_for = self.request.scope.is_some() && report.was_skipped();
-            (report.lacks_pools() || was_asked_for) && report.prospect != Prospect::Never
-                || report.failed_by(Cause::Removed)
-        };
         self.unknown_scope().is_some()
             || self.has_unknown_targets()
-            || self.reports.iter().any(is_awaited)
+            || self.reports.iter().any(|report| self.awaits(report))
+    }
+
+    /// Whether the report's device may yet get its pools.
+    pub fn awaits(&self, report: &Report) -> bool {
+        let was_asked_for = self.request.scope.is_some() && report.was_skipped();
+        (report.lacks_pools() || was_asked_for) && report.prospect != Prospect::Never
+            || report.failed_by(Cause::Removed)
+    }
+
+    /// Keeps the memory of an endless run flat.
+    pub fn forget_devices_that_have_gone(&mut self) {
+        let devices = &self.binding.devices;
+        self.reports.retain_mut(|report| devices.iter().any(|it| it.index == report.device.index));
     }
 
     /// Whether a line for several devices may be for this function, which has no device yet.

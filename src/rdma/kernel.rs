@@ -11,12 +11,17 @@ use super::table::{POOLS, Table, Visitor, each_entry};
 use super::uapi::{EVENT_GROUP, attr, command};
 use crate::error::{Cause, Error, Result};
 use crate::netlink::{Builder, Connection, Transport, flag, malformed};
+use crate::room;
 
 /// A table may come empty once or twice while datagrams grow. An entry too
 /// large for any datagram makes it come empty for ever.
 const MAX_EMPTY_TABLES: u32 = 8;
 
 const MAX_DEVICES: usize = 4096;
+
+/// The most that any command makes of one, in copies and in text.
+const BYTES_FOR_A_DEVICE: usize = 4096;
+const BYTES_FOR_A_POOL: usize = 1024;
 
 /// Which entries of one kind to ask a device for.
 #[derive(Clone, Copy)]
@@ -75,19 +80,24 @@ pub struct VerbsNode {
 /// What the kernel's error numbers mean for one change, and the way out.
 pub type Hints = &'static [(Errno, &'static str)];
 
-pub struct Kernel<'a>(Connection<'a>);
+pub struct Kernel<'a> {
+    connection: Connection<'a>,
+    /// The pools that callers may be holding since the devices were listed, and whose came last.
+    listed_pools: usize,
+    last_listed: Option<u32>,
+}
 
 impl<'a> Kernel<'a> {
     pub fn new(transport: &'a mut dyn Transport) -> Self {
-        Self(Connection::new(transport))
+        Self { connection: Connection::new(transport), listed_pools: 0, last_listed: None }
     }
 
     pub fn transport(&mut self) -> &mut dyn Transport {
-        self.0.transport()
+        self.connection.transport()
     }
 
     fn exchange(&mut self, request: Builder, visit: Visitor) -> Result {
-        self.0.exchange(request, visit).map_err(|error| match error.cause() {
+        self.connection.exchange(request, visit).map_err(|error| match error.cause() {
             Cause::Unopened(Errno::PROTONOSUPPORT | Errno::AFNOSUPPORT | Errno::NOSYS) => fatal!(
                 "this kernel has no RDMA support: load ib_core and the card's driver, \
                  or read a capture with --from FILE"
@@ -99,6 +109,7 @@ impl<'a> Kernel<'a> {
     }
 
     pub fn devices(&mut self) -> Result<Vec<Device>> {
+        (self.listed_pools, self.last_listed) = (0, None);
         let mut devices = Vec::<Device>::new();
         let request = Builder::new(command::GET, flag::REQUEST | flag::DUMP);
         let listed = self.exchange(request, &mut |message| {
@@ -110,7 +121,7 @@ impl<'a> Kernel<'a> {
             if devices.iter().all(|known| known.index != device.index) {
                 devices.push(device);
             }
-            Ok(())
+            room::ensure_growth(devices.len(), 2 * BYTES_FOR_A_DEVICE)
         });
         match listed {
             Err(error) if error.ends_command() => Err(error),
@@ -138,12 +149,12 @@ impl<'a> Kernel<'a> {
         if self.setting(attr::MONITOR_MODE)? != Some(1) {
             return Err(fatal!("this kernel sends no RDMA events: they need Linux 6.12 or later"));
         }
-        self.0.join(EVENT_GROUP)
+        self.connection.join(EVENT_GROUP)
     }
 
     /// Waits for events and visits them. False if some have been lost.
     pub fn next_events(&mut self, visit: Visitor) -> Result<bool> {
-        match self.0.listen(command::MONITOR, visit) {
+        match self.connection.listen(command::MONITOR, visit) {
             Err(error) if error.cause() == Cause::Aborted(Errno::NOBUFS) => Ok(false),
             heard => heard.map(|()| true),
         }
@@ -288,6 +299,10 @@ impl<'a> Kernel<'a> {
             pools.push(Pool::decode(entry)?);
             Ok(())
         })?;
+        if self.last_listed.replace(device.index) != Some(device.index) {
+            self.listed_pools += pools.len();
+        }
+        room::ensure(self.listed_pools.max(pools.len()), BYTES_FOR_A_POOL)?;
         super::pool::sort(&mut pools);
         pools.dedup_by_key(|pool| pool.key);
         Ok(pools)
@@ -306,7 +321,7 @@ impl<'a> Kernel<'a> {
     }
 
     fn no_privilege(&self, deed: &str) -> Error {
-        let way_out = match self.0.is_root() {
+        let way_out = match self.connection.is_root() {
             true => {
                 " in the machine's first user namespace, and this root process lacks that: \
                      run it outside its container, or give the container that capability"

@@ -1,6 +1,7 @@
 //! The settings file, and the line of `set`: parsing it, binding it to devices, and editing it.
 
 pub mod bind;
+pub mod cmdline;
 pub mod edit;
 pub mod parse;
 
@@ -38,6 +39,8 @@ pub struct Target {
     pub selector: Selector,
     pub first_line: u32,
     pub has_pins: bool,
+    /// The positions of its settings in [`Settings::list`].
+    pub settings: Vec<usize>,
 }
 
 #[derive(Debug, Default)]
@@ -61,14 +64,24 @@ impl Settings {
         let selector = device.unwrap_or_else(Selector::all);
         let known = self.targets.iter().rposition(|target| target.selector == selector);
         let target = known.unwrap_or(self.targets.len());
-        match self.targets.get_mut(target) {
-            Some(known) => known.has_pins |= has_pins,
-            None if target == MAX_TARGETS => {
-                return Err(usage!("more than {MAX_TARGETS} different devices"));
-            }
-            None => self.targets.push(Target { selector, first_line: line, has_pins }),
+        if target == MAX_TARGETS {
+            return Err(usage!("more than {MAX_TARGETS} different devices"));
         }
-        added.iter_mut().for_each(|setting| setting.target = target);
+        if known.is_none() {
+            self.targets.push(Target {
+                selector,
+                first_line: line,
+                has_pins,
+                settings: Vec::new(),
+            });
+        }
+        if let Some(known) = self.targets.get_mut(target) {
+            known.has_pins |= has_pins;
+            for (position, setting) in (first..).zip(added) {
+                setting.target = target;
+                known.settings.push(position);
+            }
+        }
         Ok(())
     }
 
@@ -88,14 +101,17 @@ impl Settings {
         self.targets.iter().map(|target| &target.selector)
     }
 
-    /// What holds for a device that these `targets` mean, in ascending order. The later line wins.
+    /// What holds for a device that these `targets` mean. The later line wins.
     pub fn for_device(&self, targets: &[usize]) -> DeviceSettings {
         let mut settings = DeviceSettings::default();
         let mut pins = Vec::new();
-        for (position, Setting { line, target, change, .. }) in self.list.iter().enumerate() {
+        for &position in
+            targets.iter().filter_map(|&it| self.targets.get(it)).flat_map(|it| &it.settings)
+        {
+            let Some(&Setting { line, ref change, .. }) = self.list.get(position) else { continue };
             match *change {
-                _ if targets.binary_search(target).is_err() => {}
-                Change::Aging { seconds } => settings.aging = Some(Aging { seconds, line: *line }),
+                Change::Aging { .. } if settings.aging.is_some_and(|later| later.line > line) => {}
+                Change::Aging { seconds } => settings.aging = Some(Aging { seconds, line }),
                 Change::Pin {
                     key: PoolKey { blocks, vendor_key, ats, access_flags, .. }, ..
                 } => {

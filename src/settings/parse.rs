@@ -5,6 +5,7 @@ use crate::cli::script::{Line, Lines, Place};
 use crate::cli::{Spelling, Words, quantity};
 use crate::error::Result;
 use crate::rdma::key::PoolKey;
+use crate::room;
 
 pub fn parse_set(words: &mut Words) -> Result<Settings> {
     let mut settings = Settings::default();
@@ -25,13 +26,14 @@ pub fn parse_file(
             let parsed = parse_line(&line.words, line.number, &mut settings);
             parsed.map_err(|error| error.at(&Place { file, line: line.number }))?;
         }
+        room::ensure_growth(line.number as usize, 256)?;
         visit(&line, settings.list.get(earlier..).unwrap_or_default());
     }
     Ok((settings, lines.into_text()))
 }
 
 /// The line may be a whole command, pasted from a shell.
-fn parse_line(all: &[Vec<u8>], line: u32, settings: &mut Settings) -> Result {
+pub fn parse_line(all: &[Vec<u8>], line: u32, settings: &mut Settings) -> Result {
     let mut words = Words::new(all, Spelling { prefixes: false, any_case: true });
     if words.take("frmr rdma").is_some() && words.peek("set").is_none() {
         words.spelling.prefixes = true;
@@ -65,8 +67,8 @@ fn add_line(words: &mut Words, line: u32, taken: usize, settings: &mut Settings)
                 Change::Pin { key, count: count as u32 }
             }
         };
-        settings.list.try_reserve(1).map_err(|_| fatal!("out of memory"))?;
         settings.list.push(Setting { line, target: 0, change, word });
+        room::ensure_growth(settings.list.len(), 1024)?;
     }
     settings.aim(first, line, device)
 }

@@ -16,7 +16,7 @@ use crate::rdma::uapi::{PORT_ACTIVE, attr};
 use crate::rdma::usage::Usage;
 use crate::settings::bind::Binding;
 use crate::settings::parse::parse_file;
-use crate::settings::{DEFAULT_FILE, LIMIT_MIB, Settings};
+use crate::settings::{DEFAULT_FILE, LIMIT_MIB, Settings, cmdline};
 use crate::text::{Inert, Size, parse_digits, parts, put};
 
 /// From this share of a limit on, in percent, it counts as near.
@@ -199,7 +199,9 @@ fn read_settings(examiner: &mut Examiner) -> Result<Settings> {
             }
         }
     }
-    Ok(parse_file(Lines::of_text(path, text), &mut |_, _| {})?.0)
+    let (mut settings, _) = parse_file(Lines::of_text(path, text), &mut |_, _| {})?;
+    let parameters = examiner.facts.look_up(Fact::Cmdline).unwrap_or_default();
+    cmdline::add(&parameters, &mut settings).map(|()| settings)
 }
 
 fn pins(examiner: &mut Examiner, survey: &Survey, settings: &Settings, binding: &Binding) {

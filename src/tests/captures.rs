@@ -174,6 +174,28 @@ fn a_capture_that_is_cut_short_is_refused() {
 }
 
 #[test]
+fn a_capture_that_has_lost_a_packet_is_refused() {
+    let file = busy_machine().run("capture").stdout;
+    for packet in datagrams(&file) {
+        let without = [&file[..packet.start - PACKET_HEADERS_SIZE], &file[packet.end..]].concat();
+        assert_eq!(replay_bytes(&without).says(1, &["capture"]).out(), "");
+    }
+}
+
+#[test]
+fn joined_captures_are_refused_and_padding_is_not() {
+    for file in [busy_machine().run("capture").stdout, capture_bytes("version-1")] {
+        let second_packet = datagrams(&file)[0].end;
+        for start in [&file[..], &file[..second_packet]] {
+            replay_bytes(&[start, &file[FILE_HEADER_SIZE..]].concat()).says(1, &["more than one"]);
+        }
+        for padding in [&b"\n"[..], b"\r\n", &[0x1a; 127], &[0; 511]] {
+            assert_eq!(replay_bytes(&[&file, padding].concat()).ok(), replay_bytes(&file).ok());
+        }
+    }
+}
+
+#[test]
 fn a_file_of_another_kind_is_refused() {
     let altered = |offset: usize, byte| {
         let mut file = capture_bytes("details");
@@ -181,7 +203,9 @@ fn a_file_of_another_kind_is_refused() {
         replay_bytes(&file)
     };
     replay_bytes(b"").says(1, &["not a classic pcap"]);
-    replay_bytes(b"\x0a\x0d\x0d\x0a: the start of pcapng").says(1, &["not a classic pcap"]);
+    replay_bytes(b"\x0a\x0d\x0d\x0a: the start of pcapng").says(1, &["editcap -F pcap"]);
+    replay_bytes(b"\x1f\x8b\x08: the start of gzip").says(1, &["gunzip"]);
+    replay_bytes(b"1MOyoQIABAAAAAAAAAAAAP//AAD9AAAA\n").says(1, &["base64 -d"]);
     altered(20, 1).says(1, &["link type 1", "frmr capture"]);
     let first_datagram = FILE_HEADER_SIZE + PACKET_HEADERS_SIZE;
     altered(first_datagram + 20, 3).says(1, &["newer"]);

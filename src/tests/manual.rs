@@ -57,7 +57,7 @@ fn names_are_unique_and_fields_fit_a_row() {
 
 #[test]
 fn the_manual_has_every_command() {
-    for command in &COMMANDS {
+    for command in COMMANDS {
         let name = command.name;
         let manual = page(if RDMA_COMMANDS.contains(&name) { "frmr-rdma" } else { "frmr" });
         assert!(has_words(section(&manual, ".Sh SYNOPSIS", ".Sh"), &[".Cm", name]), "{name}");
@@ -110,7 +110,7 @@ fn the_manual_has_every_metric() {
 fn the_help_has_every_command_option_object_and_field() {
     let help = |topic: &str| Machine::new([]).run(&format!("help {topic}")).ok().to_string();
     let mut all = help("");
-    for command in &COMMANDS {
+    for command in COMMANDS {
         assert!(help("").contains(&format!("\n  {} ", command.name)), "{}", command.name);
         assert!(help(command.name).contains(&format!("Usage: frmr {}", command.name)));
         all += &help(command.name);
@@ -140,5 +140,23 @@ fn the_help_fits_a_console() {
     for topic in objects().iter().map(|object| object.name).chain(commands).chain([""]) {
         let help = Machine::new([]).run(&format!("help {topic}"));
         assert_eq!(help.ok().lines().find(|line| line.len() > 80), None);
+    }
+}
+
+#[test]
+fn each_help_ends_in_examples_that_parse() {
+    for topic in COMMANDS.iter().map(|command| command.name).chain([""]) {
+        let help = Machine::new([]).run(&format!("help {topic}"));
+        let (_, examples) = help.ok().split_once("\nExamples:\n").unwrap();
+        assert!(!examples.is_empty(), "{topic}");
+        for example in examples.lines() {
+            let line = example.trim().strip_prefix("frmr ").unwrap().split("  ").next().unwrap();
+            // The parser takes all the words before it looks at the options.
+            Machine::new([]).run(&format!("{line} --unpin --exact")).err().lines().for_each(
+                |error| {
+                    assert!(error.contains("does not go with"), "{line}: {error}");
+                },
+            );
+        }
     }
 }

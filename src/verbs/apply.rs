@@ -1,10 +1,12 @@
 //! `apply`: the whole pipeline, again and again while it waits for devices.
 
-use super::{Context, OutputUse, Runner, Verb, runner};
+use super::{Context, OutputUse, Runner, Verb, follow, runner};
+use rustix::io::Errno;
+
 use crate::cli::script::Lines;
 use crate::cli::{Flag, Flags, Options, Spelling, Words};
 use crate::error::{Result, Status};
-use crate::host::{self, Milliseconds};
+use crate::host::{self, Fact, Milliseconds};
 use crate::pools::event::{Event, Outcome, Report};
 use crate::pools::job::{CAREFUL, Manner};
 use crate::pools::plan::Intent;
@@ -14,22 +16,24 @@ use crate::rdma::device::Device;
 use crate::rdma::identity::{Function, function_to_come};
 use crate::rdma::selector::Selector;
 use crate::settings::parse::parse_file;
-use crate::settings::{DEFAULT_FILE, LIMIT_MIB};
+use crate::settings::{DEFAULT_FILE, LIMIT_MIB, Settings, cmdline};
 
-const POLL: Milliseconds = 50;
+pub const POLL: Milliseconds = 50;
 
 pub static VERB: Verb = Verb {
     name: "apply",
     spelling: Spelling::WHOLE,
     purpose: "make the pools match a settings file",
     usage: "[FILE | -] [dev DEV] [--dry-run] [--check] [--prune]\n                  \
-        [--wait DURATION]\n\n\
+        [--wait DURATION] [--cmdline] [--follow]\n\n\
         FILE is /etc/rdma/frmr.conf unless given, with one 'set' on each line.\n  \
         dev DEV     leave the other devices, and the lines for them, alone\n  \
         --dry-run   print the plan\n  \
         --check     change nothing, and exit 3 if the pins differ\n  \
         --prune     also unpin what the file does not name\n  \
         --wait      wait this long, at most, for devices and their pools\n  \
+        --cmdline   also take frmr.set= and frmr.off from the kernel's command line\n  \
+        --follow    stay, and give each device its settings whenever it appears\n  \
         --force     pin even if the tables take more than half of the memory\n  \
         --json      print the results as one object\n  \
         --from      with --dry-run or --check, read the pools from a capture\n",
@@ -40,6 +44,8 @@ pub static VERB: Verb = Verb {
         Flag::Prune,
         Flag::Wait,
         Flag::Force,
+        Flag::Cmdline,
+        Flag::Follow,
     ]),
     output: OutputUse::Replace,
     has_results: true,
@@ -55,6 +61,12 @@ fn parse(words: &mut Words, options: &Options) -> Result<Runner> {
         (false, true) => Stage::DryRun,
         (false, false) => options.refuse_capture().map(|()| Stage::Live)?,
     };
+    if options.has(Flag::Follow) {
+        options.allow(
+            "--follow",
+            Flags::of(&[Flag::Follow, Flag::Cmdline, Flag::Prune, Flag::Wait, Flag::Force]),
+        )?;
+    }
     runner(move |context, options| apply(context, &file, scope.as_ref(), stage, options))
 }
 
@@ -65,17 +77,33 @@ fn apply(
     stage: Stage,
     options: &Options,
 ) -> Result {
-    let (settings, _) =
-        &parse_file(Lines::new(context.open(file, LIMIT_MIB)?, true), &mut |_, _| {})?;
+    let Some(settings) = &read_settings(context, file, options)? else {
+        return match options {
+            // An init that restarts it must not do so again and again.
+            _ if options.has(Flag::Follow) => loop {
+                context.host.sleep(u32::MAX.into());
+            },
+            _ if options.is_given(Flag::Json) => {
+                context.put_results(options, &mut |json| {
+                    render::json::put_reports(json, &[], stage, &mut |_| {})
+                });
+                Ok(())
+            }
+            _ => Ok(()),
+        };
+    };
     let prunes = options.has(Flag::Prune);
     let mut run = Run::new(Request { settings, file, scope, intent: Intent::Apply, stage, prunes });
-    let is_json = context.gather_errors(options);
+    if options.has(Flag::Follow) {
+        return follow::follow(context, &mut run, options);
+    }
+    let is_json = options.is_given(Flag::Json) && context.gather_errors(options);
     // Nothing ever appears in a capture.
     let deadline = context.host.now() + if options.has(Flag::From) { 0 } else { options.wait };
     let ended = loop {
         let time_left = deadline.saturating_sub(context.host.now());
         match context.identified_devices(&mut settings.selectors().chain(scope)) {
-            Ok(devices) => match pass(context, &mut run, devices, options) {
+            Ok(devices) => match pass(context, &mut run, devices, options).map(drop) {
                 Ok(())
                     if time_left > 0 && (run.is_incomplete() || late(context, &run).is_some()) => {}
                 ended => break ended,
@@ -113,6 +141,40 @@ fn apply(
     Ok(())
 }
 
+/// `None` if the kernel's command line leaves nothing to do.
+fn read_settings(
+    context: &mut Context,
+    file: &[u8],
+    options: &Options,
+) -> Result<Option<Settings>> {
+    let (mut parameters, mut settings) = (Vec::new(), Settings::default());
+    if options.has(Flag::Cmdline) {
+        match context.facts.look_up(Fact::Cmdline) {
+            Some(own) => parameters = own,
+            None => context.say(&"warning: cannot read /proc/cmdline, so only the file counts"),
+        }
+    }
+    if cmdline::is_off(&parameters) {
+        context.say(&"frmr.off is on the kernel's command line, so nothing is applied");
+        return Ok(None);
+    }
+    // A network boot may have no file.
+    let has_file = match context.open(file, LIMIT_MIB) {
+        Err(_)
+            if options.has(Flag::Cmdline)
+                && matches!(context.host.open(file), Err(Errno::NOENT)) =>
+        {
+            false
+        }
+        input => {
+            (settings, _) = parse_file(Lines::new(input?, true), &mut |_, _| {})?;
+            true
+        }
+    };
+    cmdline::add(&parameters, &mut settings)?;
+    Ok((has_file || !settings.list.is_empty()).then_some(settings))
+}
+
 /// A function on the bus that has no device yet, and that a line may be for.
 fn late(context: &Context, run: &Run) -> Option<Function> {
     function_to_come(context.facts, run.devices(), &|function| run.may_be_for(function))
@@ -147,7 +209,13 @@ pub fn advance(
     Ok(first)
 }
 
-fn pass(context: &mut Context, run: &mut Run, devices: Vec<Device>, options: &Options) -> Result {
+/// Like [`advance`], and prints the changes.
+pub fn pass(
+    context: &mut Context,
+    run: &mut Run,
+    devices: Vec<Device>,
+    options: &Options,
+) -> Result<usize> {
     let first = advance(context, run, devices, &CAREFUL, options)?;
     for report in run.reports.get(first..).unwrap_or_default() {
         render::text::say_notices(report, &run.request, false, &mut |notice| context.say(notice));
@@ -160,7 +228,7 @@ fn pass(context: &mut Context, run: &mut Run, devices: Vec<Device>, options: &Op
             );
         }
     }
-    Ok(())
+    Ok(first)
 }
 
 /// Tells of what was not done, and sets the exit status.

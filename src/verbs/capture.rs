@@ -53,7 +53,7 @@ fn capture(context: &mut Context, options: &Options) -> Result {
         context.carry_on(device, saved)?;
     }
     note_status(context, &mut devices);
-    capture::end(&mut context.output.buffer, context.host);
+    capture::end(&mut context.output, context.host);
     Ok(())
 }
 

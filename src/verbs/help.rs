@@ -1,6 +1,7 @@
 //! Help for each command, and for each object from its table of fields.
 
-use super::{Context, OutputUse, Runner, VERBS, Verb};
+use super::{Context, OutputUse, Runner, VERBS, Verb, small};
+use crate::IS_FULL;
 use crate::cli::{Flags, Options, Spelling, Words};
 use crate::error::Result;
 use crate::listing::field::Object;
@@ -56,6 +57,42 @@ There is no need to work keys out. For 4,000 buffers of 2 MiB:
   frmr suggest regions 4000 2M,relaxed | frmr apply -
 ";
 
+/// A verb's help ends in the lines that use it, and the overview in the first four.
+const EXAMPLES: &str = "\
+frmr status                            what is wrong, and what to run next
+frmr show                              the pools
+frmr set aging 120                     keep idle handles for 120 s or more
+frmr link                              whether the ports are up
+frmr -t show mr mrlen 1M-              regions from 1 MiB up, as a table
+frmr set dev pf pinned 0:10:0:0 500    keep 500 handles of 16 blocks
+frmr watch --total                     count the handles that are created
+frmr watch owner                       find who leaks objects
+frmr metrics --output frmr.prom        write a file for node_exporter
+frmr capture --output state.pcap       save the state
+frmr status --from state.pcap          read a capture, on any machine
+frmr suggest --output frmr.conf        learn from the workload that has run
+frmr suggest regions 4000 2M,relaxed   pins for 4,000 buffers of 2 MiB
+frmr save --output frmr.conf           keep the present pins
+frmr apply --dry-run                   see what the file would change
+frmr apply --cmdline --wait 10         in an initramfs
+frmr flush --dry-run                   see what would be freed
+frmr dev set mlx5_0 name rail0         rename a device
+frmr link add rxe0 type rxe netdev eth0
+frmr resource show qp link mlx5_0/1    the queue pairs of a port
+frmr system set netns exclusive        let namespaces own devices
+frmr statistic show link mlx5_0/1      the counters of a port
+frmr monitor --count 1                 wait for the next event
+frmr help key                          how to read a pool's key
+";
+
+const SMALL_EXAMPLES: &str = "\
+frmr show
+frmr set aging 120
+frmr set dev pf pinned 0:10:0:0 500
+frmr apply --cmdline --wait 10
+frmr help apply
+";
+
 enum Topic {
     Overview,
     Key,
@@ -82,17 +119,18 @@ impl Topic {
     fn parse(words: &mut Words) -> Result<Self> {
         let mut topic = Self::Overview;
         while !words.is_empty() && !matches!(topic, Self::Command(verb) if verb.name == "set") {
-            if matches!(topic, Self::Overview) && words.peek("key").is_some() {
+            if IS_FULL && matches!(topic, Self::Overview) && words.peek("key").is_some() {
                 topic = Self::Key;
                 break;
             }
-            if let Some(object) = take_object(words) {
+            if IS_FULL && let Some(object) = take_object(words) {
                 topic = Self::Object(object);
                 break;
             }
             match VERBS.iter().find(|verb| words.spelt(verb.spelling).peek(verb.name).is_some()) {
                 Some(verb) if matches!(topic, Self::Overview) => topic = Self::Command(verb),
                 Some(_) => break,
+                None if !IS_FULL => return Err(small::lacks(words)),
                 None if matches!(topic, Self::Overview) => {
                     let verbs = VERBS.iter().map(|verb| verb.name);
                     return Err(words.expected(&mut verbs.chain(objects().map(|it| it.name))));
@@ -133,8 +171,10 @@ impl Topic {
                 for command in VERBS {
                     put_item(text, command.name, 10, command.purpose);
                 }
-                text.put(OPTIONS);
+                text.put(if IS_FULL { OPTIONS } else { "\nThis is the small build of frmr.\n" });
+                put_examples(text, "");
             }
+            Self::Key | Self::Object(_) if !IS_FULL => {}
             Self::Key => text.put(KEY),
             Self::Command(command) => {
                 put!(
@@ -144,14 +184,17 @@ impl Topic {
                     command.purpose,
                     command.usage
                 );
-                for object in objects().filter(|_| command.name == "show") {
+                for object in objects().filter(|_| IS_FULL && command.name == "show") {
                     put_item(text, object.name, 10, object.help);
                 }
-                for object in machine::OBJECTS.iter().filter(|it| it.name.starts_with(command.name))
+                for object in machine::OBJECTS
+                    .iter()
+                    .filter(|it| IS_FULL && it.name.starts_with(command.name))
                 {
                     put!(text, "\nThe fields of '{}':\n", object.name);
                     put_fields(text, object);
                 }
+                put_examples(text, command.name);
             }
             Self::Object(object) => {
                 let device = if object.on_port() { "link DEV[/PORT]" } else { "dev DEV" };
@@ -169,6 +212,17 @@ impl Topic {
                 });
                 put_fields(text, object);
             }
+        }
+    }
+}
+
+fn put_examples(text: &mut Vec<u8>, verb: &str) {
+    text.put("\nExamples:\n");
+    let examples = if IS_FULL { EXAMPLES } else { SMALL_EXAMPLES };
+    for (position, line) in parts(examples.as_bytes(), b'\n').enumerate() {
+        let used = parts(line, b' ').skip(1).find(|word| !word.starts_with(b"-"));
+        if used.is_some_and(|used| used == verb.as_bytes() || verb.is_empty() && position < 4) {
+            put!(text, "  {}\n", Inert(line));
         }
     }
 }

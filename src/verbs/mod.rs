@@ -11,6 +11,7 @@ mod counting;
 mod dev;
 mod draft;
 mod flush;
+mod follow;
 mod help;
 mod link;
 mod merge;
@@ -21,6 +22,7 @@ mod resource;
 mod save;
 mod set;
 mod show;
+mod small;
 mod statistic;
 mod status;
 mod suggest;
@@ -29,6 +31,7 @@ mod watch;
 
 use context::{Context, say};
 
+use crate::IS_FULL;
 use crate::capture::{Capture, Replay};
 use crate::cli::{Flag, Flags, Options, Spelling, Words};
 use crate::error::{Cause, Error, Result, Status};
@@ -40,7 +43,10 @@ use crate::pools::render;
 use crate::rdma::Kernel;
 use crate::text::{Inert, parts};
 
-pub static VERBS: [&Verb; 17] = [
+pub const VERBS: &[&Verb] =
+    if IS_FULL { &ALL_VERBS } else { &[&small::SHOW, &set::VERB, &apply::VERB, &help::VERB] };
+
+const ALL_VERBS: [&Verb; 17] = [
     &status::VERB,
     &show::VERB,
     &set::VERB,
@@ -118,11 +124,11 @@ fn parse(arguments: Vec<Vec<u8>>, options: &mut Options, verb: &mut &Verb) -> Re
     if options.has(Flag::Version) {
         return runner(help::version);
     }
-    if options.has(Flag::Help) || words.is_empty() && options.batch.is_none() {
+    if options.has(Flag::Help) || words.is_empty() && !options.has(Flag::Batch) {
         return Ok(help::about(words));
     }
     *verb = match words.rest().first() {
-        _ if options.batch.is_none() => take_verb(&mut words, options.is_rdma)?,
+        _ if !options.has(Flag::Batch) => take_verb(&mut words, options.is_rdma)?,
         None => &batch::VERB,
         Some(word) => {
             let word = Inert(word);
@@ -143,8 +149,11 @@ fn take_verb(words: &mut Words, is_rdma: bool) -> Result<&'static Verb> {
         let spelling = if is_rdma && verb.name == "help" { Spelling::RDMA } else { verb.spelling };
         words.spelt(spelling).peek(verb.name).is_some() && !is_ambiguous
     };
-    let Some(verb) = VERBS.iter().copied().chain([&complete::VERB]).find(fits) else {
-        return Err(words.expected(&mut VERBS.iter().map(|verb| verb.name)));
+    let verb = match VERBS.iter().copied().find(fits) {
+        Some(verb) => verb,
+        None if !IS_FULL => return Err(small::lacks(words)),
+        None if fits(&&complete::VERB) => &complete::VERB,
+        None => return Err(words.expected(&mut VERBS.iter().map(|verb| verb.name))),
     };
     words.skip();
     words.spelling = verb.spelling;
@@ -154,11 +163,13 @@ fn take_verb(words: &mut Words, is_rdma: bool) -> Result<&'static Verb> {
 /// Connects a command to the kernel or a capture, and to stdout or a file.
 fn start(verb: &Verb, runner: Runner, options: &Options, host: &dyn Host) -> Result<Status> {
     let mut output = Output::new(host);
-    if let Some(path) = options.output.as_ref().filter(|_| verb.output != OutputUse::None) {
+    if let Some(path) =
+        options.output.as_ref().filter(|_| IS_FULL && verb.output != OutputUse::None)
+    {
         output.redirect(path, verb.output == OutputUse::Private)?;
     }
     let (mut file, mut socket, mut capture) = (Vec::new(), host.transport(), None);
-    if let Some(path) = &options.from {
+    if let Some(path) = options.from.as_ref().filter(|_| IS_FULL) {
         let input = Input::open(host, path, crate::capture::LIMIT_MIB)?;
         output.spare(&input)?;
         capture = Some(Capture::load(input, &mut file)?);

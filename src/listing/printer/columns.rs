@@ -41,7 +41,9 @@ impl Columns {
     }
 
     fn add(&mut self, output: &mut Output, line: &[u8]) {
-        if self.held.len() + line.len() > HELD_BYTES {
+        if self.held.len() + line.len() > HELD_BYTES
+            || self.held.try_reserve(line.len() + 1).is_err()
+        {
             self.flush(output);
         }
         self.needs_header |= self.table.measure(line);

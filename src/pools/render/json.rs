@@ -1,6 +1,7 @@
 //! Events for programs. The manual lists the words of `result` and `reason`.
 
 use super::is_carried_out;
+use crate::cli::script::FIRST_PARAMETER;
 use crate::output::json::Json;
 use crate::pools::cost;
 use crate::pools::event::{Event, Outcome, Refusal, Remedy, Report, any_event};
@@ -125,7 +126,7 @@ fn put_change(json: &mut Json, key: Option<&PoolKey>, from: Option<u64>, to: u32
 }
 
 fn put_verdict(json: &mut Json, line: u32, (result, reason): (&str, Option<&str>)) {
-    if line > 0 {
+    if (1..FIRST_PARAMETER).contains(&line) {
         json.number("line", Some(line.into()));
     }
     json.string("result", Some(result.as_bytes()));

@@ -4,6 +4,7 @@ use std::fmt::{self, Display, Formatter};
 
 use rustix::io::Errno;
 
+use crate::cli::script::FIRST_PARAMETER;
 use crate::error::Reason;
 use crate::pools::event::{Hindrance, Refusal, Remedy};
 use crate::text::Size;
@@ -65,7 +66,7 @@ impl Display for Why<'_> {
             ),
             Refusal::Conflict(other) => {
                 write!(f, "'pinned {} {}'", other.key, other.count)?;
-                if other.line > 0 {
+                if (1..FIRST_PARAMETER).contains(&other.line) {
                     write!(f, " on line {}", other.line)?;
                 }
                 f.write_str(" lands on the same pool; keep one of the two")

@@ -186,6 +186,7 @@ impl Facts for Machine {
             }
             Fact::Piece(path, 0) => self.look_up(Fact::File(path)),
             Fact::Piece(..) => Some(Bytes::new()),
+            Fact::Cmdline => self.look_up(Fact::File(b"parameters")),
             Fact::Pinners => self.look_up(Fact::File(b"pinners")),
             Fact::Holders(node) => self.look_up(Fact::File(node)),
             Fact::Memory => Some(self.memory.to_string().into()),
