@@ -78,8 +78,8 @@ impl Object {
 }
 
 pub struct Field {
-    pub name: &'static str,
-    pub help: &'static str,
+    /// `NAME: HELP`
+    pub description: &'static str,
     /// 0 for a field that frmr works out itself.
     pub attribute: u16,
     pub kind: Kind,
@@ -87,12 +87,28 @@ pub struct Field {
 }
 
 impl Field {
+    #[inline(never)]
+    fn halves(&self) -> (&'static str, &'static str) {
+        let colon = self.description.bytes().take_while(|&byte| byte != b':').count();
+        let (name, rest) = self.description.split_at_checked(colon).unwrap_or_default();
+        (name, rest.get(2..).unwrap_or_default())
+    }
+
+    #[inline(never)]
+    pub fn name(&self) -> &'static str {
+        self.halves().0
+    }
+
+    pub fn help(&self) -> &'static str {
+        self.halves().1
+    }
+
     /// A table has no room for a name that is far longer than its values.
     pub fn heading(&self) -> &'static str {
         match self.kind {
             Kind::Named(Names::MigrationState) => "mig",
             _ if self.attribute == attr::DEV_DIM => "dim",
-            _ => self.name,
+            _ => self.name(),
         }
     }
 }

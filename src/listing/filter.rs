@@ -13,8 +13,8 @@ use crate::rdma::access;
 use crate::rdma::key::PoolKey;
 use crate::text::{BadNumber, Inert, cut, parse_number, parts};
 
-/// No enumeration has a name for a higher value.
-const LAST_NAMED: u64 = 0x13f;
+/// No enumeration has a name for this value or a higher one.
+const FIRST_UNNAMED: u64 = 0x140;
 
 /// A row passes if it meets every condition.
 #[derive(Default)]
@@ -31,7 +31,6 @@ struct Condition {
 enum Accepted {
     /// Ascending, and no two touch.
     Numbers(Vec<Range>),
-    Keys(Vec<PoolKey>),
     /// Every one of these access flags, or none at all for 0.
     Flags(u32),
     /// As written, with commas between them.
@@ -58,7 +57,7 @@ impl Filter {
             | Kind::Ranges
             | Kind::List(List::QueuePairs) => {
                 let mut ranges =
-                    parse_ranges(value, as_rdma).map_err(|error| error.at(&field.name))?;
+                    parse_ranges(value, as_rdma).map_err(|error| error.at(&field.name()))?;
                 // A field has one list of numbers, so that narrowing has one list to follow.
                 if let Some(earlier) = self.numbers(column) {
                     let later = std::mem::take(&mut ranges);
@@ -70,11 +69,8 @@ impl Filter {
                 Accepted::Numbers(ranges)
             }
             Kind::Key => {
-                let mut keys = Vec::new();
-                for key in parts(value, b',') {
-                    keys.push(PoolKey::parse_any(key)?);
-                }
-                Accepted::Keys(keys)
+                parts(value, b',').try_for_each(|key| PoolKey::parse_any(key).map(drop))?;
+                Accepted::Words(value.to_vec())
             }
             _ => Accepted::Words(value.to_vec()),
         };
@@ -94,14 +90,14 @@ impl Filter {
             for word in parts(words, b',') {
                 let has = |cell| has_word(word, field.kind, &cell);
                 let is_known = match field.kind {
-                    Kind::Named(_) | Kind::Switch => (0..=LAST_NAMED).map(Cell::Number).any(has),
+                    Kind::Named(_) | Kind::Switch => (0..FIRST_UNNAMED).map(Cell::Number).any(has),
                     Kind::DriverText => {
                         has(Cell::Text(b"explicit")) || has(Cell::Text(b"implicit"))
                     }
                     _ => true,
                 };
                 if !is_known {
-                    let Field { name, help, .. } = field;
+                    let (name, help) = (field.name(), field.help());
                     say(&format_args!("warning: '{}' is no value of {name} ({help})", Inert(word)));
                 }
             }
@@ -177,9 +173,6 @@ impl Condition {
             (Accepted::Numbers(accepted), Cell::Ranges(ranges)) => {
                 ranges.each(&mut |range| intersect(range, accepted, &mut |_| found = true));
             }
-            (Accepted::Keys(keys), Cell::Key(key)) => {
-                found = keys.iter().any(|listed| *listed == *key || *listed == key.public())
-            }
             (&Accepted::Flags(flags), &Cell::Number(number)) => {
                 found = if flags == 0 { number == 0 } else { number as u32 & flags == flags }
             }
@@ -192,7 +185,7 @@ impl Condition {
 
 /// The whole list is tried too, since a name may hold a comma.
 fn is_listed(words: &[u8], word: &[u8]) -> bool {
-    parts(words, b',').chain([words]).any(|listed| listed.eq_ignore_ascii_case(word))
+    words.eq_ignore_ascii_case(word) || parts(words, b',').any(|it| it.eq_ignore_ascii_case(word))
 }
 
 /// A cell answers to its word in text and to its word in JSON.
@@ -200,6 +193,10 @@ fn has_word(words: &[u8], kind: Kind, cell: &Cell) -> bool {
     let (mut text, mut found) = (Vec::new(), false);
     match (kind, cell) {
         (_, Cell::Absent) => return false,
+        (_, Cell::Key(key)) => {
+            let is_key = |listed| listed == *key || listed == key.public();
+            return parts(words, b',').any(|word| PoolKey::parse_any(word).is_ok_and(is_key));
+        }
         (Kind::List(list), _) => {
             each_item(list, cell, &mut |name, _| found |= is_listed(words, name))
         }

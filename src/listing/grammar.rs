@@ -2,15 +2,16 @@
 
 use crate::cli::{Flag, Options, Spelling, Words, quantity};
 use crate::error::{Error, Result};
+use crate::gather::Gather;
 use crate::listing::field::{Layout, Object, Source};
 use crate::listing::filter::Filter;
-use crate::listing::objects::{DUMPED, OWNER, POOLS, SUMMARY};
+use crate::listing::objects::{DUMPED, POOLS, SHOWN, SUMMARY};
 use crate::listing::printer::Style;
 use crate::rdma::selector::Selector;
-use crate::text::{Inert, add_to_list, cut};
+use crate::text::{Inert, add_to_list, cut, parts};
 
 /// `rdma` does not filter by these, so a prefix means one of them only if it means nothing else.
-const NEW_FILTERS: [&str; 4] = ["comm", "counter", "process", "unsafe_global_rkey"];
+const NEW_FILTERS: &[u8] = b"comm counter process unsafe_global_rkey";
 
 pub struct Listing {
     pub object: &'static Object,
@@ -35,7 +36,7 @@ impl Listing {
     pub fn check(&self, options: &Options) -> Result {
         let by_id = usize::from(self.filter.single_id(self.object).is_some());
         if self.is_raw(options) && self.filter.len() > by_id {
-            let id = self.object.fields.first().map_or("", |field| field.name);
+            let id = self.object.fields.first().map_or("", |field| field.name());
             return Err(usage!(
                 "a raw dump has no fields to filter by; it takes a device and one {id}"
             ));
@@ -45,9 +46,8 @@ impl Listing {
 
     /// The error for a lone word that turned out to name no device either.
     pub fn unknown_word(&self, devices: &[u8]) -> Error {
-        let words = [self.device.0.clone()];
-        let error = Words::new(&words, Spelling::RDMA)
-            .expected(&mut DUMPED.iter().map(|object| rdma_name(object)));
+        let error =
+            expected_object(&Words::new(std::slice::from_ref(&self.device.0), Spelling::RDMA));
         usage!(
             "{error}, or a device: {}",
             Inert(if devices.is_empty() { b"there are none" } else { devices })
@@ -56,11 +56,15 @@ impl Listing {
 }
 
 pub fn objects() -> impl Iterator<Item = &'static Object> {
-    DUMPED.iter().rev().copied().chain([&SUMMARY, &OWNER])
+    SHOWN.iter().copied()
 }
 
 fn rdma_name(object: &Object) -> &'static str {
     if matches!(object.source, Source::Pools) { "frmr_pools" } else { object.name }
+}
+
+fn expected_object(words: &Words) -> Error {
+    words.expected(&mut DUMPED.iter().map(|object| rdma_name(object)))
 }
 
 /// Takes the name of an object, if one is next.
@@ -72,74 +76,69 @@ pub fn take_object(words: &mut Words) -> Option<&'static Object> {
     named.inspect(|_| words.skip())
 }
 
-pub fn parse_show(words: &mut Words) -> Result<Listing> {
-    if let Some(object) = take_object(words) {
-        return parse_filters(words, object);
+pub fn parse_show(words: &mut Words) -> Result<Box<Listing>> {
+    let object = take_object(words);
+    if object.is_none() && !words.is_empty() && fitting_filter_words(words, &POOLS).is_empty() {
+        let mut names = objects().map(|object| object.name).gather();
+        names.extend_from_slice(&filter_words(&POOLS));
+        return Err(words.expected(&mut names.iter().copied()));
     }
-    if !words.is_empty() && filter_words(&POOLS).all(|name| words.peek(name).is_none()) {
-        return Err(
-            words.expected(&mut objects().map(|object| object.name).chain(filter_words(&POOLS)))
-        );
-    }
-    parse_filters(words, &POOLS)
+    parse_filters(words, object.unwrap_or(&POOLS))
 }
 
-pub fn parse_resource_show(words: &mut Words) -> Result<Listing> {
-    let lone_word = match words.rest() {
-        [word] => Some(word.clone()),
-        _ => None,
-    };
-    let mut listing = match (take_object(words), &lone_word) {
-        (Some(object), _) => parse_filters(words, object)?,
-        (None, Some(device)) => {
-            words.offer_value("dev");
-            words.skip();
-            Listing { device: Selector(device.clone()), ..parse_filters(words, &SUMMARY)? }
-        }
-        (None, None) if words.is_empty() || words.peek("dev").is_some() => {
-            parse_filters(words, &SUMMARY)?
-        }
-        (None, None) => {
-            return Err(words.expected(&mut DUMPED.iter().map(|object| rdma_name(object))));
-        }
-    };
-    listing.lone_word = lone_word;
+pub fn parse_resource_show(words: &mut Words) -> Result<Box<Listing>> {
+    let rest = words.rest();
+    let object = take_object(words);
+    if object.is_none() && rest.len() > 1 && words.peek("dev").is_none() {
+        return Err(expected_object(words));
+    }
+    let mut listing =
+        parse(words, object.unwrap_or(&SUMMARY), object.is_none() && rest.len() == 1)?;
+    if let [word] = rest {
+        listing.lone_word = Some(word.clone());
+    }
     Ok(listing)
 }
 
 /// `[DEV] [FIELD VALUE]...`, where `dev` may stand before `DEV` too.
-pub fn parse_named(words: &mut Words, object: &'static Object) -> Result<Listing> {
-    let mut device = None;
-    let is_filter = filter_words(object).filter(|name| words.peek(name).is_some()).count() > 0;
-    if words.rest().len() == 1 || !words.is_empty() && !is_filter {
-        words.device_once(&mut device)?;
-    }
-    parse_rest(words, object, device)
+pub fn parse_named(words: &mut Words, object: &'static Object) -> Result<Box<Listing>> {
+    let is_filter = !fitting_filter_words(words, object).is_empty();
+    parse(words, object, words.rest().len() == 1 || !words.is_empty() && !is_filter)
 }
 
 /// `[dev DEV] [FIELD VALUE]...`
-pub fn parse_filters(words: &mut Words, object: &'static Object) -> Result<Listing> {
-    parse_rest(words, object, None)
+pub fn parse_filters(words: &mut Words, object: &'static Object) -> Result<Box<Listing>> {
+    parse(words, object, false)
 }
 
-fn parse_rest(
+fn parse(
     words: &mut Words,
     object: &'static Object,
-    mut device: Option<Selector>,
-) -> Result<Listing> {
-    let mut filter = Filter::default();
+    starts_with_device: bool,
+) -> Result<Box<Listing>> {
+    let (as_rdma, mut device) = (words.spelling.prefixes, None);
+    let (filter, port, lone_word) = Default::default();
+    let mut listing =
+        Box::new(Listing { object, device: Selector::all(), port, filter, as_rdma, lone_word });
+    if starts_with_device {
+        words.device_once(&mut device)?;
+    }
     while !words.is_empty() {
         let name = take_filter_word(words, object)?;
-        match object.fields.iter().enumerate().find(|(_, field)| field.name == name) {
+        match object.fields.iter().enumerate().find(|(_, field)| field.name() == name) {
             Some((column, field)) => {
-                filter.add(column, field, words.value(name)?, words.spelling.prefixes)?
+                listing.filter.add(column, field, words.value(name)?, as_rdma)?
             }
             None => words.device_once(&mut device)?,
         }
     }
-    let mut device = device.unwrap_or_else(Selector::all);
-    let port = if object.on_port() { take_port(&mut device)? } else { None };
-    Ok(Listing { object, device, port, filter, as_rdma: words.spelling.prefixes, lone_word: None })
+    if let Some(device) = device {
+        listing.device = device;
+    }
+    if object.on_port() {
+        listing.port = take_port(&mut listing.device)?;
+    }
+    Ok(listing)
 }
 
 /// Takes the port off `DEV/PORT`.
@@ -154,38 +153,39 @@ pub fn take_port(link: &mut Selector) -> Result<Option<u32>> {
     Ok(port)
 }
 
-fn filter_words(object: &Object) -> impl Iterator<Item = &'static str> {
+#[inline(never)]
+fn filter_words(object: &Object) -> Vec<&'static str> {
     let count = usize::from(object.layout != Layout::Plain) + usize::from(object.on_port());
-    let device_words = ["dev", "link"].into_iter().take(count);
-    device_words.chain(object.fields.iter().map(|field| field.name))
+    let mut names = Vec::new();
+    names.extend_from_slice(["dev", "link"].get(..count).unwrap_or_default());
+    object.fields.iter().for_each(|field| names.push(field.name()));
+    names
 }
 
+#[inline(never)]
+fn fitting_filter_words(words: &Words, object: &Object) -> Vec<&'static str> {
+    filter_words(object).iter().copied().filter(|name| words.peek(name).is_some()).gather()
+}
+
+/// A whole name wins, and then a prefix of one that `rdma` has too.
 fn take_filter_word(words: &mut Words, object: &Object) -> Result<&'static str> {
+    let fitting = fitting_filter_words(words, object);
     let word = words.rest().first().map_or(&[][..], Vec::as_slice);
-    let mut fitting: Vec<&str> = Vec::new();
-    for name in filter_words(object) {
-        if words.peek(name).is_some() {
-            fitting.push(name);
+    let (mut rivals, mut list, mut winner) = (0, Vec::new(), fitting.first());
+    for name in &fitting {
+        if name.as_bytes() == word {
+            (rivals, winner) = (1, Some(name));
+            break;
+        }
+        if !parts(NEW_FILTERS, b' ').any(|new| new == name.as_bytes()) {
+            (rivals, winner) = (rivals + 1, Some(name));
+            add_to_list(&mut list, name.as_bytes());
         }
     }
-    if fitting.len() > 1 {
-        let is_whole = fitting.iter().any(|name| name.as_bytes() == word);
-        fitting.retain(|name| {
-            if is_whole { name.as_bytes() == word } else { !NEW_FILTERS.contains(name) }
-        });
+    if rivals > 1 {
+        return Err(usage!("'{}' is ambiguous: it fits {}", Inert(word), Inert(&list)));
     }
-    match *fitting {
-        [] => Err(words.expected(&mut filter_words(object))),
-        [name] => {
-            words.skip();
-            Ok(name)
-        }
-        _ => {
-            let mut list = Vec::new();
-            for name in fitting {
-                add_to_list(&mut list, name.as_bytes());
-            }
-            Err(usage!("'{}' is ambiguous: it fits {}", Inert(word), Inert(&list)))
-        }
-    }
+    let name = winner.ok_or_else(|| words.expected(&mut filter_words(object).iter().copied()))?;
+    words.skip();
+    Ok(name)
 }

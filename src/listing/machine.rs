@@ -12,14 +12,19 @@ pub static OBJECTS: [&Object; 9] =
 
 const fn capabilities(names: Names) -> Field {
     let kind = Kind::List(List::Capabilities(names));
-    only(Shown::WithDetails, field("caps", attr::CAP_FLAGS, kind, "what it is capable of"))
+    only(Shown::WithDetails, field(attr::CAP_FLAGS, kind, "caps: what it is capable of"))
 }
 
-const fn counters(name: &'static str, list: List) -> Field {
-    field(name, attr::HWCOUNTERS, Kind::List(list), "names of counters; a filter narrows the list")
+const fn optional(list: List) -> Field {
+    let description = "optional-counters: their names; a filter narrows the list";
+    field(attr::HWCOUNTERS, Kind::List(list), description)
 }
 
-static VALUES: Field = counters("counter", List::Counters);
+static VALUES: Field = field(
+    attr::HWCOUNTERS,
+    Kind::List(List::Counters),
+    "counter: the names of counters; a filter narrows the list",
+);
 
 pub static DEV: Object = Object {
     name: "dev",
@@ -27,14 +32,14 @@ pub static DEV: Object = Object {
     source: Source::Devices,
     layout: Layout::Numbered,
     fields: &[
-        &field("node_type", attr::NODE_TYPE, Named(Names::NodeType), "ca, switch, rnic, ..."),
-        &field("protocol", attr::DEV_PROTOCOL, Text, "ib, roce, iw, opa or usnic"),
-        &field("fw", attr::FW_VERSION, Text, "the firmware's version"),
-        &field("node_guid", attr::NODE_GUID, Guid, "the function's GUID"),
-        &field("sys_image_guid", attr::SYS_IMAGE_GUID, Guid, "the card's GUID"),
-        &field("type", attr::DEV_TYPE, Named(Names::DeviceType), "smi for a sub-device"),
-        &field("parent", attr::PARENT_NAME, Text, "a sub-device's parent"),
-        &only(Shown::WithDetails, field("adaptive-moderation", attr::DEV_DIM, Switch, "on or off")),
+        &field(attr::NODE_TYPE, Named(Names::NodeType), "node_type: ca, switch, rnic, ..."),
+        &field(attr::DEV_PROTOCOL, Text, "protocol: ib, roce, iw, opa or usnic"),
+        &field(attr::FW_VERSION, Text, "fw: the firmware's version"),
+        &field(attr::NODE_GUID, Guid, "node_guid: the function's GUID"),
+        &field(attr::SYS_IMAGE_GUID, Guid, "sys_image_guid: the card's GUID"),
+        &field(attr::DEV_TYPE, Named(Names::DeviceType), "type: smi for a sub-device"),
+        &field(attr::PARENT_NAME, Text, "parent: a sub-device's parent"),
+        &only(Shown::WithDetails, field(attr::DEV_DIM, Switch, "adaptive-moderation: on or off")),
         &capabilities(Names::DeviceCapability),
     ],
 };
@@ -45,19 +50,18 @@ pub static LINK: Object = Object {
     source: Source::Ports(&question::PORT),
     layout: Layout::Link,
     fields: &[
-        &field("subnet_prefix", attr::SUBNET_PREFIX, Guid, "the InfiniBand subnet"),
-        &field("lid", attr::LID, Decimal(4), "the port's address there"),
-        &field("sm_lid", attr::SM_LID, Decimal(4), "the subnet manager's"),
-        &field("lmc", attr::LMC, Decimal(1), "the port has 2^lmc addresses"),
-        &field("state", attr::PORT_STATE, Named(Names::PortState), "DOWN, INIT, ARMED or ACTIVE"),
+        &field(attr::SUBNET_PREFIX, Guid, "subnet_prefix: the InfiniBand subnet"),
+        &field(attr::LID, Decimal(4), "lid: the port's address there"),
+        &field(attr::SM_LID, Decimal(4), "sm_lid: the subnet manager's"),
+        &field(attr::LMC, Decimal(1), "lmc: the port has 2^lmc addresses"),
+        &field(attr::PORT_STATE, Named(Names::PortState), "state: DOWN, INIT, ARMED or ACTIVE"),
         &field(
-            "physical_state",
             attr::PORT_PHYS_STATE,
             Named(Names::PhysicalState),
-            "LINK_UP, POLLING, DISABLED, ...",
+            "physical_state: LINK_UP, POLLING, DISABLED, ...",
         ),
-        &field("netdev", attr::NDEV_NAME, Text, "its network interface"),
-        &only(Shown::InJson, field("netdev_index", attr::NDEV_INDEX, Decimal(4), "its number")),
+        &field(attr::NDEV_NAME, Text, "netdev: its network interface"),
+        &only(Shown::InJson, field(attr::NDEV_INDEX, Decimal(4), "netdev_index: its number")),
         &capabilities(Names::PortCapability),
     ],
 };
@@ -68,10 +72,10 @@ pub static SYSTEM: Object = Object {
     source: Source::System,
     layout: Layout::Plain,
     fields: &[
-        &field("netns", attr::NETNS_MODE, Named(Names::NamespaceMode), "shared or exclusive"),
-        &field("privileged-qkey", attr::PRIVILEGED_QKEY_MODE, Switch, "on or off"),
-        &field("monitor", attr::MONITOR_MODE, Switch, "on if the kernel sends events"),
-        &field("copy-on-fork", attr::COPY_ON_FORK, Switch, "on if regions are safe across fork"),
+        &field(attr::NETNS_MODE, Named(Names::NamespaceMode), "netns: shared or exclusive"),
+        &field(attr::PRIVILEGED_QKEY_MODE, Switch, "privileged-qkey: on or off"),
+        &field(attr::MONITOR_MODE, Switch, "monitor: on if the kernel sends events"),
+        &field(attr::COPY_ON_FORK, Switch, "copy-on-fork: on if regions are safe across fork"),
     ],
 };
 
@@ -88,13 +92,13 @@ pub static ENABLED: Object = Object {
     help: "optional counters that are on",
     source: Source::Ports(&question::COUNTER_STATUS),
     layout: Layout::BareLink,
-    fields: &[&counters("optional-counters", List::Enabled)],
+    fields: &[&optional(List::Enabled)],
 };
 
 pub static SUPPORTED: Object = Object {
     name: "statistic mode supported",
     help: "optional counters",
-    fields: &[&counters("optional-counters", List::Supported)],
+    fields: &[&optional(List::Supported)],
     ..ENABLED
 };
 
@@ -104,12 +108,12 @@ pub static QP_COUNTERS: Object = Object {
     source: Source::Entries(&table::QP_COUNTERS),
     layout: Layout::Link,
     fields: &[
-        &field("cntn", attr::COUNTER_ID, Decimal(4), "the number of a set of counters"),
-        &field("qp-type", attr::TYPE, Named(Names::QpType), "RC, UC, UD, GSI, ..."),
+        &field(attr::COUNTER_ID, Decimal(4), "cntn: the number of a set of counters"),
+        &field(attr::TYPE, Named(Names::QpType), "qp-type: RC, UC, UD, GSI, ..."),
         &PID,
         &COMM,
         &VALUES,
-        &field("lqpn", attr::QP, Kind::List(List::QueuePairs), "its queue pairs"),
+        &field(attr::QP, Kind::List(List::QueuePairs), "lqpn: its queue pairs"),
         &PROCESS,
     ],
 };
@@ -120,10 +124,9 @@ pub static QP_MODE: Object = Object {
     source: Source::Ports(&question::QP_MODE),
     layout: Layout::Link,
     fields: &[&field(
-        "mode",
         0,
         CounterMode,
-        "what binds new queue pairs: off, type, pid or type,pid",
+        "mode: what binds new queue pairs: off, type, pid or type,pid",
     )],
 };
 
@@ -132,18 +135,18 @@ pub static MR_COUNTERS: Object = Object {
     help: "memory regions",
     source: Source::Entries(&table::MR_COUNTERS),
     layout: Layout::RunOn,
-    fields: &[&field("mrn", attr::MRN, Decimal(4), "the region's number"), &VALUES],
+    fields: &[&field(attr::MRN, Decimal(4), "mrn: the region's number"), &VALUES],
 };
 
 pub static EVENT: Object = Object {
     name: "monitor",
     fields: &[
-        &field("event_type", attr::EVENT_TYPE, Named(Names::Event), ""),
-        &field("rdma_index", attr::DEV_INDEX, Decimal(4), ""),
-        &field("rdma_dev", attr::DEV_NAME, Text, ""),
-        &field("port", attr::PORT_INDEX, Decimal(4), ""),
-        &field("netdev_idx", attr::NDEV_INDEX, Decimal(4), ""),
-        &field("netdev_name", attr::NDEV_NAME, Text, ""),
+        &field(attr::EVENT_TYPE, Named(Names::Event), "event_type"),
+        &field(attr::DEV_INDEX, Decimal(4), "rdma_index"),
+        &field(attr::DEV_NAME, Text, "rdma_dev"),
+        &field(attr::PORT_INDEX, Decimal(4), "port"),
+        &field(attr::NDEV_INDEX, Decimal(4), "netdev_idx"),
+        &field(attr::NDEV_NAME, Text, "netdev_name"),
     ],
     ..SYSTEM
 };

@@ -8,30 +8,34 @@ use crate::rdma::uapi::attr;
 /// What the kernel dumps, in the order in which `rdma` gives a prefix to the first that fits.
 pub static DUMPED: [&Object; 8] = [&QP, &CM_ID, &CQ, &MR, &PD, &CTX, &SRQ, &POOLS];
 
+/// What `show` lists, in the order of its help.
+pub static SHOWN: [&Object; 10] =
+    [&POOLS, &SRQ, &CTX, &PD, &MR, &CQ, &CM_ID, &QP, &SUMMARY, &OWNER];
+
 /// What an owner's row counts, in the order of its fields.
 pub static OWNED: [&Object; 7] = [&PD, &CQ, &QP, &CM_ID, &MR, &CTX, &SRQ];
 
-pub const fn field(name: &'static str, attribute: u16, kind: Kind, help: &'static str) -> Field {
-    Field { name, help, attribute, kind, shown: Shown::Always }
+pub const fn field(attribute: u16, kind: Kind, description: &'static str) -> Field {
+    Field { description, attribute, kind, shown: Shown::Always }
 }
 
-const fn count(name: &'static str, help: &'static str) -> Field {
-    field(name, 0, Decimal(8), help)
+const fn count(description: &'static str) -> Field {
+    field(0, Decimal(8), description)
 }
 
 pub const fn only(shown: Shown, field: Field) -> Field {
     Field { shown, ..field }
 }
 
-pub static PID: Field = field("pid", attr::PID, Decimal(4), "the thread that made it");
-pub static COMM: Field = field("comm", attr::KERN_NAME, Owner, "its name, or a kernel [module]");
+pub static PID: Field = field(attr::PID, Decimal(4), "pid: the thread that made it");
+pub static COMM: Field = field(attr::KERN_NAME, Owner, "comm: its name, or a kernel [module]");
 pub static PROCESS: Field =
-    only(Shown::Never, field("process", 0, Decimal(4), "the process, with all of its threads"));
-static PDN: Field = field("pdn", attr::PDN, Decimal(4), "protection domain number");
-static CQN: Field = field("cqn", attr::CQN, Decimal(4), "completion queue number");
-static CTXN: Field = field("ctxn", attr::CTXN, Decimal(4), "user context number");
-static LQPN: Field = field("lqpn", attr::LQPN, Decimal(4), "local queue pair number");
-static USERS: Field = field("users", attr::USECNT, Decimal(8), "references to it");
+    only(Shown::Never, field(0, Decimal(4), "process: the process, with all of its threads"));
+static PDN: Field = field(attr::PDN, Decimal(4), "pdn: protection domain number");
+static CQN: Field = field(attr::CQN, Decimal(4), "cqn: completion queue number");
+static CTXN: Field = field(attr::CTXN, Decimal(4), "ctxn: user context number");
+static LQPN: Field = field(attr::LQPN, Decimal(4), "lqpn: local queue pair number");
+static USERS: Field = field(attr::USECNT, Decimal(8), "users: references to it");
 
 /// [`super::row::Row::of_pool`] fills these.
 pub static POOLS: Object = Object {
@@ -40,22 +44,22 @@ pub static POOLS: Object = Object {
     source: Source::Pools,
     layout: Layout::Device,
     fields: &[
-        &field("key", 0, Key, "vendor_key:num_dma_blocks:access_flags:ats, in hex"),
-        &only(Shown::WithDetails, count("ats", "1 with PCIe address translation")),
+        &field(0, Key, "key: vendor_key:num_dma_blocks:access_flags:ats, in hex"),
+        &only(Shown::WithDetails, count("ats: 1 with PCIe address translation")),
         &only(
             Shown::WithDetails,
-            field("access_flags", 0, Access, "a number, or names such as relaxed; - for none"),
+            field(0, Access, "access_flags: a number, or names such as relaxed; - for none"),
         ),
-        &only(Shown::WithDetails, count("vendor_key", "the driver's own properties")),
-        &only(Shown::WithDetails, count("num_dma_blocks", "the most blocks that a handle maps")),
+        &only(Shown::WithDetails, count("vendor_key: the driver's own properties")),
+        &only(Shown::WithDetails, count("num_dma_blocks: the most blocks that a handle maps")),
         &only(
             Shown::WithDetails,
-            count("kernel_vendor_key", "set for regions with PCIe hints; needs -dd"),
+            count("kernel_vendor_key: set for regions with PCIe hints; needs -dd"),
         ),
-        &count("queue", "idle handles"),
-        &count("in_use", "handles that regions hold"),
-        &count("max_in_use", "the highest in_use so far"),
-        &count("pinned", "the handles that aging leaves alone"),
+        &count("queue: idle handles"),
+        &count("in_use: handles that regions hold"),
+        &count("max_in_use: the highest in_use so far"),
+        &count("pinned: the handles that aging leaves alone"),
     ],
 };
 
@@ -66,22 +70,16 @@ pub static QP: Object = Object {
     layout: Layout::Link,
     fields: &[
         &LQPN,
-        &field("rqpn", attr::RQPN, Decimal(4), "remote queue pair number"),
-        &field("type", attr::TYPE, Named(Names::QpType), "RC, UC, UD, GSI, ..."),
-        &field("subtype", attr::SUBTYPE, Text, "what a DRIVER queue pair is for"),
+        &field(attr::RQPN, Decimal(4), "rqpn: remote queue pair number"),
+        &field(attr::TYPE, Named(Names::QpType), "type: RC, UC, UD, GSI, ..."),
+        &field(attr::SUBTYPE, Text, "subtype: what a DRIVER queue pair is for"),
+        &field(attr::STATE, Named(Names::QpState), "state: RESET, INIT, RTR, RTS, SQD, SQE or ERR"),
+        &field(attr::RQ_PSN, Decimal(4), "rq-psn: receive sequence number"),
+        &field(attr::SQ_PSN, Decimal(4), "sq-psn: send sequence number"),
         &field(
-            "state",
-            attr::STATE,
-            Named(Names::QpState),
-            "RESET, INIT, RTR, RTS, SQD, SQE or ERR",
-        ),
-        &field("rq-psn", attr::RQ_PSN, Decimal(4), "receive sequence number"),
-        &field("sq-psn", attr::SQ_PSN, Decimal(4), "send sequence number"),
-        &field(
-            "path-mig-state",
             attr::PATH_MIG_STATE,
             Named(Names::MigrationState),
-            "MIGRATED, REARM or ARMED",
+            "path-mig-state: MIGRATED, REARM or ARMED",
         ),
         &PDN,
         &PID,
@@ -96,17 +94,17 @@ pub static CM_ID: Object = Object {
     source: Source::Entries(&table::CM_ID),
     layout: Layout::Link,
     fields: &[
-        &field("cm-idn", attr::CM_IDN, Decimal(4), "its number"),
+        &field(attr::CM_IDN, Decimal(4), "cm-idn: its number"),
         &LQPN,
-        &field("qp-type", attr::TYPE, Named(Names::QpType), "RC, UC, UD, GSI, ..."),
-        &field("state", attr::STATE, Named(Names::CmState), "LISTEN, CONNECT, ..."),
-        &field("ps", attr::PS, Named(Names::PortSpace), "port space: TCP, UDP or IPoIB"),
+        &field(attr::TYPE, Named(Names::QpType), "qp-type: RC, UC, UD, GSI, ..."),
+        &field(attr::STATE, Named(Names::CmState), "state: LISTEN, CONNECT, ..."),
+        &field(attr::PS, Named(Names::PortSpace), "ps: port space: TCP, UDP or IPoIB"),
         &PID,
         &COMM,
-        &field("src-addr", attr::SRC_ADDR, Address, "local address"),
-        &only(Shown::Never, field("src-port", attr::SRC_ADDR, AddressPort, "its port")),
-        &field("dst-addr", attr::DST_ADDR, Address, "remote address"),
-        &only(Shown::Never, field("dst-port", attr::DST_ADDR, AddressPort, "its port")),
+        &field(attr::SRC_ADDR, Address, "src-addr: local address"),
+        &only(Shown::Never, field(attr::SRC_ADDR, AddressPort, "src-port: its port")),
+        &field(attr::DST_ADDR, Address, "dst-addr: remote address"),
+        &only(Shown::Never, field(attr::DST_ADDR, AddressPort, "dst-port: its port")),
         &PROCESS,
     ],
 };
@@ -118,10 +116,10 @@ pub static CQ: Object = Object {
     layout: Layout::Device,
     fields: &[
         &CQN,
-        &field("cqe", attr::CQE, Decimal(4), "the entries that it has room for"),
+        &field(attr::CQE, Decimal(4), "cqe: the entries that it has room for"),
         &USERS,
-        &field("poll-ctx", attr::POLL_CTX, Named(Names::PollContext), "where the kernel polls it"),
-        &field("adaptive-moderation", attr::DEV_DIM, Switch, "on or off"),
+        &field(attr::POLL_CTX, Named(Names::PollContext), "poll-ctx: where the kernel polls it"),
+        &field(attr::DEV_DIM, Switch, "adaptive-moderation: on or off"),
         &CTXN,
         &PID,
         &COMM,
@@ -135,16 +133,16 @@ pub static MR: Object = Object {
     source: Source::Entries(&table::MR),
     layout: Layout::Device,
     fields: &[
-        &field("mrn", attr::MRN, Decimal(4), "its number"),
-        &field("rkey", attr::RKEY, Hex(4), "remote key, shown to root"),
-        &field("lkey", attr::LKEY, Hex(4), "local key, shown to root"),
-        &field("iova", attr::IOVA, Hex(8), "start address, from old kernels"),
-        &field("mrlen", attr::MRLEN, Decimal(8), "length in bytes"),
+        &field(attr::MRN, Decimal(4), "mrn: its number"),
+        &field(attr::RKEY, Hex(4), "rkey: remote key, shown to root"),
+        &field(attr::LKEY, Hex(4), "lkey: local key, shown to root"),
+        &field(attr::IOVA, Hex(8), "iova: start address, from old kernels"),
+        &field(attr::MRLEN, Decimal(8), "mrlen: length in bytes"),
         &PDN,
         &PID,
         &only(
             Shown::OwnSpelling,
-            field("odp", attr::DRIVER, DriverText, "on-demand paging: explicit or implicit"),
+            field(attr::DRIVER, DriverText, "odp: on-demand paging: explicit or implicit"),
         ),
         &COMM,
         &PROCESS,
@@ -158,9 +156,9 @@ pub static PD: Object = Object {
     layout: Layout::Device,
     fields: &[
         &PDN,
-        &field("local_dma_lkey", attr::LOCAL_DMA_LKEY, Hex(4), "local key, shown to root"),
+        &field(attr::LOCAL_DMA_LKEY, Hex(4), "local_dma_lkey: local key, shown to root"),
         &USERS,
-        &field("unsafe_global_rkey", attr::UNSAFE_GLOBAL_RKEY, Hex(4), "remote key, shown to root"),
+        &field(attr::UNSAFE_GLOBAL_RKEY, Hex(4), "unsafe_global_rkey: remote key, shown to root"),
         &CTXN,
         &PID,
         &COMM,
@@ -182,9 +180,9 @@ pub static SRQ: Object = Object {
     source: Source::Entries(&table::SRQ),
     layout: Layout::Device,
     fields: &[
-        &field("srqn", attr::SRQN, Decimal(4), "its number"),
-        &field("type", attr::TYPE, Named(Names::SrqType), "BASIC, XRC or TM"),
-        &field("lqpn", attr::QP, Ranges, "its queue pairs; a filter narrows the list"),
+        &field(attr::SRQN, Decimal(4), "srqn: its number"),
+        &field(attr::TYPE, Named(Names::SrqType), "type: BASIC, XRC or TM"),
+        &field(attr::QP, Ranges, "lqpn: its queue pairs; a filter narrows the list"),
         &PDN,
         &CQN,
         &PID,
@@ -200,16 +198,16 @@ pub static OWNER: Object = Object {
     source: Source::Owners,
     layout: Layout::Device,
     fields: &[
-        &field("pid", attr::PID, Decimal(4), "the process"),
+        &field(attr::PID, Decimal(4), "pid: the process"),
         &COMM,
-        &count("pd", "protection domains"),
-        &count("cq", "completion queues"),
-        &count("qp", "queue pairs"),
-        &count("cm_id", "connection manager ids"),
-        &count("mr", "memory regions"),
-        &count("ctx", "user contexts"),
-        &count("srq", "shared receive queues"),
-        &count("bytes", "bytes registered, without implicit ODP regions"),
+        &count("pd: protection domains"),
+        &count("cq: completion queues"),
+        &count("qp: queue pairs"),
+        &count("cm_id: connection manager ids"),
+        &count("mr: memory regions"),
+        &count("ctx: user contexts"),
+        &count("srq: shared receive queues"),
+        &count("bytes: bytes registered, without implicit ODP regions"),
         &PROCESS,
     ],
 };

@@ -89,16 +89,16 @@ impl Totals {
 
     /// The `comm` of a process is left for the caller to fill in.
     pub fn row(&self) -> Row<'_> {
-        let (pid, comm) = match &self.owner {
-            Owner::Process(pid) => (Some(*pid), Cell::Absent),
-            Owner::Module(name) => (None, Cell::Module(name)),
-            Owner::Nobody => (None, Cell::Absent),
-        };
-        let process = pid.map_or(Cell::Absent, |pid| Cell::Number(pid.into()));
-        let [a, b, c, d, e, f, g] = self.counts.map(Cell::Number);
-        let bytes = Cell::Number(self.bytes);
+        let pid = if let Owner::Process(pid) = self.owner { Some(pid) } else { None };
+        let ([a, b, c, d, e, f, g], number) = (self.counts, pid.unwrap_or(0).into());
         let mut row =
-            Row::from_cells(&OWNER, &[process, comm, a, b, c, d, e, f, g, bytes, process]);
+            Row::of_numbers(&OWNER, &[number, 0, a, b, c, d, e, f, g, self.bytes, number]);
+        let [thread, comm, .., process, _] = &mut row.cells;
+        *comm =
+            if let Owner::Module(name) = &self.owner { Cell::Module(name) } else { Cell::Absent };
+        if pid.is_none() {
+            (*thread, *process) = (Cell::Absent, Cell::Absent);
+        }
         row.pid = pid;
         row
     }

@@ -56,39 +56,43 @@ impl<'a> Row<'a> {
         }
     }
 
+    /// Its first cells are these numbers.
     #[inline(never)]
-    #[cfg_attr(for_size, optimize(speed))]
-    pub fn from_cells(object: &'static Object, cells: &[Cell<'a>]) -> Self {
+    pub fn of_numbers(object: &'static Object, numbers: &[u64]) -> Self {
         let mut row = Self::empty(object);
-        for (place, cell) in row.cells.iter_mut().zip(cells) {
-            *place = *cell;
+        for (cell, &number) in row.cells.iter_mut().zip(numbers) {
+            *cell = Cell::Number(number);
         }
         row
     }
 
-    pub fn of_pool(pool: &Pool) -> Self {
-        let key = pool.key;
-        let kernel_vendor_key = key.has_kernel_key().then_some(key.kernel_vendor_key);
-        Self::from_cells(
+    pub fn of_pool(Pool { key, queue, in_use, max_in_use, pinned }: &Pool) -> Self {
+        let mut row = Self::of_numbers(
             &POOLS,
             &[
-                Cell::Key(key),
-                Cell::Number(key.ats.into()),
-                Cell::Number(key.access_flags.into()),
-                Cell::Number(key.vendor_key),
-                Cell::Number(key.blocks),
-                kernel_vendor_key.map_or(Cell::Absent, Cell::Number),
-                Cell::Number(pool.queue.into()),
-                Cell::Number(pool.in_use),
-                Cell::Number(pool.max_in_use),
-                Cell::Number(pool.pinned.into()),
+                0,
+                key.ats.into(),
+                key.access_flags.into(),
+                key.vendor_key,
+                key.blocks,
+                key.kernel_vendor_key,
+                (*queue).into(),
+                *in_use,
+                *max_in_use,
+                (*pinned).into(),
             ],
-        )
+        );
+        let [whole_key, _, _, _, _, kernel_vendor_key, ..] = &mut row.cells;
+        *whole_key = Cell::Key(*key);
+        if !key.has_kernel_key() {
+            *kernel_vendor_key = Cell::Absent;
+        }
+        row
     }
 
     /// From a whole message, and not from an entry of a table.
     pub fn of_reply(object: &'static Object, reply: Attributes<'a>) -> Result<Self> {
-        let mut row = Self::from_cells(object, &[]);
+        let mut row = Self::of_numbers(object, &[]);
         decode_rest(&mut row, reply)?;
         if let ([Field { kind: Kind::CounterMode, .. }], [cell, ..]) =
             (object.fields, &mut row.cells)
@@ -242,7 +246,7 @@ fn decode_cell<'a>(field: &Field, attribute: Attribute<'a>) -> Result<Cell<'a>> 
             let mut cell = Cell::Absent;
             driver::each_pair(attribute.nested(), &mut |name, value| {
                 if let driver::Value::Text(text) = value
-                    && name == field.name.as_bytes()
+                    && name == field.name().as_bytes()
                 {
                     cell = Cell::Text(text);
                 }

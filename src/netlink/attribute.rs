@@ -172,6 +172,20 @@ impl<'a> Attributes<'a> {
         self.require(kind)?.number(size)
     }
 
+    /// The same for four attributes, each given by its kind and size.
+    #[inline(never)]
+    pub fn numbers(mut self, wanted: &[(u16, u8); 4]) -> Result<[u64; 4]> {
+        let (mut numbers, mut found) = ([0; 4], 0u8);
+        while let Some(attribute) = self.next()? {
+            for (position, (&(kind, size), number)) in wanted.iter().zip(&mut numbers).enumerate() {
+                if attribute.kind == kind {
+                    (*number, found) = (attribute.number(size)?, found | 1 << position);
+                }
+            }
+        }
+        if found == 0b1111 { Ok(numbers) } else { Err(malformed()) }
+    }
+
     /// The string in the attribute of this kind, or nothing if it is left out.
     #[inline(never)]
     pub fn optional_string(self, kind: u16) -> Result<&'a [u8]> {

@@ -23,23 +23,19 @@ impl Pool {
         Self { key, ..Self::default() }
     }
 
-    pub fn decode(mut entry: Attributes) -> Result<Self> {
-        let mut pool = Self::default();
-        let mut parts = 0;
-        while let Some(attribute) = entry.next()? {
-            match attribute.kind {
-                attr::POOL_KEY => pool.key = PoolKey::decode(attribute.nested())?,
-                attr::QUEUE_HANDLES => pool.queue = attribute.u32()?,
-                attr::IN_USE => pool.in_use = attribute.u64()?,
-                attr::MAX_IN_USE => pool.max_in_use = attribute.u64()?,
-                attr::PINNED_HANDLES => pool.pinned = attribute.u32()?,
-                // A wrong length has swallowed the next entry.
-                attr::POOL_ENTRY => return Err(malformed()),
-                _ => continue,
-            }
-            parts += 1;
+    pub fn decode(entry: Attributes) -> Result<Self> {
+        // A wrong length has swallowed the next entry.
+        if entry.find(attr::POOL_ENTRY)?.is_some() {
+            return Err(malformed());
         }
-        if parts == 5 { Ok(pool) } else { Err(malformed()) }
+        let [queue, in_use, max_in_use, pinned] = entry.numbers(&[
+            (attr::QUEUE_HANDLES, 4),
+            (attr::IN_USE, 8),
+            (attr::MAX_IN_USE, 8),
+            (attr::PINNED_HANDLES, 4),
+        ])?;
+        let key = PoolKey::decode(entry.require(attr::POOL_KEY)?.nested())?;
+        Ok(Self { key, queue: queue as u32, in_use, max_in_use, pinned: pinned as u32 })
     }
 
     /// The handles that exist.

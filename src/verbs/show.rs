@@ -27,7 +27,7 @@ pub static VERB: Verb = Verb {
     parse: |words, options| prepare(grammar::parse_show(words)?, options),
 };
 
-pub fn prepare(listing: Listing, options: &Options) -> Result<Runner> {
+pub fn prepare(listing: Box<Listing>, options: &Options) -> Result<Runner> {
     listing.check(options)?;
     runner(move |context, options| show(context, &listing, options))
 }

@@ -313,7 +313,7 @@ impl Tick<'_> {
             {
                 let (sign, change) = (if new < old { "-" } else { "" }, new.abs_diff(old));
                 if self.printer.is_json() {
-                    put!(text, ",\"{}_change\":{sign}{change}", field.name);
+                    put!(text, ",\"{}_change\":{sign}{change}", field.name());
                 } else {
                     put!(text, "({}{change}) ", if new < old { sign } else { "+" });
                 }

@@ -32,7 +32,8 @@ impl Printer<'_> {
                 self.end_field(text);
             });
         }
-        let name = if list == List::Supported { "supported optional-counters" } else { field.name };
+        let name =
+            if list == List::Supported { "supported optional-counters" } else { field.name() };
         let (separator, before_each, close) = match list {
             _ if self.is_json() => {
                 let (open, close) = self.syntax.brackets();

@@ -9,6 +9,7 @@ mod value;
 use std::cell::RefCell;
 
 use crate::cli::{Flag, Options};
+use crate::gather::Gather;
 use crate::listing::field::{Field, Kind, Layout, Object, Shown};
 use crate::listing::filter::Filter;
 use crate::listing::row::{Cell, Row};
@@ -122,7 +123,7 @@ impl<'a> Printer<'a> {
         };
         let mut label = Vec::with_capacity(64);
         printer.line.get_mut().slots =
-            object.fields.iter().map(|field| printer.slot(field, &mut label)).collect();
+            object.fields.iter().map(|field| printer.slot(field, &mut label)).gather();
         printer
     }
 
@@ -137,7 +138,7 @@ impl<'a> Printer<'a> {
         let end =
             if self.is_json() { (value != Value::Decimal).then_some(b'"') } else { Some(b' ') };
         label.clear();
-        self.put_key(label, field.name);
+        self.put_key(label, field.name());
         match value {
             Value::Hex => self.syntax.begin_hex(label),
             Value::Comm => self.syntax.quote(label),
@@ -287,7 +288,7 @@ impl<'a> Printer<'a> {
             if let Kind::List(list) = field.kind {
                 return self.put_list(text, field, list, cell, column);
             }
-            self.put_key(text, field.name);
+            self.put_key(text, field.name());
             self.syntax.put_cell(text, field.kind, cell, self.filter, column);
             self.end_field(text);
         }
