@@ -36,6 +36,8 @@ mod verbs;
 use std::os::unix::ffi::OsStringExt;
 use std::process::ExitCode;
 
+use gather::Gather;
+
 /// False in the build for appliances, which has only plain `show`, `set` and `apply`. The rest is
 /// still compiled there, and the linker leaves it out.
 const IS_FULL: bool = cfg!(feature = "full");
@@ -44,7 +46,7 @@ const IS_FULL: bool = cfg!(feature = "full");
 pub fn main() -> ExitCode {
     let mut arguments = std::env::args_os().map(OsStringExt::into_vec);
     let program = arguments.next().unwrap_or_default();
-    ExitCode::from(verbs::run(&program, arguments.collect(), &host::Linux::default()) as u8)
+    ExitCode::from(verbs::run(&program, arguments.gather(), &host::Linux::default()) as u8)
 }
 
 #[cfg(fuzzing)]

@@ -1,82 +1,75 @@
 //! The options, which may stand anywhere on the line.
 
-use std::ffi::OsString;
 use std::fmt::Display;
-use std::os::unix::ffi::OsStringExt;
-
-use lexopt::Arg;
 
 use super::quantity;
 use super::words::Spelling;
 use crate::error::{Error, Result};
 use crate::host::Milliseconds;
-use crate::text::Inert;
+use crate::text::{Inert, cut};
 
 const MAX_HEADROOM_PERCENT: u64 = 1000;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Flag {
-    Json,
-    Pretty,
-    Details,
-    OneLine,
-    Raw,
-    Batch,
-    Force,
-    Help,
-    Version,
-    Table,
-    From,
-    Output,
-    DryRun,
-    Check,
-    Prune,
-    Unpin,
-    Cmdline,
-    Follow,
-    Total,
-    Exact,
-    Replace,
-    As,
-    MaxMemory,
-    MaxHandles,
-    Wait,
-    Headroom,
-    Interval,
-    Count,
+/// The names go in one string, since a table of them would be five times as large.
+macro_rules! flags {
+    ($($flag:ident $name:literal,)*) => {
+        #[derive(Clone, Copy, PartialEq, Eq)]
+        pub enum Flag { $($flag),* }
+        pub const FLAGS: &[Flag] = &[$(Flag::$flag),*];
+        const NAMES: &str = concat!($($name, " "),*);
+    };
 }
 
-/// Each flag's long name and its letter. `rdma`'s own come first, and may be abbreviated.
-pub const FLAGS: [(Flag, &str, Option<char>); 28] = [
-    (Flag::Json, "json", Some('j')),
-    (Flag::Pretty, "pretty", Some('p')),
-    (Flag::Details, "details", Some('d')),
-    (Flag::OneLine, "oneline", Some('o')),
-    (Flag::Raw, "raw", Some('r')),
-    (Flag::Batch, "batch", Some('b')),
-    (Flag::Force, "force", Some('f')),
-    (Flag::Help, "help", Some('h')),
-    (Flag::Version, "version", Some('V')),
-    (Flag::Table, "table", Some('t')),
-    (Flag::From, "from", None),
-    (Flag::Output, "output", None),
-    (Flag::DryRun, "dry-run", None),
-    (Flag::Check, "check", None),
-    (Flag::Prune, "prune", None),
-    (Flag::Unpin, "unpin", None),
-    (Flag::Cmdline, "cmdline", None),
-    (Flag::Follow, "follow", None),
-    (Flag::Total, "total", None),
-    (Flag::Exact, "exact", None),
-    (Flag::Replace, "replace", None),
-    (Flag::As, "as", None),
-    (Flag::MaxMemory, "max-memory", None),
-    (Flag::MaxHandles, "max-handles", None),
-    (Flag::Wait, "wait", None),
-    (Flag::Headroom, "headroom", None),
-    (Flag::Interval, "interval", None),
-    (Flag::Count, "count", None),
-];
+// `rdma`'s own come first, and may be abbreviated.
+flags! {
+    Json "json",
+    Pretty "pretty",
+    Details "details",
+    OneLine "oneline",
+    Raw "raw",
+    Batch "batch",
+    Force "force",
+    Help "help",
+    Version "version",
+    Table "table",
+    From "from",
+    Output "output",
+    DryRun "dry-run",
+    Check "check",
+    Prune "prune",
+    Unpin "unpin",
+    Cmdline "cmdline",
+    Follow "follow",
+    Total "total",
+    Exact "exact",
+    Replace "replace",
+    As "as",
+    MaxMemory "max-memory",
+    MaxHandles "max-handles",
+    Wait "wait",
+    Headroom "headroom",
+    Interval "interval",
+    Count "count",
+}
+
+/// The short forms of the first flags, in their order.
+const LETTERS: &[u8] = b"jpdorbfhVt";
+
+impl Flag {
+    #[inline(never)]
+    pub fn name(self) -> &'static str {
+        NAMES.split_ascii_whitespace().nth(self as usize).unwrap_or_default()
+    }
+
+    pub fn letter(self) -> Option<u8> {
+        LETTERS.get(self as usize).copied()
+    }
+
+    fn fits(self, written: &[u8]) -> bool {
+        let is_rdma = (self as u8) < Self::Table as u8;
+        if is_rdma { Spelling::RDMA } else { Spelling::WHOLE }.fits(written, self.name())
+    }
+}
 
 #[derive(Clone, Copy, Default)]
 pub struct Flags(u32);
@@ -138,8 +131,8 @@ impl Flags {
 #[derive(Default)]
 pub struct Options {
     given: Flags,
-    /// Those that a batch passes to its lines, which need not suit each of them.
-    inherited: Flags,
+    /// Also has those that a batch passes to its lines, which need not suit each of them.
+    in_force: Flags,
     /// The program was started under the name `rdma`.
     pub is_rdma: bool,
     /// How many times `-d` was given.
@@ -166,12 +159,12 @@ impl Options {
 
     #[inline(always)]
     pub fn has(&self, flag: Flag) -> bool {
-        self.given.has(flag) || self.inherited.has(flag)
+        self.in_force.has(flag)
     }
 
     /// What each line of a batch starts with.
     pub fn for_batch_line(&self) -> Self {
-        Self { inherited: self.given, details: self.details, ..Self::new(self.is_rdma) }
+        Self { in_force: self.given, details: self.details, ..Self::new(self.is_rdma) }
     }
 
     /// Whether it stands on the line itself, and does not come from a batch.
@@ -189,84 +182,96 @@ impl Options {
     }
 
     /// Takes the options out of `arguments`, and gives the other words.
-    pub fn take_from(&mut self, arguments: Vec<Vec<u8>>) -> Result<Vec<Vec<u8>>> {
-        let mut parser = lexopt::Parser::from_args(arguments.into_iter().map(OsString::from_vec));
-        let mut words = Vec::new();
-        let mut last = "";
-        loop {
-            // A negative number is a bad value, and should be refused as one.
-            let is_negative =
-                |word: &std::ffi::OsStr| matches!(word.as_encoded_bytes(), [b'-', b'0'..=b'9', ..]);
-            let argument = match parser.try_raw_args().and_then(|mut raw| raw.next_if(is_negative))
-            {
-                Some(negative) => Arg::Value(negative),
-                None => match parser.next() {
-                    Ok(Some(argument)) => argument,
-                    Ok(None) => return Ok(words),
-                    Err(_) => return Err(usage!("--{last} takes no value")),
-                },
-            };
-            let mut letter = [0; 4];
-            let (dashes, written, known) = match argument {
-                Arg::Value(word) => {
-                    words.push(word.into_vec());
-                    continue;
+    pub fn take_from(&mut self, mut arguments: &[Vec<u8>]) -> Result<Vec<Vec<u8>>> {
+        let (mut words, mut takes_options) = (Vec::new(), true);
+        while let Some(argument) = arguments.split_off_first() {
+            match argument.as_slice() {
+                b"--" if takes_options => takes_options = false,
+                [b'-', b'-', long @ ..] if takes_options => self.take_long(long, &mut arguments)?,
+                // A negative number is a bad value, and should be refused as one.
+                [b'-', letters @ ..]
+                    if takes_options && letters.first().is_some_and(|it| !it.is_ascii_digit()) =>
+                {
+                    self.take_letters(letters, &mut arguments)?
                 }
-                Arg::Short(short) => (
-                    "-",
-                    &*short.encode_utf8(&mut letter),
-                    FLAGS.iter().find(|flag| flag.2 == Some(short)),
-                ),
-                Arg::Long(long) => {
-                    ("--", long, FLAGS.iter().find(|&&(flag, name, _)| fits(long, flag, name)))
-                }
-            };
-            let Some(&(flag, name, _)) = known else {
-                return Err(usage!(
-                    "unknown option '{dashes}{}'; 'frmr help' lists them",
-                    Inert(written.as_bytes())
-                ));
-            };
-            if !Flags::BUILT.has(flag) {
-                return Err(lacking(&format_args!("--{name}")));
+                word => words.push(word.to_vec()),
             }
-            last = name;
-            self.set(flag, &mut || match parser.value() {
-                Ok(value) if !value.is_empty() => Ok(value.into_vec()),
-                _ => Err(usage!("--{name} needs a value after it")),
-            })?;
+        }
+        Ok(words)
+    }
+
+    /// `NAME[=VALUE]`
+    fn take_long(&mut self, long: &[u8], later: &mut &[Vec<u8>]) -> Result {
+        let (written, value) = cut(long, b'=');
+        match FLAGS.iter().find(|flag| flag.fits(written)) {
+            Some(&flag) => self.take(flag, value, later),
+            None => Err(unknown("--", written)),
         }
     }
 
-    fn set(&mut self, flag: Flag, value: &mut dyn FnMut() -> Result<Vec<u8>>) -> Result {
+    /// `LETTER...[[=]VALUE]`
+    fn take_letters(&mut self, mut letters: &[u8], later: &mut &[Vec<u8>]) -> Result {
+        while let [letter, rest @ ..] = letters {
+            let Some(&flag) = FLAGS.iter().find(|flag| flag.letter() == Some(*letter)) else {
+                // The first byte of a character in UTF-8 tells its length.
+                let length = letter.leading_ones().max(1) as usize;
+                return Err(unknown("-", letters.get(..length).unwrap_or(letters)));
+            };
+            let value = match rest {
+                [b'=', value @ ..] => Some(value),
+                [_, ..] if Flags::WITH_VALUES.has(flag) => Some(rest),
+                _ => None,
+            };
+            self.take(flag, value, later)?;
+            letters = if value.is_some() { &[] } else { rest };
+        }
+        Ok(())
+    }
+
+    /// Unless its value is `attached`, a flag that needs one takes it from the `later` arguments.
+    fn take(&mut self, flag: Flag, attached: Option<&[u8]>, later: &mut &[Vec<u8>]) -> Result {
+        let name = flag.name();
+        if !Flags::BUILT.has(flag) {
+            return Err(lacking(&format_args!("--{name}")));
+        }
         self.given.0 |= 1 << flag as u32;
+        self.in_force.0 |= self.given.0;
         if flag == Flag::Details {
             self.details = self.details.saturating_add(1);
         }
         if !Flags::WITH_VALUES.has(flag) {
-            return Ok(());
+            return attached.map_or(Ok(()), |_| Err(usage!("--{name} takes no value")));
         }
-        let value = value()?;
+        match attached.or_else(|| later.split_off_first().map(Vec::as_slice)) {
+            None | Some([]) => Err(usage!("--{name} needs a value after it")),
+            Some(value) => self.set(flag, value),
+        }
+    }
+
+    fn set(&mut self, flag: Flag, value: &[u8]) -> Result {
         match flag {
-            Flag::Wait => self.wait = quantity::duration("--wait", &value)?,
+            Flag::Wait => self.wait = quantity::duration("--wait", value)?,
             _ if !crate::IS_FULL => {}
-            Flag::Batch => self.batch = Some(value),
-            Flag::From => self.earlier_captures.extend(self.from.replace(value)),
-            Flag::As => self.written_as = Some(value),
-            Flag::MaxMemory => self.max_memory = Some(quantity::size("--max-memory", &value, 1)?),
+            Flag::Batch => store(&mut self.batch, value),
+            Flag::From => {
+                if let Some(earlier) = self.from.replace(value.to_vec()) {
+                    self.earlier_captures.push(earlier);
+                }
+            }
+            Flag::As => store(&mut self.written_as, value),
+            Flag::MaxMemory => self.max_memory = Some(quantity::size("--max-memory", value, 1)?),
             Flag::MaxHandles => {
-                self.max_handles = Some(quantity::count("--max-handles", &value, 1, u64::MAX)?)
+                self.max_handles = Some(quantity::count("--max-handles", value, 1, u64::MAX)?)
             }
-            Flag::Output => {
-                self.output = Some(value).filter(|path| path != b"-" && path != b"/dev/stdout")
-            }
-            Flag::Count => self.count = Some(quantity::count("--count", &value, 1, u64::MAX)?),
+            Flag::Output if value == b"-" || value == b"/dev/stdout" => self.output = None,
+            Flag::Output => store(&mut self.output, value),
+            Flag::Count => self.count = Some(quantity::count("--count", value, 1, u64::MAX)?),
             Flag::Headroom => {
-                let percent = value.strip_suffix(b"%").unwrap_or(&value);
+                let percent = value.strip_suffix(b"%").unwrap_or(value);
                 self.headroom_percent =
                     quantity::count("--headroom", percent, 0, MAX_HEADROOM_PERCENT)?;
             }
-            _ => match quantity::duration("--interval", &value)? {
+            _ => match quantity::duration("--interval", value)? {
                 0 => return Err(usage!("--interval cannot be 0: the least is 0.001")),
                 interval => self.interval = Some(interval),
             },
@@ -276,10 +281,10 @@ impl Options {
 
     /// An option that does nothing is refused: `flush --check` must not flush.
     pub fn allow(&self, command: &str, allowed: Flags) -> Result {
-        for &(flag, name, _) in &FLAGS {
+        for &flag in FLAGS {
             if !allowed.has(flag) && (self.given.has(flag) || flag == Flag::From && self.has(flag))
             {
-                return Err(usage!("--{name} does not go with {command}"));
+                return Err(usage!("--{} does not go with {command}", flag.name()));
             }
         }
         if self.has(Flag::Table)
@@ -296,7 +301,12 @@ pub fn lacking(what: &dyn Display) -> Error {
     usage!("this small build lacks {what}: it has only plain show, set and apply")
 }
 
-fn fits(written: &str, flag: Flag, name: &str) -> bool {
-    let spelling = if (flag as u8) < Flag::Table as u8 { Spelling::RDMA } else { Spelling::WHOLE };
-    spelling.fits(written.as_bytes(), name)
+#[inline(never)]
+fn unknown(dashes: &str, written: &[u8]) -> Error {
+    usage!("unknown option '{dashes}{}'; 'frmr help' lists them", Inert(written))
+}
+
+#[inline(never)]
+fn store(option: &mut Option<Vec<u8>>, value: &[u8]) {
+    *option = Some(value.to_vec());
 }

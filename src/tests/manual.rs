@@ -45,8 +45,8 @@ fn assert_unique<T: Ord + std::fmt::Debug>(names: impl IntoIterator<Item = T>) {
 fn names_are_unique_and_fields_fit_a_row() {
     let commands = COMMANDS.iter().map(|command| command.name);
     assert_unique(objects().iter().map(|object| object.name).chain(commands));
-    assert_unique(FLAGS.iter().map(|flag| flag.1));
-    assert_unique(FLAGS.iter().filter_map(|flag| flag.2));
+    assert_unique(FLAGS.iter().map(|flag| flag.name()));
+    assert_unique(FLAGS.iter().filter_map(|flag| flag.letter()));
     assert_unique(machine::OBJECTS.map(|object| object.name));
     for object in objects().into_iter().chain(machine::OBJECTS) {
         let head = ["dev", "link", "ifindex", "ifname", "port"];
@@ -70,7 +70,8 @@ fn the_manual_has_every_command() {
 #[test]
 fn the_manual_has_every_option() {
     let manual = page("frmr").replace(".Fl", "Fl");
-    for (_, name, letter) in FLAGS {
+    for flag in FLAGS {
+        let (name, letter) = (flag.name(), flag.letter().map(char::from));
         let (long, short) = (format!("-{name}"), letter.map(String::from));
         let words = match &short {
             Some(short) => vec!["Fl", short, ",", "Fl", &long],
@@ -115,7 +116,7 @@ fn the_help_has_every_command_option_object_and_field() {
         assert!(help(command.name).contains(&format!("Usage: frmr {}", command.name)));
         all += &help(command.name);
     }
-    for (_, name, _) in FLAGS.into_iter().filter(|flag| flag.1 != "help" && flag.1 != "pretty") {
+    for name in FLAGS.iter().map(|flag| flag.name()).filter(|it| !["help", "pretty"].contains(it)) {
         assert!(all.contains(&format!("--{name}")), "--{name}");
     }
     for object in objects() {

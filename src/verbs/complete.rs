@@ -36,7 +36,7 @@ fn complete(context: &mut Context, mut line: Vec<Vec<u8>>) -> Result {
     if wants_option {
         let of_overview = super::batch::VERB.options.and(&[Flag::Version]);
         let flags = verb.map_or(of_overview, |verb| verb.options).and(&[Flag::Help]);
-        for (_, name, _) in FLAGS.iter().filter(|flag| flags.has(flag.0)) {
+        for name in FLAGS.iter().filter(|&&flag| flags.has(flag)).map(|flag| flag.name()) {
             put!(&mut context.output.buffer, "--{name}\n");
         }
         return Ok(());

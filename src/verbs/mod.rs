@@ -119,7 +119,7 @@ pub fn run(program: &[u8], arguments: Vec<Vec<u8>>, host: &dyn Host) -> Status {
 
 /// Adds the options among `arguments` to `options`, and sets `verb` as soon as it is known.
 fn parse(arguments: Vec<Vec<u8>>, options: &mut Options, verb: &mut &Verb) -> Result<Runner> {
-    let words = options.take_from(arguments)?;
+    let words = options.take_from(&arguments)?;
     let mut words = Words::new(&words, Spelling::WHOLE);
     if options.has(Flag::Version) {
         return runner(help::version);
