@@ -1,5 +1,7 @@
 //! Answers requests from a capture, as its kernel did.
 
+use std::cmp::Ordering;
+
 use rustix::io::Errno;
 
 use super::pcap::{self, Packet, damaged};
@@ -19,6 +21,13 @@ struct Entry<'a> {
     sequence: u32,
     /// The records after a request, or a note's text.
     bytes: &'a [u8],
+}
+
+impl Entry<'_> {
+    #[inline(never)]
+    fn compare(&self, key: &Key, path: &[u8]) -> Ordering {
+        self.key.cmp(key).then_with(|| self.path.cmp(path))
+    }
 }
 
 /// A message type, a device or thread, and whether it asks for details. Then a port, and the
@@ -126,17 +135,19 @@ impl<'a> Capture<'a> {
                 _ => {}
             }
             index.try_reserve(1).map_err(|_| fatal!("out of memory"))?;
-            index.extend(entry);
+            if let Some(entry) = entry {
+                index.push(entry);
+            }
         }
-        index.sort_unstable_by_key(|entry| (entry.key, entry.path));
+        index.sort_unstable_by(|a, b| a.compare(&b.key, b.path));
         Ok(Self { version, order, index })
     }
 
     #[inline(never)]
     fn find(&self, key: Key, path: &[u8]) -> Option<&Entry<'a>> {
         self.index
-            .get(self.index.partition_point(|entry| (entry.key, entry.path) < (key, path)))
-            .filter(|entry| (entry.key, entry.path) == (key, path))
+            .get(self.index.partition_point(|entry| entry.compare(&key, path).is_lt()))
+            .filter(|entry| entry.compare(&key, path).is_eq())
     }
 }
 

@@ -6,6 +6,7 @@ use std::ops::Range;
 use crate::error::Result;
 use crate::host::{Input, input_name};
 use crate::room;
+use crate::text::cut;
 
 const MAX_LINE_LENGTH: usize = 64 * 1024;
 pub const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
@@ -43,6 +44,7 @@ pub struct Line {
 }
 
 /// Reads no further than it must, so that a batch can come through a pipe.
+#[derive(Default)]
 pub struct Lines<'a> {
     pub path: &'a [u8],
     /// `None` if the text was given whole.
@@ -59,24 +61,13 @@ pub struct Lines<'a> {
 
 impl<'a> Lines<'a> {
     /// With `keeps_all`, [`Self::into_text`] gives the whole file.
+    #[inline(never)]
     pub fn new(input: Input<'a>, keeps_all: bool) -> Self {
-        let path = input.path;
-        Self { keeps_all, input: Some(input), ..Self::of_text(path, Vec::new()) }
+        Self { path: input.path, input: Some(input), keeps_all, ..Self::default() }
     }
 
     pub fn of_text(path: &'a [u8], bytes: Vec<u8>) -> Self {
-        let (input, dropped, position, ended_lines, after_return, is_at_end) = Default::default();
-        Self {
-            path,
-            input,
-            bytes,
-            dropped,
-            keeps_all: true,
-            position,
-            ended_lines,
-            after_return,
-            is_at_end,
-        }
+        Self { path, bytes, keeps_all: true, ..Self::default() }
     }
 
     pub fn into_text(self) -> Vec<u8> {
@@ -150,37 +141,31 @@ impl<'a> Lines<'a> {
 
 /// Tells whether a backslash continues the line. `text` ends at the offset `end`.
 fn split_words(mut text: &[u8], end: usize, line: &mut Line) -> Result<bool> {
-    let mut word: Option<Vec<u8>> = None;
-    let mut start = 0;
+    let mut is_in_word = false;
     loop {
-        let offset = end - text.len();
-        if word.is_none() {
-            start = offset;
-        }
-        let (is_end, rest) = match text {
-            [] | [b'#', ..] | [b'\\'] => (true, text),
+        let start = end - text.len();
+        let piece;
+        (piece, text) = match text {
+            [] | [b'#', ..] => return Ok(false),
+            [b'\\'] => return Ok(true),
             // The second is a no-break space, as pasted from a web page.
-            [b' ' | b'\t', rest @ ..] | [0xc2, 0xa0, rest @ ..] => (false, rest),
-            [quote @ (b'"' | b'\''), rest @ ..] if word.is_none() => {
-                let (quoted, Some(rest)) = crate::text::cut(rest, *quote) else {
-                    return Err(usage!("a quote is not closed"));
-                };
-                (word, text) = (Some(quoted.to_vec()), rest);
+            [b' ' | b'\t', rest @ ..] | [0xc2, 0xa0, rest @ ..] => {
+                (is_in_word, text) = (false, rest);
                 continue;
             }
-            [byte, rest @ ..] => {
-                word.get_or_insert_default().push(*byte);
-                text = rest;
-                continue;
-            }
+            [quote @ (b'"' | b'\''), rest @ ..] if !is_in_word => match cut(rest, *quote) {
+                (quoted, Some(rest)) => (quoted, rest),
+                _ => return Err(usage!("a quote is not closed")),
+            },
+            [byte, rest @ ..] => (std::slice::from_ref(byte), rest),
         };
-        if let Some(word) = word.take() {
-            line.words.push(word);
-            line.spans.push(start..offset);
+        if !std::mem::replace(&mut is_in_word, true) {
+            line.words.push(Vec::new());
+            line.spans.push(start..start);
         }
-        if is_end {
-            return Ok(rest == b"\\");
+        if let (Some(word), Some(span)) = (line.words.last_mut(), line.spans.last_mut()) {
+            word.extend_from_slice(piece);
+            span.end = end - text.len();
         }
-        text = rest;
     }
 }

@@ -23,8 +23,13 @@ pub fn open(path: &[u8], flags: OFlags) -> Result<OwnedFd, Errno> {
 }
 
 #[inline(never)]
-pub fn status(path: &[u8]) -> Result<Stat, Errno> {
-    fs::stat(c_path(path)?.as_c_str())
+pub fn status(path: &[u8]) -> Result<Status, Errno> {
+    fs::stat(c_path(path)?.as_c_str()).map(Status::new)
+}
+
+#[inline(never)]
+pub fn status_of(file: BorrowedFd) -> Result<Status, Errno> {
+    fs::fstat(file).map(Status::new)
 }
 
 pub fn read_link(path: &[u8]) -> Option<Vec<u8>> {
@@ -100,17 +105,30 @@ pub fn make_private(file: BorrowedFd) {
 }
 
 /// `None` for a folder, a device or a pipe.
-pub fn regular_status(file: BorrowedFd) -> Option<Stat> {
-    fs::fstat(file).ok().filter(is_regular)
-}
-
-pub fn is_regular(status: &Stat) -> bool {
-    FileType::from_raw_mode(status.st_mode).is_file()
+pub fn regular_status(file: BorrowedFd) -> Option<Status> {
+    status_of(file).ok().filter(Status::is_regular)
 }
 
 /// What tells one file from every other, whatever its names.
 pub type Identity = (u64, u64);
 
-pub fn identity(status: &Stat) -> Identity {
-    (status.st_dev, status.st_ino)
+/// The part of a [`Stat`] that is of use here.
+pub struct Status {
+    pub identity: Identity,
+    pub size: u64,
+    pub mode: u32,
+    pub owner: u32,
+    pub group: u32,
+}
+
+impl Status {
+    fn new(status: Stat) -> Self {
+        let Stat { st_dev, st_ino, st_size, st_mode: mode, st_uid: owner, st_gid: group, .. } =
+            status;
+        Self { identity: (st_dev, st_ino), size: st_size as u64, mode, owner, group }
+    }
+
+    pub fn is_regular(&self) -> bool {
+        FileType::from_raw_mode(self.mode).is_file()
+    }
 }

@@ -30,7 +30,7 @@ impl<'a> Input<'a> {
     }
 
     pub fn identity(&self) -> Option<file::Identity> {
-        file::regular_status(self.file.as_fd()).as_ref().map(file::identity)
+        file::regular_status(self.file.as_fd()).map(|status| status.identity)
     }
 
     /// Appends what one read gives; false at the end of the file.
@@ -55,7 +55,7 @@ impl<'a> Input<'a> {
 
     /// 0 for a pipe or a device.
     fn size(&self) -> u64 {
-        file::regular_status(self.file.as_fd()).map_or(0, |status| status.st_size as u64)
+        file::regular_status(self.file.as_fd()).map_or(0, |status| status.size)
     }
 
     fn check_size(&self, size: u64) -> Result {

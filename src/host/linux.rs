@@ -55,9 +55,7 @@ impl Facts for Linux {
                     .map(<[u8]>::to_vec)
             }
             Fact::Parent { name, .. } => {
-                let mut path = b"/sys/class/infiniband/".to_vec();
-                path.extend_from_slice(name);
-                path.put("/device");
+                let path = [b"/sys/class/infiniband/", name, b"/device"].concat();
                 parts(&file::read_link(&path)?, b'/').last().map(<[u8]>::to_vec)
             }
             Fact::Memory => {

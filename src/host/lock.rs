@@ -5,7 +5,7 @@
 //! root can hold either, and the kernel releases both when their holder dies.
 
 use std::net::{Ipv4Addr, SocketAddrV4};
-use std::os::fd::OwnedFd;
+use std::os::fd::{AsFd, OwnedFd};
 
 use rustix::fs::{self, FlockOperation, OFlags};
 use rustix::io::Errno;
@@ -59,8 +59,8 @@ fn open_file(device: u32) -> Option<OwnedFd> {
     put!(&mut path, "/run/frmr-{device}.lock");
     let flags = OFlags::CREATE | OFlags::NOFOLLOW | OFlags::NONBLOCK;
     let file = rustix::process::geteuid().is_root().then(|| file::open(&path, flags))?.ok()?;
-    let status = fs::fstat(&file).ok()?;
-    (status.st_uid == 0 && status.st_mode & 0o077 == 0).then_some(file)
+    let status = file::status_of(file.as_fd()).ok()?;
+    (status.owner == 0 && status.mode & 0o077 == 0).then_some(file)
 }
 
 /// Each device has an address of its own in 127.128.0.0/9.

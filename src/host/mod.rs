@@ -90,6 +90,9 @@ pub fn for_each<T: Send>(
     items: &mut [T],
     work: &(dyn Fn(&mut T, &dyn Host) + Sync),
 ) {
+    if !crate::IS_FULL {
+        return items.iter_mut().for_each(|item| work(item, host));
+    }
     let (threads, queue) = (items.len(), Mutex::new(items.iter_mut()));
     let next = || queue.lock().ok()?.next();
     host.side_by_side(threads, &|host| std::iter::from_fn(next).for_each(|item| work(item, host)));

@@ -6,11 +6,11 @@
 use std::ffi::CString;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 
-use rustix::fs::{self, FlockOperation, Gid, Mode, OFlags, SeekFrom, Stat, Uid};
+use rustix::fs::{self, FlockOperation, Gid, Mode, OFlags, SeekFrom, Uid};
 use rustix::io::Errno;
 use rustix::{process, stdio};
 
-use super::file::{self, Identity, c_path, identity};
+use super::file::{self, Identity, Status, c_path};
 use super::{Host, Milliseconds};
 
 const MAX_LINKS: u32 = 40;
@@ -28,7 +28,7 @@ pub struct Replacement {
 struct Swap {
     temporary: CString,
     path: CString,
-    old: Option<Stat>,
+    old: Option<Status>,
     private: bool,
 }
 
@@ -59,7 +59,7 @@ impl Replacement {
 
     /// The file whose place this takes.
     pub fn old(&self) -> Option<Identity> {
-        self.swap.as_ref()?.old.as_ref().map(identity)
+        self.swap.as_ref()?.old.as_ref().map(|old| old.identity)
     }
 
     pub fn restart(&self) -> Result<(), Errno> {
@@ -76,14 +76,14 @@ impl Replacement {
         if !private {
             let umask = process::umask(Mode::empty());
             process::umask(umask);
-            let mode = old.as_ref().map_or(0o666 & !umask.as_raw_mode(), |old| old.st_mode & 0o777);
+            let mode = old.as_ref().map_or(0o666 & !umask.as_raw_mode(), |old| old.mode & 0o777);
             // Some file systems keep no modes.
             let _ = fs::fchmod(&self.file, Mode::from_raw_mode(mode));
         }
         fs::rename(temporary.as_c_str(), path.as_c_str())?;
         // After the rename, since a temporary file of another owner counts as a stranger's.
         if let Some(old) = old.as_ref().filter(|_| !private) {
-            let (owner, group) = (Uid::from_raw(old.st_uid), Gid::from_raw(old.st_gid));
+            let (owner, group) = (Uid::from_raw(old.owner), Gid::from_raw(old.group));
             // Only root can give a file away.
             let _ = fs::fchown(&self.file, Some(owner), Some(group));
         }
@@ -107,11 +107,11 @@ fn open_in_place(path: &[u8], is_descriptor: bool) -> Result<Option<OwnedFd>, Er
         status => status?,
     };
     for stream in [stdio::stdout(), stdio::stderr()] {
-        if fs::fstat(stream).is_ok_and(|open| identity(&open) == identity(&status)) {
+        if is_same(stream, &status) {
             return rustix::io::dup(stream).map(Some);
         }
     }
-    let is_replaceable = file::is_regular(&status) && !is_descriptor;
+    let is_replaceable = status.is_regular() && !is_descriptor;
     (!is_replaceable).then(|| file::open(path, OFlags::WRONLY | OFlags::APPEND)).transpose()
 }
 
@@ -132,7 +132,9 @@ fn claim(host: &dyn Host, path: &[u8]) -> Result<OwnedFd, Errno> {
 
 /// Removes what a killed run or another user has left. False while a run of ours is writing it.
 fn remove_if_stale(path: &[u8]) -> Result<bool, Errno> {
-    let is_ours = |file| fs::fstat(file).is_ok_and(|it| it.st_uid == process::geteuid().as_raw());
+    let is_ours = |file: &OwnedFd| {
+        file::status_of(file.as_fd()).is_ok_and(|it| it.owner == process::geteuid().as_raw())
+    };
     match &file::open(path, OFlags::NOFOLLOW | OFlags::NONBLOCK) {
         Err(Errno::NOENT) => Ok(true),
         Ok(file) if is_ours(file) && !lock(file, path) => Ok(false),
@@ -142,9 +144,12 @@ fn remove_if_stale(path: &[u8]) -> Result<bool, Errno> {
 
 /// The holder before us may have renamed or removed the file, and then the lock is worth nothing.
 fn lock(file: &OwnedFd, path: &[u8]) -> bool {
-    let identify = |status: Result<Stat, Errno>| status.map(|status| identity(&status));
     fs::flock(file, FlockOperation::NonBlockingLockExclusive) != Err(Errno::AGAIN)
-        && identify(file::status(path)) == identify(fs::fstat(file))
+        && file::status(path).is_ok_and(|named| is_same(file.as_fd(), &named))
+}
+
+fn is_same(file: BorrowedFd, other: &Status) -> bool {
+    file::status_of(file).is_ok_and(|status| status.identity == other.identity)
 }
 
 /// The path up to and with its last slash, and the rest.

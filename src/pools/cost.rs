@@ -1,16 +1,15 @@
 //! Whether the pins, taken together, ask too much of a device or of the machine.
 
 use super::event::{Event, Outcome, Refusal, Report};
-use super::job::Job;
 use super::map::PoolMap;
 
 /// The estimated memory of the handles' tables, once the pins in `reports` are in place.
 pub fn table_bytes(reports: &[Report]) -> u64 {
-    reports.iter().fold(0, add_table_bytes)
-}
-
-fn add_table_bytes(bytes: u64, report: &Report) -> u64 {
-    report.events.iter().fold(bytes, |bytes, event| bytes.saturating_add(event.table_bytes()))
+    let mut bytes = 0u64;
+    for report in reports {
+        report.events.iter().for_each(|event| bytes = bytes.saturating_add(event.table_bytes()));
+    }
+    bytes
 }
 
 /// Notes an excess if the plan raises the device's pins past its limit on regions.
@@ -27,14 +26,13 @@ pub fn weigh_handles(report: &mut Report, map: &PoolMap, limit: Option<u64>) {
     }
 }
 
-/// Notes an excess for every job if the plans raise the tables past half of `memory`.
-pub fn weigh_tables(jobs: &mut [Job], earlier: &[Report], memory: Option<u64>) {
-    let bytes = jobs.iter().map(|job| &job.report).fold(table_bytes(earlier), add_table_bytes);
+/// Notes an excess in each of `plans` if they raise the tables, to `bytes`, past half of `memory`.
+pub fn weigh_tables(plans: &mut [Report], bytes: u64, memory: Option<u64>) {
     if let Some(memory) = memory.filter(|memory| bytes > memory / 2)
-        && jobs.iter().any(|job| raises(&job.report))
+        && plans.iter().any(raises)
     {
-        for job in jobs {
-            job.report.excess.get_or_insert(Refusal::TooMuchMemory { bytes, memory });
+        for plan in plans {
+            plan.excess.get_or_insert(Refusal::TooMuchMemory { bytes, memory });
         }
     }
 }

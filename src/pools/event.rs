@@ -2,6 +2,7 @@
 
 use rustix::io::Errno;
 
+use super::job::Task;
 use super::map::PoolMap;
 use crate::error::{Cause, Error};
 use crate::gather::Gather;
@@ -14,6 +15,8 @@ use crate::settings::{Aging, Wish};
 
 pub struct Report {
     pub device: Device,
+    /// What is asked of it and has yet to be done.
+    pub task: Option<Box<Task>>,
     pub events: Vec<Event>,
     /// It listed a pool, or took a setting. Nothing else tells a cold device from one without.
     pub has_pools: bool,
@@ -128,6 +131,7 @@ impl Report {
     pub fn new(device: &Device) -> Self {
         Self {
             device: device.clone(),
+            task: None,
             events: Vec::new(),
             has_pools: false,
             prospect: Prospect::Unknown,

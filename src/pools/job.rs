@@ -12,12 +12,6 @@ use crate::rdma::key::PoolKey;
 use crate::rdma::pool::{self, Pool};
 use crate::settings::{DeviceSettings, Wish};
 
-/// One device's way through the pipeline.
-pub struct Job {
-    pub task: Task,
-    pub report: Report,
-}
-
 /// What is asked of one device.
 pub struct Task {
     pub settings: DeviceSettings,
@@ -37,35 +31,36 @@ pub struct Manner {
 
 pub static CAREFUL: Manner = Manner { plan: steps, execute, is_loose: false };
 
-impl Job {
+impl Report {
     /// Reads the device, and reports what [`Self::execute`] would do.
     pub fn plan(&mut self, kernel: &mut Kernel, manner: &Manner) {
-        let Self { task, report } = self;
-        let (map, limit) = report.survey(kernel);
+        let (map, limit) = self.survey(kernel);
+        let Some(task) = &self.task else { return };
+        let steps = (manner.plan)(task, &map);
         if let Some(aging) = task.settings.aging {
-            report.events.push(Event::Aging { aging, outcome: Outcome::Planned });
+            self.events.push(Event::Aging { aging, outcome: Outcome::Planned });
         }
-        add_events(report, &(manner.plan)(task, &map));
-        cost::weigh_handles(report, &map, limit);
+        add_events(self, &steps);
+        cost::weigh_handles(self, &map, limit);
     }
 
     pub fn execute(&mut self, host: &dyn Host, manner: &Manner) {
-        let Self { task, report } = self;
-        let is_idle = report.error.is_some() || report.events.is_empty() || report.excess.is_some();
+        let Some(task) = &self.task.take() else { return };
+        let is_idle = self.error.is_some() || self.events.is_empty() || self.excess.is_some();
         if is_idle && !manner.is_loose {
             return;
         }
-        let planned = std::mem::take(&mut report.events);
+        let planned = std::mem::take(&mut self.events);
         let mut reached = 0;
-        Tuner::work_on(host, report, &mut |tuner| {
+        Tuner::work_on(host, self, &mut |tuner| {
             if let Some(aging) = task.settings.aging {
                 tuner.give_aging(aging)?;
                 reached += 1;
             }
             (manner.execute)(task, tuner, &mut reached)
         });
-        for event in planned.iter().skip(reached) {
-            report.events.push(*event);
+        for event in planned.get(reached..).unwrap_or_default() {
+            self.events.push(*event);
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Hands settings out to their devices, and keeps account of which are still to come.
 
 use super::event::{Event, Outcome, Refusal, Report};
-use super::job::{Job, Task};
+use super::job::Task;
 use super::plan::Intent;
 use crate::error::{Cause, Result};
 use crate::gather::Gather;
@@ -44,6 +44,8 @@ pub struct Run<'a> {
     /// The devices that have had their settings, and those that turned out to have no pools.
     visits: Vec<Visit>,
     pub reports: Vec<Report>,
+    /// How many of them are from before the latest [`Self::bind`].
+    earlier: usize,
 }
 
 /// A device is visited again if it lacks pools, or if more comes to be asked of it.
@@ -56,16 +58,34 @@ struct Visit {
 }
 
 impl<'a> Run<'a> {
-    pub fn new(request: Request<'a>) -> Self {
-        Self { request, binding: Binding::default(), visits: Vec::new(), reports: Vec::new() }
+    #[inline(never)]
+    pub fn new(request: &Request<'a>) -> Self {
+        Self {
+            request: *request,
+            binding: Binding::default(),
+            visits: Vec::new(),
+            reports: Vec::new(),
+            earlier: 0,
+        }
     }
 
     pub fn devices(&self) -> &[Device] {
         &self.binding.devices
     }
 
-    /// Binds the settings to `devices`, and gives a job for each that has not had them.
-    pub fn bind(&mut self, devices: Vec<Device>) -> Result<Vec<Job>> {
+    /// The reports that the latest [`Self::bind`] has added.
+    #[inline(never)]
+    pub fn latest(&self) -> &[Report] {
+        self.reports.get(self.earlier..).unwrap_or_default()
+    }
+
+    #[inline(never)]
+    pub fn latest_mut(&mut self) -> &mut [Report] {
+        self.reports.get_mut(self.earlier..).unwrap_or_default()
+    }
+
+    /// Binds the settings to `devices`, and adds a report with a task for each that has not had them.
+    pub fn bind(&mut self, devices: Vec<Device>) -> Result {
         let Request { settings, file, scope, intent, .. } = self.request;
         settings.check_devices(file, &devices)?;
         self.binding.update(settings, devices);
@@ -73,7 +93,7 @@ impl<'a> Run<'a> {
 
         self.check_size()?;
         let prunes = self.request.prunes && !self.has_unknown_targets();
-        let (mut jobs, mut visits) = (Vec::new(), Vec::new());
+        let (mut visits, mut added) = (Vec::new(), 0);
         for (device, targets) in self.binding.iter() {
             let Some(targets) = self.in_scope(targets) else { continue };
             let last = served(&self.visits, device);
@@ -88,10 +108,10 @@ impl<'a> Run<'a> {
                     settings.aging = None;
                 }
                 visits.push(Visit { device: device.index, asked, aging, has_pools: false });
-                jobs.push(Job {
-                    task: Task { settings, intent, prunes },
-                    report: Report::new(device),
-                });
+                let mut report = Report::new(device);
+                report.task = Some(Box::new(Task { settings, intent, prunes }));
+                self.reports.push(report);
+                added += 1;
             }
         }
         self.visits = visits;
@@ -100,9 +120,10 @@ impl<'a> Run<'a> {
             if served(&self.visits, &report.device).is_none() {
                 report.keep_only_deeds();
             }
-            !report.events.is_empty() || report.error.is_some()
+            report.task.is_some() || !report.events.is_empty() || report.error.is_some()
         });
-        Ok(jobs)
+        self.earlier = self.reports.len() - added;
+        Ok(())
     }
 
     fn check_size(&self) -> Result {
@@ -122,10 +143,11 @@ impl<'a> Run<'a> {
         room::ensure(total + self.devices().len(), BYTES_FOR_A_SETTING)
     }
 
-    /// Takes in what the jobs have found.
-    pub fn settle(&mut self, jobs: Vec<Job>) {
-        let first = self.reports.len();
-        for Job { mut report, .. } in jobs {
+    /// Takes in what the latest reports have found.
+    pub fn settle(&mut self) {
+        let (earlier, latest) = self.reports.split_at_mut(self.earlier);
+        for report in latest {
+            report.task = None;
             // A check sends nothing, so it cannot tell a cold device from one without pools.
             let is_cold = !report.has_pools && report.has(Event::differs);
             let lacks_pools = report.failed_by(Cause::NoPools)
@@ -138,13 +160,12 @@ impl<'a> Run<'a> {
             if let Some(visit) = self.visits.iter_mut().find(|visit| visit.device == index) {
                 visit.has_pools = !lacks_pools && !report.failed_by(Cause::Removed);
             }
-            for earlier in self.reports.iter().filter(|earlier| earlier.device.index == index) {
+            for earlier in earlier.iter().filter(|earlier| earlier.device.index == index) {
                 report.drop_repeats_of(earlier);
             }
-            self.reports.push(report);
         }
         let unserved = self.unserved_targets();
-        for report in self.reports.get_mut(first..).unwrap_or_default() {
+        for report in self.reports.get_mut(self.earlier..).unwrap_or_default() {
             let is_needed = |(device, targets): (&Device, &[usize])| {
                 device.index == report.device.index
                     && targets.iter().any(|&target| unserved.get(target) == Some(&true))
@@ -172,10 +193,14 @@ impl<'a> Run<'a> {
             || report.failed_by(Cause::Removed)
     }
 
-    /// Keeps the memory of an endless run flat.
+    /// Keeps the memory of an endless run flat: [`Self::bind`] drops the reports that this empties.
     pub fn forget_devices_that_have_gone(&mut self) {
-        let devices = &self.binding.devices;
-        self.reports.retain_mut(|report| devices.iter().any(|it| it.index == report.device.index));
+        for report in &mut self.reports {
+            if !self.binding.devices.iter().any(|device| device.index == report.device.index) {
+                report.events.clear();
+                report.error = None;
+            }
+        }
     }
 
     /// Whether a line for several devices may be for this function, which has no device yet.
@@ -188,6 +213,7 @@ impl<'a> Run<'a> {
             && self.request.settings.targets.iter().any(|target| may_mean(&target.selector))
     }
 
+    #[inline(never)]
     pub fn unknown_scope(&self) -> Option<&Selector> {
         self.request.scope.filter(|_| !self.binding.is_bound(self.request.settings.targets.len()))
     }

@@ -50,7 +50,8 @@ impl Binding {
 
     /// Each device, and the targets that mean it.
     pub fn iter(&self) -> impl Iterator<Item = (&Device, &[usize])> {
-        self.devices.iter().zip(self.targets.iter().map(Vec::as_slice))
+        let mut targets = self.targets.iter();
+        self.devices.iter().map_while(move |device| Some((device, targets.next()?.as_slice())))
     }
 
     /// Whether the target means any device.

@@ -38,7 +38,9 @@ impl Document {
     /// Fills an empty document.
     pub fn read(&mut self, input: Input) -> Result {
         let note = &mut |line: &Line, set: &[Setting]| self.lines.push(layout(line, set));
-        (self.settings, self.text) = parse_file(Lines::new(input, true), note)?;
+        let mut lines = Lines::new(input, true);
+        parse_file(&mut lines, &mut self.settings, note)?;
+        self.text = lines.into_text();
         Ok(())
     }
 

@@ -105,19 +105,23 @@ impl Settings {
     pub fn for_device(&self, targets: &[usize]) -> DeviceSettings {
         let mut settings = DeviceSettings::default();
         let mut pins = Vec::new();
-        for &position in
-            targets.iter().filter_map(|&it| self.targets.get(it)).flat_map(|it| &it.settings)
-        {
-            let Some(&Setting { line, ref change, .. }) = self.list.get(position) else { continue };
-            match *change {
-                Change::Aging { .. } if settings.aging.is_some_and(|later| later.line > line) => {}
-                Change::Aging { seconds } => settings.aging = Some(Aging { seconds, line }),
-                Change::Pin {
-                    key: PoolKey { blocks, vendor_key, ats, access_flags, .. }, ..
-                } => {
-                    // Pools created in ascending size each get a place of their own.
-                    let rest = u64::from(ats) << 32 | u64::from(!access_flags);
-                    pins.push([blocks, vendor_key, rest, !position as u64]);
+        for target in targets.iter().filter_map(|&it| self.targets.get(it)) {
+            for &position in &target.settings {
+                let Some(&Setting { line, ref change, .. }) = self.list.get(position) else {
+                    continue;
+                };
+                match *change {
+                    Change::Aging { .. }
+                        if settings.aging.is_some_and(|later| later.line > line) => {}
+                    Change::Aging { seconds } => settings.aging = Some(Aging { seconds, line }),
+                    Change::Pin {
+                        key: PoolKey { blocks, vendor_key, ats, access_flags, .. },
+                        ..
+                    } => {
+                        // Pools created in ascending size each get a place of their own.
+                        let rest = u64::from(ats) << 32 | u64::from(!access_flags);
+                        pins.push([blocks, vendor_key, rest, !position as u64]);
+                    }
                 }
             }
         }

@@ -7,29 +7,28 @@ use crate::error::Result;
 use crate::rdma::key::PoolKey;
 use crate::room;
 
-pub fn parse_set(words: &mut Words) -> Result<Settings> {
-    let mut settings = Settings::default();
-    add_line(words, 0, 0, &mut settings)?;
-    Ok(settings)
+pub fn parse_set(words: &mut Words, settings: &mut Settings) -> Result {
+    add_line(words, 0, 0, settings)
 }
 
-/// Parses a whole file, and shows each line and its settings to `visit`. Also gives the text.
+/// Adds a whole file to `settings`, and shows each line and its settings to `visit`.
 pub fn parse_file(
-    mut lines: Lines,
+    lines: &mut Lines,
+    settings: &mut Settings,
     visit: &mut dyn FnMut(&Line, &[Setting]),
-) -> Result<(Settings, Vec<u8>)> {
-    let (mut settings, file) = (Settings::default(), lines.path);
+) -> Result {
+    let file = lines.path;
     let mut line = Line::default();
     while lines.read(&mut line)? {
         let earlier = settings.list.len();
         if !line.words.is_empty() {
-            let parsed = parse_line(&line.words, line.number, &mut settings);
+            let parsed = parse_line(&line.words, line.number, settings);
             parsed.map_err(|error| error.at(&Place { file, line: line.number }))?;
         }
         room::ensure_growth(line.number as usize, 256)?;
         visit(&line, settings.list.get(earlier..).unwrap_or_default());
     }
-    Ok((settings, lines.into_text()))
+    Ok(())
 }
 
 /// The line may be a whole command, pasted from a shell.

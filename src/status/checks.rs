@@ -199,7 +199,8 @@ fn read_settings(examiner: &mut Examiner) -> Result<Settings> {
             }
         }
     }
-    let (mut settings, _) = parse_file(Lines::of_text(path, text), &mut |_, _| {})?;
+    let mut settings = Settings::default();
+    parse_file(&mut Lines::of_text(path, text), &mut settings, &mut |_, _| {})?;
     let parameters = examiner.facts.look_up(Fact::Cmdline).unwrap_or_default();
     cmdline::add(&parameters, &mut settings).map(|()| settings)
 }

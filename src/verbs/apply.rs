@@ -7,7 +7,7 @@ use crate::cli::script::Lines;
 use crate::cli::{Flag, Flags, Options, Spelling, Words};
 use crate::error::{Result, Status};
 use crate::host::{self, Fact, Milliseconds};
-use crate::pools::event::{Event, Outcome, Report};
+use crate::pools::event::{Event, Outcome, Report, any_event};
 use crate::pools::job::{CAREFUL, Manner};
 use crate::pools::plan::Intent;
 use crate::pools::run::{Request, Run, Stage};
@@ -77,7 +77,8 @@ fn apply(
     stage: Stage,
     options: &Options,
 ) -> Result {
-    let Some(settings) = &read_settings(context, file, options)? else {
+    let settings = &mut Settings::default();
+    if !read_settings(context, file, options, settings)? {
         return match options {
             // An init that restarts it must not do so again and again.
             _ if options.has(Flag::Follow) => loop {
@@ -91,9 +92,10 @@ fn apply(
             }
             _ => Ok(()),
         };
-    };
+    }
     let prunes = options.has(Flag::Prune);
-    let mut run = Run::new(Request { settings, file, scope, intent: Intent::Apply, stage, prunes });
+    let mut run =
+        Run::new(&Request { settings, file, scope, intent: Intent::Apply, stage, prunes });
     if options.has(Flag::Follow) {
         return follow::follow(context, &mut run, options);
     }
@@ -102,8 +104,8 @@ fn apply(
     let deadline = context.host.now() + if options.has(Flag::From) { 0 } else { options.wait };
     let ended = loop {
         let time_left = deadline.saturating_sub(context.host.now());
-        match context.identified_devices(&mut settings.selectors().chain(scope)) {
-            Ok(devices) => match pass(context, &mut run, devices, options).map(drop) {
+        match devices(context, &run) {
+            Ok(devices) => match pass(context, &mut run, devices, options) {
                 Ok(())
                     if time_left > 0 && (run.is_incomplete() || late(context, &run).is_some()) => {}
                 ended => break ended,
@@ -141,13 +143,14 @@ fn apply(
     Ok(())
 }
 
-/// `None` if the kernel's command line leaves nothing to do.
+/// False if the kernel's command line leaves nothing to do.
 fn read_settings(
     context: &mut Context,
     file: &[u8],
     options: &Options,
-) -> Result<Option<Settings>> {
-    let (mut parameters, mut settings) = (Vec::new(), Settings::default());
+    settings: &mut Settings,
+) -> Result<bool> {
+    let mut parameters = Vec::new();
     if options.has(Flag::Cmdline) {
         match context.facts.look_up(Fact::Cmdline) {
             Some(own) => parameters = own,
@@ -156,7 +159,7 @@ fn read_settings(
     }
     if cmdline::is_off(&parameters) {
         context.say(&"frmr.off is on the kernel's command line, so nothing is applied");
-        return Ok(None);
+        return Ok(false);
     }
     // A network boot may have no file.
     let has_file = match context.open(file, LIMIT_MIB) {
@@ -167,12 +170,20 @@ fn read_settings(
             false
         }
         input => {
-            (settings, _) = parse_file(Lines::new(input?, true), &mut |_, _| {})?;
+            parse_file(&mut Lines::new(input?, true), settings, &mut |_, _| {})?;
             true
         }
     };
-    cmdline::add(&parameters, &mut settings)?;
-    Ok((has_file || !settings.list.is_empty()).then_some(settings))
+    cmdline::add(&parameters, settings)?;
+    Ok(has_file || !settings.list.is_empty())
+}
+
+/// Every device, with all that the run's lines may call it.
+#[inline(never)]
+pub fn devices(context: &mut Context, run: &Run) -> Result<Vec<Device>> {
+    let (mut selectors, mut scope) = (run.request.settings.selectors(), run.request.scope);
+    context
+        .identified_devices(&mut std::iter::from_fn(|| selectors.next().or_else(|| scope.take())))
 }
 
 /// A function on the bus that has no device yet, and that a line may be for.
@@ -180,33 +191,33 @@ fn late(context: &Context, run: &Run) -> Option<Function> {
     function_to_come(context.facts, run.devices(), &|function| run.may_be_for(function))
 }
 
-/// Gives its settings to each of `devices` that has not had them. Tells where their reports start.
+/// Gives its settings to each of `devices` that has not had them.
 pub fn advance(
     context: &mut Context,
     run: &mut Run,
     devices: Vec<Device>,
     manner: &Manner,
     options: &Options,
-) -> Result<usize> {
+) -> Result {
     let Request { stage, intent, .. } = run.request;
-    let mut jobs = run.bind(devices)?;
-    jobs.iter_mut().for_each(|job| job.plan(&mut context.kernel, manner));
+    run.bind(devices)?;
+    run.latest_mut().iter_mut().for_each(|report| report.plan(&mut context.kernel, manner));
+    let bytes = cost::table_bytes(&run.reports);
+    let plans = run.latest_mut();
     if stage != Stage::Check && !options.is_given(Flag::Force) {
-        cost::weigh_tables(&mut jobs, &run.reports, context.memory());
+        cost::weigh_tables(plans, bytes, context.memory());
     }
     if !manner.is_loose {
-        jobs.iter_mut().for_each(|job| cost::refuse_excess(&mut job.report));
+        plans.iter_mut().for_each(cost::refuse_excess);
     }
     // `set` sends nothing unless all of it can be sent.
-    let is_refused =
-        intent == Intent::Set && jobs.iter().any(|job| job.report.has(render::is_failure));
+    let is_refused = intent == Intent::Set && any_event(plans, render::is_failure);
     if stage == Stage::Live && !is_refused {
-        host::for_each(context.host, &mut jobs, &|job, host| job.execute(host, manner));
+        host::for_each(context.host, plans, &|report, host| report.execute(host, manner));
     }
-    let first = run.reports.len();
-    run.settle(jobs);
+    run.settle();
     context.has_changed |= run.reports.iter().any(Report::has_deeds);
-    Ok(first)
+    Ok(())
 }
 
 /// Like [`advance`], and prints the changes.
@@ -215,9 +226,9 @@ pub fn pass(
     run: &mut Run,
     devices: Vec<Device>,
     options: &Options,
-) -> Result<usize> {
-    let first = advance(context, run, devices, &CAREFUL, options)?;
-    for report in run.reports.get(first..).unwrap_or_default() {
+) -> Result {
+    advance(context, run, devices, &CAREFUL, options)?;
+    for report in run.latest() {
         render::text::say_notices(report, &run.request, false, &mut |notice| context.say(notice));
         if !options.is_given(Flag::Json) {
             render::text::put_changes(
@@ -228,7 +239,7 @@ pub fn pass(
             );
         }
     }
-    Ok(first)
+    Ok(())
 }
 
 /// Tells of what was not done, and sets the exit status.

@@ -68,22 +68,22 @@ fn note_status(context: &mut Context, devices: &mut [Device]) {
 fn save_device(context: &mut Context, device: &Device, threads: &mut Vec<u32>) -> Result {
     record(context, &mut |kernel, _| {
         kernel.verbs_node(device);
-        for port in 1..=device.ports {
-            for question in ABOUT_PORTS {
+        for port in 1..device.ports + 1 {
+            for question in &ABOUT_PORTS {
                 // Many ports have no counters. A refusal replays as the same error.
                 let _ = kernel.ask(question, Some((device.index, port)), &mut |_| Ok(()));
             }
         }
         Ok(())
     })?;
-    for details in [false, true] {
+    for &details in &[false, true] {
         let saved = record(context, &mut |kernel, _| kernel.summary(device, details).map(drop));
         go_on(context, device, "summary", saved)?;
     }
-    for table in TABLES {
+    for table in &TABLES {
         let mut failure = Ok(());
-        for raw in [false, true].into_iter().filter(|&raw| !raw || table.raw_command.is_some()) {
-            for details in [true, false].into_iter().filter(|&all| all || table.hides_entries) {
+        for &(raw, details) in &[(false, true), (false, false), (true, true), (true, false)] {
+            if (!raw || table.raw_command.is_some()) && (details || table.hides_entries) {
                 let query = Query { raw, ..Query::new(table, device, details) };
                 failure = failure.and(save_dump(context, query, threads));
             }

@@ -1,7 +1,7 @@
 //! `apply --follow`: the pipeline again on each of the kernel's events.
 
 use super::Context;
-use super::apply::{POLL, pass};
+use super::apply::{POLL, devices, pass};
 use crate::cli::Options;
 use crate::cli::script::Place;
 use crate::error::Result;
@@ -15,7 +15,7 @@ const POOLS_WAIT: Milliseconds = 10_000;
 
 /// Ends only on an error. A line whose device is missing is none, since that may yet come.
 pub fn follow(context: &mut Context, run: &mut Run, options: &Options) -> Result {
-    let Request { settings, file, scope, stage, .. } = run.request;
+    let Request { file, stage, .. } = run.request;
     let mut socket = context.host.transport();
     let mut events = Kernel::new(&mut *socket);
     // Before the first listing, so that no device slips between the two.
@@ -23,11 +23,11 @@ pub fn follow(context: &mut Context, run: &mut Run, options: &Options) -> Result
     let wait = if options.wait > 0 { options.wait } else { POOLS_WAIT };
     let mut deadline = context.host.now() + wait;
     loop {
-        let devices = context.identified_devices(&mut settings.selectors().chain(scope))?;
-        let first = pass(context, run, devices, options)?;
+        let devices = devices(context, run)?;
+        pass(context, run, devices, options)?;
         let has_time = context.host.now() < deadline;
         let mut is_waiting = false;
-        for report in run.reports.get(first..).unwrap_or_default() {
+        for report in run.latest() {
             if has_time && run.awaits(report) {
                 is_waiting = true;
                 continue;

@@ -146,19 +146,11 @@ impl Topic {
     fn runner(self) -> Runner {
         Box::new(move |context, options| {
             context.abandon_output();
-            let mut text = Vec::new();
-            self.put(&mut text);
-            for line in parts(&text, b'\n').take(text.iter().filter(|&&it| it == b'\n').count()) {
-                // A synopsis has the name that the program was started under.
-                let synopsis = line.get(SYNOPSIS_INDENT..).and_then(|it| it.strip_prefix(b"frmr "));
-                let buffer = &mut context.output.buffer;
-                match synopsis.filter(|_| options.is_rdma) {
-                    Some(rest) => {
-                        let indent = line.get(..SYNOPSIS_INDENT).unwrap_or_default();
-                        put!(buffer, "{}rdma {}\n", Inert(indent), Inert(rest))
-                    }
-                    None => put!(buffer, "{}\n", Inert(line)),
-                }
+            let text = &mut context.output.buffer;
+            let start = text.len();
+            self.put(text);
+            if options.is_rdma {
+                rename_synopses(text.get_mut(start..).unwrap_or_default());
             }
             Ok(())
         })
@@ -212,6 +204,16 @@ impl Topic {
                 });
                 put_fields(text, object);
             }
+        }
+    }
+}
+
+/// A synopsis has the name that the program was started under.
+fn rename_synopses(text: &mut [u8]) {
+    for line in text.split_mut(|&byte| byte == b'\n') {
+        let name = line.get_mut(SYNOPSIS_INDENT..).and_then(|rest| rest.first_chunk_mut());
+        if let Some(name) = name.filter(|name| *name == b"frmr ") {
+            *name = *b"rdma ";
         }
     }
 }

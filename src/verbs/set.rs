@@ -29,7 +29,8 @@ pub static VERB: Verb = Verb {
 };
 
 pub fn parse(words: &mut Words, options: &Options, manner: &'static Manner) -> Result<Runner> {
-    let settings = parse_set(words)?;
+    let mut settings = Box::<Settings>::default();
+    parse_set(words, &mut settings)?;
     if !options.has(Flag::DryRun) {
         options.refuse_capture()?;
         if options.output.is_some() {
@@ -48,8 +49,8 @@ fn set(context: &mut Context, settings: &Settings, manner: &Manner, options: &Op
     }
     let intent = Intent::Set;
     let mut run =
-        Run::new(Request { settings, file: b"", scope: None, intent, stage, prunes: false });
-    let devices = context.identified_devices(&mut settings.selectors())?;
+        Run::new(&Request { settings, file: b"", scope: None, intent, stage, prunes: false });
+    let devices = apply::devices(context, &run)?;
     apply::advance(context, &mut run, devices, manner, options)?;
 
     let mut changes = Vec::new();
