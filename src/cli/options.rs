@@ -153,6 +153,7 @@ pub struct Options {
 }
 
 impl Options {
+    #[inline(never)]
     pub fn new(is_rdma: bool) -> Self {
         Self { is_rdma, ..Self::default() }
     }
@@ -164,7 +165,9 @@ impl Options {
 
     /// What each line of a batch starts with.
     pub fn for_batch_line(&self) -> Self {
-        Self { in_force: self.given, details: self.details, ..Self::new(self.is_rdma) }
+        let mut options = Self::new(self.is_rdma);
+        (options.in_force, options.details) = (self.given, self.details);
+        options
     }
 
     /// Whether it stands on the line itself, and does not come from a batch.

@@ -12,7 +12,7 @@ use rustix::io::{self, Errno, retry_on_intr};
 const PRIVATE: Mode = Mode::RUSR.union(Mode::WUSR);
 
 #[inline(never)]
-pub fn c_path(path: &[u8]) -> Result<CString, Errno> {
+fn c_path(path: &[u8]) -> Result<CString, Errno> {
     CString::new(path).map_err(|_| Errno::INVAL)
 }
 
@@ -30,6 +30,15 @@ pub fn status(path: &[u8]) -> Result<Status, Errno> {
 #[inline(never)]
 pub fn status_of(file: BorrowedFd) -> Result<Status, Errno> {
     fs::fstat(file).map(Status::new)
+}
+
+#[inline(never)]
+pub fn remove(path: &[u8]) -> Result<(), Errno> {
+    fs::unlink(c_path(path)?.as_c_str())
+}
+
+pub fn rename(old: &[u8], new: &[u8]) -> Result<(), Errno> {
+    fs::rename(c_path(old)?.as_c_str(), c_path(new)?.as_c_str())
 }
 
 pub fn read_link(path: &[u8]) -> Option<Vec<u8>> {

@@ -3,14 +3,13 @@
 //! They are written to a temporary file beside it. That has one name for each file, and its
 //! writer locks it. So two runs take turns, and a run clears away what a killed one has left.
 
-use std::ffi::CString;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 
 use rustix::fs::{self, FlockOperation, Gid, Mode, OFlags, SeekFrom, Uid};
 use rustix::io::Errno;
 use rustix::{process, stdio};
 
-use super::file::{self, Identity, Status, c_path};
+use super::file::{self, Identity, Status};
 use super::{Host, Milliseconds};
 
 const MAX_LINKS: u32 = 40;
@@ -26,8 +25,8 @@ pub struct Replacement {
 }
 
 struct Swap {
-    temporary: CString,
-    path: CString,
+    temporary: Vec<u8>,
+    path: Vec<u8>,
     old: Option<Status>,
     private: bool,
 }
@@ -49,7 +48,7 @@ impl Replacement {
         let file = claim(host, &temporary)?;
         // Only now, since the run before us may have replaced it.
         let old = file::status(&target).ok();
-        let swap = Swap { temporary: c_path(&temporary)?, path: c_path(&target)?, old, private };
+        let swap = Swap { temporary, path: target, old, private };
         Ok(Self { file, swap: Some(Box::new(swap)) })
     }
 
@@ -80,7 +79,7 @@ impl Replacement {
             // Some file systems keep no modes.
             let _ = fs::fchmod(&self.file, Mode::from_raw_mode(mode));
         }
-        fs::rename(temporary.as_c_str(), path.as_c_str())?;
+        file::rename(temporary, path)?;
         // After the rename, since a temporary file of another owner counts as a stranger's.
         if let Some(old) = old.as_ref().filter(|_| !private) {
             let (owner, group) = (Uid::from_raw(old.owner), Gid::from_raw(old.group));
@@ -95,7 +94,7 @@ impl Replacement {
 impl Drop for Replacement {
     fn drop(&mut self) {
         if let Some(swap) = &self.swap {
-            let _ = fs::unlink(swap.temporary.as_c_str());
+            let _ = file::remove(&swap.temporary);
         }
     }
 }
@@ -138,7 +137,7 @@ fn remove_if_stale(path: &[u8]) -> Result<bool, Errno> {
     match &file::open(path, OFlags::NOFOLLOW | OFlags::NONBLOCK) {
         Err(Errno::NOENT) => Ok(true),
         Ok(file) if is_ours(file) && !lock(file, path) => Ok(false),
-        _ => fs::unlink(c_path(path)?.as_c_str()).map(|()| true),
+        _ => file::remove(path).map(|()| true),
     }
 }
 

@@ -143,14 +143,18 @@ impl Report {
 
     /// Reads the device's pools and its limit on regions. After an error they are empty.
     pub fn survey(&mut self, kernel: &mut Kernel) -> (PoolMap, Option<u64>) {
+        let (mut map, mut limit) = (PoolMap::default(), None);
         let surveyed = kernel.pools(&self.device, true).and_then(|pools| {
             self.has_pools = !pools.is_empty();
             if !self.has_pools {
                 self.prospect = identity::prospect(kernel, &self.device);
             }
-            Ok((PoolMap::new(pools), kernel.summary(&self.device, false)?.region_limit()))
+            limit = kernel.summary(&self.device, false)?.region_limit();
+            map.update(pools);
+            Ok(())
         });
-        surveyed.map_err(|error| self.error = Some(error)).unwrap_or_default()
+        self.error = surveyed.err();
+        (map, limit)
     }
 
     #[inline(never)]

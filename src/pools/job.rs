@@ -76,11 +76,13 @@ fn execute(task: &Task, tuner: &mut Tuner, reached: &mut usize) -> Result {
         tuner.map.fallbacks(&wish.key).for_each(|pool| doubtful.push(*pool));
     }
     pool::sort(&mut doubtful);
-    let is_sure = |step: &&Step| {
-        matches!(step.action, Action::Send(_)) && pool::find(&doubtful, &step.pool.key).is_none()
-    };
     let mut sure = Vec::new();
-    prunings.iter().filter(is_sure).for_each(|step| sure.push(*step));
+    for step in prunings {
+        if matches!(step.action, Action::Send(_)) && pool::find(&doubtful, &step.pool.key).is_none()
+        {
+            sure.push(*step);
+        }
+    }
     carry_out(tuner, &sure)?;
     open(tuner, pins)?;
 

@@ -50,8 +50,12 @@ impl Binding {
 
     /// Each device, and the targets that mean it.
     pub fn iter(&self) -> impl Iterator<Item = (&Device, &[usize])> {
-        let mut targets = self.targets.iter();
-        self.devices.iter().map_while(move |device| Some((device, targets.next()?.as_slice())))
+        (0..).map_while(|position| self.get(position))
+    }
+
+    #[inline(never)]
+    fn get(&self, position: usize) -> Option<(&Device, &[usize])> {
+        Some((self.devices.get(position)?, self.targets.get(position)?))
     }
 
     /// Whether the target means any device.

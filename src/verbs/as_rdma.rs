@@ -26,7 +26,11 @@ pub fn check_options(options: &Options) -> Result {
 }
 
 /// The name after `keyword`, which the kernel must be able to take as it is.
-pub fn name(words: &mut Words, keyword: &'static str, most_bytes: usize) -> Result<Vec<u8>> {
+pub fn name<'a>(
+    words: &mut Words<'a>,
+    keyword: &'static str,
+    most_bytes: usize,
+) -> Result<&'a [u8]> {
     let name = words.value(keyword)?;
     if name.len() > most_bytes {
         return Err(usage!(
@@ -40,7 +44,7 @@ pub fn name(words: &mut Words, keyword: &'static str, most_bytes: usize) -> Resu
             Inert(name)
         ));
     }
-    Ok(name.to_vec())
+    Ok(name)
 }
 
 pub fn check_is_free(context: &mut Context, name: &[u8]) -> Result {

@@ -68,30 +68,34 @@ pub fn send(context: &mut Context, device: &Device, port: u32, change: &Change) 
                     named = put_indexes(&mut context.kernel, (device.index, port), names, nest);
                 }
             });
-            named.and_then(|()| context.change(&name, request, OPTIONAL_HINTS))
+            named?;
+            context.change(&name, request, OPTIONAL_HINTS)
         }
         Change::Auto { criteria, with_optional } => {
             let mode =
                 [(attr::STAT_MODE, COUNTER_MODE_AUTO), (attr::STAT_AUTO_MODE_MASK, criteria)];
             let mut request =
                 request(command::STAT_SET, &[link[0], link[1], subject, mode[0], mode[1]]);
-            with_optional
-                .into_iter()
-                .for_each(|is_on| request.u8(attr::OPCOUNTER_ENABLED, is_on.into()));
+            if let Some(is_on) = with_optional {
+                request.u8(attr::OPCOUNTER_ENABLED, is_on.into());
+            }
             context.change(&name, request, AUTO_HINTS)
         }
         Change::Bind { queue_pair, counter } => {
             let mut request = by_hand(command::STAT_SET);
             request.u32(attr::LQPN, queue_pair);
-            counter.into_iter().for_each(|counter| request.u32(attr::COUNTER_ID, counter));
+            if let Some(counter) = counter {
+                request.u32(attr::COUNTER_ID, counter);
+            }
             context.change(&name, request, BINDING_HINTS)
         }
         Change::Unbind { counter, queue_pair } => {
-            let queue_pairs = match queue_pair {
-                Some(queue_pair) => vec![queue_pair],
-                None => bound_to(&mut context.kernel, device, port, counter)?,
-            };
-            for queue_pair in queue_pairs {
+            let mut queue_pairs = Vec::new();
+            match queue_pair {
+                Some(queue_pair) => queue_pairs.push(queue_pair),
+                None => add_bound(&mut context.kernel, device, port, counter, &mut queue_pairs)?,
+            }
+            for &queue_pair in &queue_pairs {
                 let mut request = by_hand(command::STAT_DEL);
                 request.u32(attr::COUNTER_ID, counter);
                 request.u32(attr::LQPN, queue_pair);
@@ -122,8 +126,14 @@ fn put_indexes(kernel: &mut Kernel, link: (u32, u32), names: &[u8], nest: &mut B
     })
 }
 
-fn bound_to(kernel: &mut Kernel, device: &Device, port: u32, counter: u32) -> Result<Vec<u32>> {
-    let mut queue_pairs = Vec::new();
+/// Fills `queue_pairs` with those that are bound to `counter`.
+fn add_bound(
+    kernel: &mut Kernel,
+    device: &Device,
+    port: u32,
+    counter: u32,
+    queue_pairs: &mut Vec<u32>,
+) -> Result {
     kernel.dump(Query { port, ..Query::new(&QP_COUNTERS, device, false) }, &mut |entry| {
         if entry.number(attr::COUNTER_ID, 4)? == u64::from(counter)
             && let Some(bound) = Ranges::decode(entry.require(attr::QP)?.nested())?
@@ -135,5 +145,5 @@ fn bound_to(kernel: &mut Kernel, device: &Device, port: u32, counter: u32) -> Re
     if queue_pairs.is_empty() {
         return Err(failure!("port {port} has no counter {counter}; see 'frmr statistic qp show'"));
     }
-    Ok(queue_pairs)
+    Ok(())
 }

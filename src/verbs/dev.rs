@@ -62,22 +62,24 @@ fn parse(words: &mut Words, options: &Options) -> Result<Runner> {
 
 fn parse_set(words: &mut Words, options: &Options) -> Result<Runner> {
     as_rdma::check_options(options)?;
-    let selector = Selector(words.value("dev")?.to_vec());
+    let device = words.value("dev")?;
     let (mut name, mut namespace, mut moderation) = (None, None, None);
     loop {
         match words.keyword("name netns adaptive-moderation")? {
             "name" => name = Some(as_rdma::name(words, "name", NAME_LENGTH)?),
-            "netns" => namespace = Some(words.value("netns")?.to_vec()),
+            "netns" => namespace = Some(words.value("netns")?),
             _ => moderation = Some(words.switch()?),
         }
         if words.is_empty() {
             break;
         }
     }
+    let selector = Selector(device.to_vec());
+    let (name, namespace) = (name.map(<[u8]>::to_vec), namespace.map(<[u8]>::to_vec));
     runner(move |context, options| {
         context.put_empty_list(options);
         let devices = context.targets(&selector)?;
-        let namespace = namespace.map(|it| open_namespace(context, &it)).transpose()?;
+        let namespace = namespace.as_ref().map(|it| open_namespace(context, it)).transpose()?;
         match (&name, devices.as_slice()) {
             (Some(name), [device]) if namespace.is_none() && *name != device.name => {
                 as_rdma::check_is_free(context, name)?
@@ -99,8 +101,12 @@ fn parse_set(words: &mut Words, options: &Options) -> Result<Runner> {
                 context.change(device, request, &[])?;
             }
             let mut request = start();
-            namespace.iter().for_each(|it| request.u32(attr::NET_NS_FD, it.as_raw_fd() as u32));
-            name.iter().for_each(|name| request.string(attr::DEV_NAME, name));
+            if let Some(namespace) = &namespace {
+                request.u32(attr::NET_NS_FD, namespace.as_raw_fd() as u32);
+            }
+            if let Some(name) = &name {
+                request.string(attr::DEV_NAME, name);
+            }
             if name.is_some() || namespace.is_some() {
                 context.change(device, request, SET_HINTS)?;
             }
@@ -111,21 +117,28 @@ fn parse_set(words: &mut Words, options: &Options) -> Result<Runner> {
 
 /// A name from `ip netns`, the id of a process, or a path.
 fn open_namespace(context: &Context, word: &[u8]) -> Result<OwnedFd> {
-    let open = |before: &[u8], after: &[u8]| context.host.open(&[before, word, after].concat());
-    let opened = match word.contains(&b'/') {
-        true => open(b"", b""),
-        false => open(b"/run/netns/", b"").or_else(|_| open(b"/var/run/netns/", b"")),
+    let mut opened = Err(Errno::NOENT);
+    let mut try_path = |before: &[u8], after: &[u8]| {
+        if opened.is_err() {
+            opened = context.host.open(&[before, word, after].concat());
+        }
     };
-    let is_pid = parse_digits(word, 10).is_ok();
-    opened.or_else(|errno| if is_pid { open(b"/proc/", b"/ns/net") } else { Err(errno) }).map_err(
-        |errno| {
-            failure!(
-                "cannot open the network namespace '{}': {}; give a name from 'ip netns', or a pid",
-                Inert(word),
-                Reason(errno)
-            )
-        },
-    )
+    if word.contains(&b'/') {
+        try_path(b"", b"");
+    } else {
+        try_path(b"/run/netns/", b"");
+        try_path(b"/var/run/netns/", b"");
+    }
+    if parse_digits(word, 10).is_ok() {
+        try_path(b"/proc/", b"/ns/net");
+    }
+    opened.map_err(|errno| {
+        failure!(
+            "cannot open the network namespace '{}': {}; give a name from 'ip netns', or a pid",
+            Inert(word),
+            Reason(errno)
+        )
+    })
 }
 
 fn parse_add(words: &mut Words, options: &Options) -> Result<Runner> {
@@ -134,13 +147,13 @@ fn parse_add(words: &mut Words, options: &Options) -> Result<Runner> {
     words.keyword("type")?;
     words.keyword_in(Spelling { prefixes: false, any_case: true }, "SMI")?;
     words.keyword("parent")?;
-    let parent = Selector(words.value("dev")?.to_vec());
+    let (parent, name) = (Selector(words.value("dev")?.to_vec()), name.to_vec());
     runner(move |context, options| {
         context.put_empty_list(options);
         as_rdma::check_is_free(context, &name)?;
-        let mut parents = context.targets(&parent)?;
-        parents.retain(|device| !device.is_sub_device);
-        let [parent] = parents.as_slice() else {
+        let meant = context.targets(&parent)?;
+        let mut parents = meant.iter().filter(|device| !device.is_sub_device);
+        let (Some(parent), None) = (parents.next(), parents.next()) else {
             return Err(usage!("the parent must be one device, and no sub-device"));
         };
         let mut request = request(command::NEWDEV, &[(attr::DEV_INDEX, parent.index)]);

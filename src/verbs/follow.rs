@@ -3,7 +3,6 @@
 use super::Context;
 use super::apply::{POLL, devices, pass};
 use crate::cli::Options;
-use crate::cli::script::Place;
 use crate::error::Result;
 use crate::host::Milliseconds;
 use crate::pools::render::text;
@@ -32,14 +31,9 @@ pub fn follow(context: &mut Context, run: &mut Run, options: &Options) -> Result
                 is_waiting = true;
                 continue;
             }
-            text::say_reports(
-                std::slice::from_ref(report),
-                stage,
-                &mut |line, failure| match line {
-                    0 => context.say(failure),
-                    _ => context.say(&format_args!("{}: {failure}", Place { file, line })),
-                },
-            );
+            text::say_reports(std::slice::from_ref(report), stage, &mut |line, failure| {
+                text::say_on_line(file, line, failure, &mut |it| context.say(it))
+            });
             if report.error.as_ref().is_some_and(|error| error.ends_command()) {
                 return Err(failure!("cannot go on following the devices"));
             }

@@ -176,8 +176,8 @@ impl Topic {
                     command.purpose,
                     command.usage
                 );
-                for object in objects().filter(|_| IS_FULL && command.name == "show") {
-                    put_item(text, object.name, 10, object.help);
+                if IS_FULL && command.name == "show" {
+                    objects().for_each(|object| put_item(text, object.name, 10, object.help));
                 }
                 for object in machine::OBJECTS
                     .iter()

@@ -56,13 +56,17 @@ fn parse(words: &mut Words, options: &Options) -> Result<Runner> {
 
 fn parse_add(words: &mut Words, options: &Options) -> Result<Runner> {
     as_rdma::check_options(options)?;
-    let mut request = request(command::NEWLINK, &[]);
     let name = as_rdma::name(words, "add", NAME_LENGTH)?;
-    request.string(attr::DEV_NAME, &name);
-    for (keyword, attribute) in [("type", attr::LINK_TYPE), ("netdev", attr::NDEV_NAME)] {
+    let mut after = |keyword| {
         words.keyword(keyword)?;
-        request.string(attribute, &as_rdma::name(words, keyword, SHORT_NAME_LENGTH)?);
-    }
+        as_rdma::name(words, keyword, SHORT_NAME_LENGTH)
+    };
+    let (kind, interface) = (after("type")?, after("netdev")?);
+    let mut request = request(command::NEWLINK, &[]);
+    request.string(attr::DEV_NAME, name);
+    request.string(attr::LINK_TYPE, kind);
+    request.string(attr::NDEV_NAME, interface);
+    let name = name.to_vec();
     runner(move |context, _| {
         as_rdma::check_is_free(context, &name)?;
         context.change(&Inert(&name), request, ADD_HINTS)

@@ -56,7 +56,7 @@ fn monitor(context: &mut Context, options: &Options) -> Result {
 }
 
 fn put_event(text: &mut Vec<u8>, row: &Row, filter: &Filter) {
-    for ((field, cell), label) in row.fields().zip(LABELS) {
+    for ((field, cell), label) in row.fields().zip(&LABELS) {
         if !matches!(cell, Cell::Absent) {
             text.put(label);
             Syntax::Text.put_cell(text, field.kind, cell, filter, 0);

@@ -1,8 +1,11 @@
 //! `show`, and the listings of the verbs that are `rdma`'s.
 
+use std::cmp::Ordering;
+
 use super::{Context, OutputUse, Runner, Verb, runner};
 use crate::cli::{Flags, Options, Spelling};
 use crate::error::{Cause, Result, Status};
+use crate::gather::Gather;
 use crate::listing::field::{Object, Source};
 use crate::listing::grammar::{self, Listing};
 use crate::listing::lister::Lister;
@@ -12,6 +15,7 @@ use crate::listing::pool_table::PoolTable;
 use crate::listing::printer::{Form, Style};
 use crate::listing::row::Row;
 use crate::rdma::device::Device;
+use crate::rdma::pool::Pool;
 use crate::rdma::selector;
 use crate::rdma::usage::Usage;
 
@@ -34,7 +38,7 @@ pub fn prepare(listing: Box<Listing>, options: &Options) -> Result<Runner> {
 
 fn show(context: &mut Context, listing: &Listing, options: &Options) -> Result {
     listing.filter.warn(&mut |warning| context.say(warning));
-    let (object, mut devices) = subject(context, listing).inspect_err(|error| {
+    let (object, devices) = subject(context, listing).inspect_err(|error| {
         // Outside `resource`, `rdma` has begun its list before it looks for the device.
         if !error.ends_command()
             && machine::OBJECTS.iter().any(|it| std::ptr::eq(*it, listing.object))
@@ -45,7 +49,6 @@ fn show(context: &mut Context, listing: &Listing, options: &Options) -> Result {
     let mut style = listing.style(options);
     style.raw &= object.table().is_some();
     if style.form == Form::Table && matches!(object.source, Source::Pools) && !devices.is_empty() {
-        devices.sort_unstable_by(|a, b| a.name.cmp(&b.name));
         return pool_table(context, listing, &devices, style);
     }
 
@@ -90,10 +93,9 @@ fn subject(context: &mut Context, listing: &Listing) -> Result<(&'static Object,
     let Some(word) = &listing.lone_word else {
         return Ok((listing.object, context.devices(&listing.device)?));
     };
-    let mut devices = listing.device.list(&mut context.kernel, context.facts)?;
-    if devices.iter().any(|device| device.name == *word) {
-        devices.retain(|device| device.name == *word);
-        return Ok((&SUMMARY, devices));
+    let devices = listing.device.list(&mut context.kernel, context.facts)?;
+    if let Some(named) = devices.iter().find(|device| device.name == *word) {
+        return Ok((&SUMMARY, vec![named.clone()]));
     }
     let meant = listing.device.select(&devices);
     if meant.is_empty() && !listing.device.is_all() {
@@ -128,12 +130,13 @@ fn pool_table(
     style: Style,
 ) -> Result {
     let mut table = PoolTable::new();
-    for device in devices {
-        let read = context.kernel.pools(device, true).and_then(|mut pools| {
+    for device in &sorted(devices, &|a, b| a.name.cmp(&b.name)) {
+        let read = context.kernel.pools(device, true).and_then(|pools| {
             let summary = context.kernel.summary(device, false)?;
             table.add_device(device, &Usage::new(&summary, &pools));
-            pools.sort_unstable_by(|a, b| (a.key.blocks, &a.key).cmp(&(b.key.blocks, &b.key)));
-            for pool in &pools {
+            let by_size =
+                |a: &&Pool, b: &&Pool| a.key.blocks.cmp(&b.key.blocks).then(a.key.cmp(&b.key));
+            for pool in &sorted(&pools, &by_size) {
                 if (style.driver_details() || !pool.key.has_kernel_key())
                     && listing.filter.matches(&Row::of_pool(pool))
                 {
@@ -146,4 +149,11 @@ fn pool_table(
     }
     table.finish(&mut context.output.buffer);
     Ok(())
+}
+
+/// Its code is the same for every type, so the linker keeps one copy of the sort.
+fn sorted<'a, T>(items: &'a [T], compare: &dyn Fn(&&T, &&T) -> Ordering) -> Vec<&'a T> {
+    let mut items = items.iter().gather();
+    items.sort_unstable_by(compare);
+    items
 }

@@ -51,17 +51,20 @@ fn parse_set(words: &mut Words, options: &Options) -> Result<Runner> {
     let mut settings = Vec::new();
     while settings.is_empty() || !words.is_empty() {
         let name = words.keyword("netns privileged-qkey")?;
-        // One to a message: given both, the kernel drops the second.
-        let mut request = request(command::SYS_SET, &[]);
-        if name == "netns" {
-            let is_shared = words.keyword_in(Spelling::WHOLE, "shared exclusive")? == "shared";
-            request.u8(attr::NETNS_MODE, is_shared.into());
+        settings.push(if name == "netns" {
+            let mode = words.keyword_in(Spelling::WHOLE, "shared exclusive")?;
+            (name, attr::NETNS_MODE, mode == "shared")
         } else {
-            request.u8(attr::PRIVILEGED_QKEY_MODE, words.switch()?.into());
-        }
-        settings.push((name, request));
+            (name, attr::PRIVILEGED_QKEY_MODE, words.switch()?)
+        });
     }
     runner(move |context, _| {
-        settings.into_iter().try_for_each(|(name, request)| context.change(&name, request, HINTS))
+        // One to a message: given both, the kernel drops the second.
+        for (name, attribute, is_on) in &settings {
+            let mut request = request(command::SYS_SET, &[]);
+            request.u8(*attribute, u8::from(*is_on));
+            context.change(name, request, HINTS)?;
+        }
+        Ok(())
     })
 }

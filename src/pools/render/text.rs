@@ -102,10 +102,8 @@ pub fn say_cost(run: &Run, say: Say) {
 /// Tells of all that was not done. `unknown` explains a selector that means no device.
 pub fn say_failures(run: &Run, unknown: &dyn Fn(&Selector) -> Error, say: Say) {
     let request = &run.request;
-    let mut say_at = |line: u32, message: &dyn Display| match line {
-        0 => say(message),
-        _ => say(&format_args!("{}: {message}", Place { file: request.file, line })),
-    };
+    let mut say_at =
+        |line: u32, message: &dyn Display| say_on_line(request.file, line, message, say);
     say_reports(&run.reports, request.stage, &mut say_at);
     if let Some(scope) = run.unknown_scope() {
         say_at(0, &unknown(scope));
@@ -117,6 +115,15 @@ pub fn say_failures(run: &Run, unknown: &dyn Fn(&Selector) -> Error, say: Say) {
     }
     if request.prunes && run.has_unknown_targets() {
         say_at(0, &"nothing is pruned while a line's device is unknown");
+    }
+}
+
+/// The line 0 is the command line, which is not named.
+#[inline(never)]
+pub fn say_on_line(file: &[u8], line: u32, message: &dyn Display, say: Say) {
+    match line {
+        0 => say(message),
+        _ => say(&format_args!("{}: {message}", Place { file, line })),
     }
 }
 
