@@ -5,7 +5,7 @@
 
 use super::event::{Event, Outcome, Refusal};
 use super::map::PoolMap;
-use crate::gather::Gather;
+use crate::gather::{Gather, sorted};
 use crate::rdma::key::PoolKey;
 use crate::rdma::pool::{self, Pool};
 use crate::settings::Wish;
@@ -124,16 +124,17 @@ fn decide(map: &PoolMap, wish: &Wish, intent: Intent) -> Step {
 
 /// Of the wishes for one pool, the first does the work if all agree, and none if they do not.
 fn settle_claims(steps: &mut [Step]) {
-    let mut claims = steps.iter_mut().enumerate().gather();
-    claims.sort_unstable_by(|a, b| a.1.pool.key.cmp(&b.1.pool.key).then(a.0.cmp(&b.0)));
-    for rivals in claims.chunk_by_mut(|a, b| a.1.pool.key == b.1.pool.key) {
-        let [(_, first), others @ ..] = rivals else { continue };
-        let dissenter = others.iter().find(|(_, other)| other.wish.count != first.wish.count);
-        if let Some((_, dissenter)) = dissenter {
+    let place = std::ptr::from_ref::<Step>;
+    let mut claims =
+        sorted(steps.iter_mut(), &|a, b| a.pool.key.cmp(&b.pool.key).then(place(a).cmp(&place(b))));
+    for rivals in claims.chunk_by_mut(|a, b| a.pool.key == b.pool.key) {
+        let [first, others @ ..] = rivals else { continue };
+        let dissenter = others.iter().find(|other| other.wish.count != first.wish.count);
+        if let Some(dissenter) = dissenter {
             first.action = Action::Refuse(Refusal::Conflict(dissenter.wish));
         }
         let is_disputed = dissenter.is_some();
-        for (_, step) in others {
+        for step in others {
             if step.wish.count != first.wish.count {
                 step.action = Action::Refuse(Refusal::Conflict(first.wish));
             } else if is_disputed {

@@ -33,7 +33,7 @@ pub fn parse(words: &mut Words, options: &Options, manner: &'static Manner) -> R
     parse_set(words, &mut settings)?;
     if !options.has(Flag::DryRun) {
         options.refuse_capture()?;
-        if options.output.is_some() {
+        if crate::IS_FULL && options.output.is_some() {
             return Err(usage!(
                 "set prints nothing for --output; 'frmr save --output FILE' keeps the pins"
             ));

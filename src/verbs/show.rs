@@ -1,11 +1,9 @@
 //! `show`, and the listings of the verbs that are `rdma`'s.
 
-use std::cmp::Ordering;
-
 use super::{Context, OutputUse, Runner, Verb, runner};
 use crate::cli::{Flags, Options, Spelling};
 use crate::error::{Cause, Result, Status};
-use crate::gather::Gather;
+use crate::gather::sorted;
 use crate::listing::field::{Object, Source};
 use crate::listing::grammar::{self, Listing};
 use crate::listing::lister::Lister;
@@ -130,13 +128,13 @@ fn pool_table(
     style: Style,
 ) -> Result {
     let mut table = PoolTable::new();
-    for device in &sorted(devices, &|a, b| a.name.cmp(&b.name)) {
+    for device in &sorted(devices.iter(), &|a, b| a.name.cmp(&b.name)) {
         let read = context.kernel.pools(device, true).and_then(|pools| {
             let summary = context.kernel.summary(device, false)?;
             table.add_device(device, &Usage::new(&summary, &pools));
             let by_size =
                 |a: &&Pool, b: &&Pool| a.key.blocks.cmp(&b.key.blocks).then(a.key.cmp(&b.key));
-            for pool in &sorted(&pools, &by_size) {
+            for pool in &sorted(pools.iter(), &by_size) {
                 if (style.driver_details() || !pool.key.has_kernel_key())
                     && listing.filter.matches(&Row::of_pool(pool))
                 {
@@ -149,11 +147,4 @@ fn pool_table(
     }
     table.finish(&mut context.output.buffer);
     Ok(())
-}
-
-/// Its code is the same for every type, so the linker keeps one copy of the sort.
-fn sorted<'a, T>(items: &'a [T], compare: &dyn Fn(&&T, &&T) -> Ordering) -> Vec<&'a T> {
-    let mut items = items.iter().gather();
-    items.sort_unstable_by(compare);
-    items
 }

@@ -4,6 +4,7 @@ use std::fmt::Display;
 
 use super::is_carried_out;
 use super::reason::Why;
+use crate::IS_FULL;
 use crate::cli::script::Place;
 use crate::error::Error;
 use crate::host::input_name;
@@ -57,7 +58,7 @@ fn is_listed(report: &Report, event: &Event, stage: Stage, intent: Intent) -> bo
 
 /// Tells of the pins that went to another key than was written.
 pub fn say_notices(report: &Report, request: &Request, is_loose: bool, say: Say) {
-    let device = &report.device;
+    let (device, is_loose) = (&report.device, IS_FULL && is_loose);
     if report.events.is_empty()
         && request.scope.is_some()
         && report.error.is_none()
@@ -178,10 +179,12 @@ fn say_failure(event: &Event, stage: Stage, say: Say) {
             "a workload created the pool {pool} just as a pin was sent, and it took handles that \
              are too small for it. {remedy}"
         )),
-        (Event::Flush { pool, left: Some((left, hindrance)), .. }, _) => say(&format_args!(
-            "could not free {left} idle handles of {pool}: {hindrance}. Aging will free them, \
+        (Event::Flush { pool, left: Some((left, hindrance)), .. }, _) if IS_FULL => {
+            say(&format_args!(
+                "could not free {left} idle handles of {pool}: {hindrance}. Aging will free them, \
              sooner after 'frmr set aging 1'"
-        )),
+            ))
+        }
         _ => {}
     }
 }
