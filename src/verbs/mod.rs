@@ -124,11 +124,11 @@ fn parse(arguments: Vec<Vec<u8>>, options: &mut Options, verb: &mut &Verb) -> Re
     if options.has(Flag::Version) {
         return runner(help::version);
     }
-    if options.has(Flag::Help) || words.is_empty() && !options.has(Flag::Batch) {
+    if options.has(Flag::Help) || words.is_empty() && !options.is_given(Flag::Batch) {
         return Ok(help::about(words));
     }
     *verb = match words.rest().first() {
-        _ if !options.has(Flag::Batch) => take_verb(&mut words, options.is_rdma)?,
+        _ if !options.is_given(Flag::Batch) => take_verb(&mut words, options.is_rdma)?,
         None => &batch::VERB,
         Some(word) => {
             let word = Inert(word);
