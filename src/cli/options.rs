@@ -313,3 +313,35 @@ fn unknown(dashes: &str, written: &[u8]) -> Error {
 fn store(option: &mut Option<Vec<u8>>, value: &[u8]) {
     *option = Some(value.to_vec());
 }
+
+#[cfg(test)]
+mod tests {
+    use super::Options;
+
+    /// The other words and the value of `--batch`, or the error.
+    fn split(line: &[u8]) -> String {
+        let arguments: Vec<_> = line.split(|&byte| byte == b' ').map(<[u8]>::to_vec).collect();
+        let mut options = Options::new(false);
+        match options.take_from(&arguments) {
+            Ok(words) => {
+                let both = [words.join(&b' '), options.batch.unwrap_or_default()].join(&b'|');
+                String::from_utf8_lossy(&both).into_owned()
+            }
+            Err(error) => error.to_string(),
+        }
+    }
+
+    #[test]
+    fn options_are_split_from_words_and_values() {
+        for line in ["-b x a", "a -jbx", "-b=x a", "--batch=x a", "a --ba x"] {
+            assert_eq!(split(line.as_bytes()), "a|x", "{line}");
+        }
+        assert_eq!(split(b"- -1 -- -j --"), "- -1 -j --|");
+        assert_eq!(split(b"-b -- -j"), "|--");
+        assert_eq!(split(b"-pj=x"), "--json takes no value");
+        assert_eq!(split(b"-b= x"), "--batch needs a value after it");
+        assert_eq!(split(b"--wait"), "--wait needs a value after it");
+        assert!(split("-jéx".as_bytes()).starts_with("unknown option '-é';"));
+        assert!(split(b"--a\xff=1").starts_with("unknown option '--a\\xff';"));
+    }
+}
