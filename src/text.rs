@@ -69,12 +69,19 @@ impl Text for Vec<u8> {
     }
 }
 
-fn put_digits(text: &mut Vec<u8>, number: u64, base: u64) {
-    if number >= base {
-        put_digits(text, number / base, base);
+#[inline(never)]
+fn put_digits(text: &mut Vec<u8>, mut number: u64, base: u64) {
+    let mut digits = [0; 20];
+    let mut start = digits.len();
+    for place in digits.iter_mut().rev() {
+        let digit = (number % base) as u8;
+        *place = digit + if digit < 10 { b'0' } else { b'a' - 10 };
+        (number, start) = (number / base, start - 1);
+        if number == 0 {
+            break;
+        }
     }
-    let digit = (number % base) as u8;
-    text.push(digit + if digit < 10 { b'0' } else { b'a' - 10 });
+    text.extend_from_slice(digits.get(start..).unwrap_or_default());
 }
 
 /// Whether the name reads the same under every [`Quoting`].
@@ -82,46 +89,42 @@ pub fn is_plain(name: &[u8]) -> bool {
     name.iter().all(|byte| matches!(byte, b' '..=b'~') && !matches!(byte, b'"' | b'\\'))
 }
 
-/// A few bytes that need no allocation, and copy in a few instructions.
+/// A few bytes that need no allocation, and copy in two instructions. The last byte holds their
+/// length, and the bit [`Self::NEEDS_ESCAPING`].
 #[derive(Clone, Copy)]
-pub struct Short {
-    bytes: [u8; Self::CAPACITY],
-    length: u8,
-    is_plain: bool,
-}
+pub struct Short([u8; Self::CAPACITY]);
 
 impl Short {
     pub const CAPACITY: usize = 32;
-    pub const EMPTY: Self = Self { bytes: [0; _], length: 0, is_plain: true };
+    pub const EMPTY: Self = Self([0; _]);
+    const NEEDS_ESCAPING: u8 = 0x80;
 
     pub fn new(text: &[u8]) -> Option<Self> {
-        let mut bytes = [0; _];
+        let mut short = Self::EMPTY;
+        let [bytes @ .., last] = &mut short.0;
         bytes.get_mut(..text.len())?.copy_from_slice(text);
-        (text.len() < Self::CAPACITY).then_some(Self {
-            bytes,
-            length: text.len() as u8,
-            is_plain: is_plain(text),
-        })
+        *last = text.len() as u8 | if is_plain(text) { 0 } else { Self::NEEDS_ESCAPING };
+        Some(short)
     }
 
     pub fn bytes(&self) -> &[u8] {
-        self.bytes.get(..self.len()).unwrap_or_default()
+        self.0.get(..self.len()).unwrap_or_default()
     }
 
+    /// What follows the text means nothing.
     #[inline(always)]
     pub fn padded(&self) -> &[u8; Self::CAPACITY] {
-        &self.bytes
+        &self.0
     }
 
     #[inline(always)]
     pub fn len(&self) -> usize {
-        // Tells the compiler the bound, which spares its callers theirs.
-        usize::from(self.length) % Self::CAPACITY
+        usize::from(self.0[Self::CAPACITY - 1]) % Self::CAPACITY
     }
 
     #[inline(always)]
     pub fn is_plain(&self) -> bool {
-        self.is_plain
+        self.0[Self::CAPACITY - 1] & Self::NEEDS_ESCAPING == 0
     }
 }
 
