@@ -54,6 +54,7 @@ impl<'a> Words<'a> {
         Self { spelling, ..*self }
     }
 
+    #[inline(never)]
     pub fn offer_value(&self, keyword: &'static str) {
         self.offer(Offer::Value(keyword));
     }
@@ -74,6 +75,7 @@ impl<'a> Words<'a> {
         self.rest.is_empty()
     }
 
+    #[inline(never)]
     pub fn skip(&mut self) {
         self.rest.split_off_first();
     }
@@ -158,12 +160,19 @@ impl<'a> Words<'a> {
                 "the device is given twice; for several, write 'pf', 'all' or a glob such as 'mlx5_*'"
             ));
         }
-        let is_keyword = ["all", "pf"].iter().any(|it| word.eq_ignore_ascii_case(it.as_bytes()));
-        let is_folded = is_keyword && self.spelling.any_case;
-        *device = Some(Selector(if is_folded { word.to_ascii_lowercase() } else { word.to_vec() }));
+        let fits = |keyword| Spelling { prefixes: false, ..self.spelling }.fits(word, keyword);
+        let word: &[u8] = if fits("all") {
+            b"all"
+        } else if fits("pf") {
+            b"pf"
+        } else {
+            word
+        };
+        *device = Some(Selector(word.to_vec()));
         Ok(())
     }
 
+    #[inline(never)]
     pub fn end(&self) -> Result {
         match self.rest.first() {
             Some(word) => Err(usage!("unexpected '{}' after the end of the command", Inert(word))),

@@ -12,39 +12,51 @@ pub fn word_after<'a>(text: &'a [u8], label: &[u8]) -> Option<&'a [u8]> {
     parts(rest.trim_ascii(), b' ').next()
 }
 
-/// Adds a line for a process, or gives up on it. It gets the process's folder and its id.
-type Describe<'a> = &'a dyn Fn(&mut Vec<u8>, &[u8], u64) -> Option<()>;
+#[inline(never)]
+fn path(pid: u64, file: &str, name: &[u8]) -> Vec<u8> {
+    let mut path = Vec::new();
+    put!(&mut path, "/proc/{pid}/{file}");
+    path.extend_from_slice(name);
+    path
+}
 
-fn list(describe: Describe) -> Option<Vec<u8>> {
+/// `describe` adds a line for the process with this id, or gives up on it.
+fn list(describe: &dyn Fn(&mut Vec<u8>, u64) -> Option<()>) -> Option<Vec<u8>> {
     let mut lines = Vec::new();
     for name in parts(&file::read_folder(b"/proc")?, b'\n') {
         if let Ok(pid) = parse_digits(name, 10) {
-            describe(&mut lines, &[b"/proc/", name].concat(), pid);
+            describe(&mut lines, pid);
         }
     }
     Some(lines)
 }
 
+#[inline(never)]
+fn number_in(pid: u64, file: &str, label: &[u8], base: u32) -> Option<u64> {
+    parse_digits(word_after(&file::read_start(&path(pid, file, b""))?, label)?, base).ok()
+}
+
 pub fn pinners() -> Option<Vec<u8>> {
-    list(&|lines, folder, pid| {
-        let read = |name: &[u8]| file::read_start(&[folder, name].concat());
-        let number = |text: &[u8], label, base| parse_digits(word_after(text, label)?, base).ok();
-        let status = read(b"/status")?;
-        let kibibytes = number(&status, b"VmPin:", 10).filter(|&pinned| pinned > 0)?;
-        number(&status, b"CapEff:", 16).filter(|bits| bits >> CAP_IPC_LOCK & 1 == 0)?;
+    list(&|lines, pid| {
+        let kibibytes = number_in(pid, "status", b"VmPin:", 10).filter(|&pinned| pinned > 0)?;
+        number_in(pid, "status", b"CapEff:", 16).filter(|bits| bits >> CAP_IPC_LOCK & 1 == 0)?;
         // "unlimited" is no number.
-        let limit = number(&read(b"/limits")?, b"Max locked memory", 10)?;
+        let limit = number_in(pid, "limits", b"Max locked memory", 10)?;
         put!(lines, "{pid} {} {limit}\n", kibibytes << 10);
         Some(())
     })
 }
 
 pub fn holders(node: &[u8]) -> Option<Vec<u8>> {
-    let wanted = [b"/dev/infiniband/", node].concat();
-    list(&|lines, folder, pid| {
-        let descriptors = file::read_folder(&[folder, b"/fd"].concat())?;
-        let is_node =
-            |it: &[u8]| file::read_link(&[folder, b"/fd/", it].concat()).as_ref() == Some(&wanted);
-        parts(&descriptors, b'\n').any(is_node).then(|| put!(lines, "{pid}\n"))
+    list(&|lines, pid| {
+        for descriptor in parts(&file::read_folder(&path(pid, "fd", b""))?, b'\n') {
+            if let Some(target) = &file::read_link(&path(pid, "fd/", descriptor))
+                && target.strip_prefix(&b"/dev/infiniband/"[..]) == Some(node)
+            {
+                put!(lines, "{pid}\n");
+                break;
+            }
+        }
+        Some(())
     })
 }

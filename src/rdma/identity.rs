@@ -11,7 +11,7 @@ use crate::text::{Inert, Text, parse_digits, parts};
 const PCI: &str = "/sys/bus/pci/devices";
 const MELLANOX: &[u8] = b"0x15b3";
 /// Ethernet, InfiniBand, and InfiniBand on old cards.
-const NETWORK_CLASSES: [&[u8]; 3] = [b"0x0200", b"0x0207", b"0x0c06"];
+const NETWORK_CLASSES: &[u8] = b"0x0200 0x0207 0x0c06";
 
 /// What `/sys` says of a device. All is empty where it says nothing.
 #[derive(Clone, Debug, Default)]
@@ -61,18 +61,17 @@ fn link(facts: &dyn Facts, link: Arguments) -> Option<Vec<u8>> {
 }
 
 impl Seat {
-    pub fn find(kernel: &mut Kernel, facts: &dyn Facts, device: &Device) -> Self {
-        let mut seat = Self::default();
+    /// Fills in the seat of `device`.
+    pub fn find(kernel: &mut Kernel, facts: &dyn Facts, device: &mut Device) {
         if let Some(parent) = facts.look_up(device.parent_fact())
             && !is_anothers_name(kernel, facts, device)
         {
-            seat.function = match &PciAddress::parse(&parent) {
+            device.seat.function = match &PciAddress::parse(&parent) {
                 Some(address) => Some(pci_function(facts, address)),
                 None => sub_function(facts, device, &parent),
             };
-            seat.parent = parent;
+            device.seat.parent = parent;
         }
-        seat
     }
 
     /// One of the counters that mlx5 keeps in debugfs.
@@ -160,6 +159,13 @@ pub fn driver(facts: &dyn Facts, function: &Function) -> Option<Vec<u8>> {
     link(facts, format_args!("{PCI}/{function}/driver"))
 }
 
+/// Whether this property of a PCI function starts with one of `values`.
+#[inline(never)]
+fn is_one_of(facts: &dyn Facts, address: &PciAddress, property: &str, values: &[u8]) -> bool {
+    let Some(text) = &read(facts, format_args!("{PCI}/{address}/{property}")) else { return false };
+    parts(values, b' ').any(|value| text.starts_with(value))
+}
+
 /// The first wanted function on the PCI bus that mlx5 may yet turn into one of `devices`.
 pub fn function_to_come(
     facts: &dyn Facts,
@@ -169,11 +175,8 @@ pub fn function_to_come(
     let folder = facts.look_up(Fact::Folder(PCI.as_bytes()))?;
     for name in parts(&folder, b'\n') {
         let Some(address) = &PciAddress::parse(name) else { continue };
-        let has = |property: &str, fits: fn(&[u8]) -> bool| {
-            read(facts, format_args!("{PCI}/{address}/{property}")).is_some_and(|it| fits(&it))
-        };
-        if !has("vendor", |vendor| vendor == MELLANOX)
-            || !has("class", |class| NETWORK_CLASSES.iter().any(|it| class.starts_with(it)))
+        if !is_one_of(facts, address, "vendor", MELLANOX)
+            || !is_one_of(facts, address, "class", NETWORK_CLASSES)
         {
             continue;
         }

@@ -175,7 +175,7 @@ pub fn identify(
     mut selectors: &mut dyn Iterator<Item = &Selector>,
 ) {
     for device in devices.iter_mut() {
-        device.seat = Seat::find(kernel, facts, device);
+        Seat::find(kernel, facts, device);
     }
     // Each port costs a firmware command, so interfaces are the last resort.
     let directory = Directory::new(devices);

@@ -151,7 +151,10 @@ fn add_survey<'a>(
     if ports.len() < device.ports as usize {
         examiner.miss("ports (not all could be queried)");
     }
-    let counters = COUNTERS.map(|name| counter(examiner.facts, device, name));
+    let mut counters = [None; _];
+    for (value, name) in counters.iter_mut().zip(&COUNTERS) {
+        *value = counter(examiner.facts, device, name);
+    }
     if counters[0].is_none() && !pools.is_empty() {
         examiner.miss("the driver's counters (they need root and debugfs)");
     }

@@ -21,16 +21,20 @@ pub static VERB: Verb = Verb {
     output: OutputUse::None,
     has_results: false,
     parse: |words, _| {
-        let line = words.take_rest().iter().cloned().gather();
-        runner(move |context, _| complete(context, line))
+        let mut rest = words.take_rest();
+        let wants_option = rest.last().is_some_and(|word| word == b"--");
+        if wants_option {
+            rest.split_off_last();
+        }
+        let mut line = rest.iter().cloned().gather();
+        line.push(CURSOR.to_vec());
+        runner(move |context, _| complete(context, &line, wants_option))
     },
 };
 
-fn complete(context: &mut Context, mut line: Vec<Vec<u8>>) -> Result {
-    let wants_option = line.pop_if(|word| word == b"--").is_some();
-    line.push(CURSOR.to_vec());
-    let offers = RefCell::default();
-    let mut words = Words::new(&line, Spelling::WHOLE);
+fn complete(context: &mut Context, line: &[Vec<u8>], wants_option: bool) -> Result {
+    let mut offers = RefCell::default();
+    let mut words = Words::new(line, Spelling::WHOLE);
     words.offers = Some(&offers);
     let verb = take_verb(&mut words, false);
     if wants_option {
@@ -45,7 +49,7 @@ fn complete(context: &mut Context, mut line: Vec<Vec<u8>>) -> Result {
         // No parser takes the cursor for a keyword, so this mostly fails.
         let _ = (verb.parse)(&mut words, &Options::default());
     }
-    for offer in &offers.take() {
+    for offer in offers.get_mut().iter() {
         match *offer {
             Offer::Keywords(keywords) => {
                 for keyword in keywords.split_ascii_whitespace().filter(|&it| it != VERB.name) {
@@ -58,7 +62,7 @@ fn complete(context: &mut Context, mut line: Vec<Vec<u8>>) -> Result {
                     put!(&mut context.output.buffer, "{device}\n");
                 }
             }
-            Offer::Value("key" | "pinned") => put_keys(context, &line)?,
+            Offer::Value("key" | "pinned") => put_keys(context, line)?,
             Offer::Value(_) => {}
         }
     }

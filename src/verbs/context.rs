@@ -93,6 +93,7 @@ impl<'a> Context<'a> {
         self.carry_on(subject, changed)
     }
 
+    #[inline(never)]
     pub fn memory(&self) -> Option<u64> {
         parse_digits(&self.facts.look_up(Fact::Memory)?, 10).ok()
     }
@@ -182,6 +183,7 @@ impl<'a> Context<'a> {
     }
 
     /// Tells whether the command is to print an object of results, and prepares for that.
+    #[inline(never)]
     pub fn gather_errors(&mut self, options: &Options) -> bool {
         // The -j of a batch is for its listings.
         self.errors = options.is_given(Flag::Json).then(Vec::new);

@@ -136,9 +136,9 @@ impl Tick<'_> {
     #[inline(never)]
     fn look(&self, context: &mut Context, before: &mut Look, news: &mut News) -> Result {
         let devices = self.listing.device.list(&mut context.kernel, context.facts)?;
-        let meant = self.listing.device.positions(&devices);
-        let mut sights = Vec::new();
-        for (position, device) in devices.iter().enumerate() {
+        let mut now = Look { devices, sights: Vec::new() };
+        let meant = self.listing.device.positions(&now.devices);
+        for (position, device) in now.devices.iter().enumerate() {
             let (mut new, mut unseen) = (Sight::default(), Sight::default());
             // The index outlasts a change of name.
             let mut known = before.devices.iter().zip(&mut before.sights);
@@ -147,7 +147,7 @@ impl Tick<'_> {
                 let (old_device, old) = known.unwrap_or((device, &mut unseen));
                 self.follow(context, (old_device, old), (device, &mut new), news)?;
             }
-            sights.push(new);
+            now.sights.push(new);
         }
         // First, since a device that was reloaded comes back under the same name.
         let mut events = Vec::new();
@@ -157,7 +157,8 @@ impl Tick<'_> {
             }
         }
         events.extend_from_slice(&news.events);
-        (news.events, *before) = (events, Look { devices, sights });
+        swap(&mut news.events, &mut events);
+        swap(before, &mut now);
         Ok(())
     }
 
