@@ -159,3 +159,11 @@ fn a_batch_of_settings_is_merged_as_each_would_be() {
     let report = merge(&machine, &batch("show\nsave"), "an old report").1;
     assert_eq!(report, [machine.run("show").ok(), machine.run("save").ok()].concat());
 }
+
+#[test]
+fn devices_that_share_a_guid_are_asked_a_bounded_number_of_times() {
+    let twin = |index| Device { guid: 7, pci_address: None, ..Device::cold(index) };
+    let requests = |devices| Machine::new((0..devices).map(twin)).run("save").requests.len();
+    let (few, many) = (requests(16), requests(64));
+    assert!(few >= 16 && many <= 4 * few, "{few} requests for 16 devices, and {many} for 64");
+}
