@@ -2,7 +2,7 @@
 
 /// The positions that have been added under each word. It is a binary tree, in which the bits of
 /// a word's hash choose the way, so it needs no balancing.
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub struct Index {
     word: Vec<u8>,
     /// Empty while the node has no word.
