@@ -152,7 +152,7 @@ impl<'a> Capture<'a> {
 }
 
 fn joined() -> Error {
-    fatal!("the file holds more than one capture; keep each in a file of its own")
+    fatal!("the file holds more than one capture, or other data after its end")
 }
 
 fn index_entry<'a>(

@@ -1,5 +1,10 @@
 //! The options, which may stand anywhere on the line.
 
+use std::ffi::OsStr;
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
+
+use lexopt::Arg;
+
 use std::fmt::Display;
 
 use super::quantity;
@@ -185,54 +190,39 @@ impl Options {
     }
 
     /// Takes the options out of `arguments`, and gives the other words.
-    pub fn take_from(&mut self, mut arguments: &[Vec<u8>]) -> Result<Vec<Vec<u8>>> {
-        let (mut words, mut takes_options) = (Vec::new(), true);
-        while let Some(argument) = arguments.split_off_first() {
-            match argument.as_slice() {
-                b"--" if takes_options => takes_options = false,
-                [b'-', b'-', long @ ..] if takes_options => self.take_long(long, &mut arguments)?,
-                // A negative number is a bad value, and should be refused as one.
-                [b'-', letters @ ..]
-                    if takes_options && letters.first().is_some_and(|it| !it.is_ascii_digit()) =>
-                {
-                    self.take_letters(letters, &mut arguments)?
+    pub fn take_from(&mut self, arguments: &[Vec<u8>]) -> Result<Vec<Vec<u8>>> {
+        let mut parser =
+            lexopt::Parser::from_args(arguments.iter().map(|it| OsStr::from_bytes(it)));
+        let (mut words, mut last) = (Vec::new(), "");
+        loop {
+            // A negative number is a bad value, and should be refused as one.
+            let is_negative = |word: &OsStr| matches!(word.as_bytes(), [b'-', b'0'..=b'9', ..]);
+            let argument = match parser.try_raw_args().and_then(|mut raw| raw.next_if(is_negative))
+            {
+                Some(negative) => Ok(Some(Arg::Value(negative))),
+                None => parser.next(),
+            };
+            let flag = match argument.map_err(|_| usage!("--{last} takes no value"))? {
+                None => return Ok(words),
+                Some(Arg::Value(word)) => {
+                    words.push(word.into_vec());
+                    continue;
                 }
-                word => words.push(word.to_vec()),
-            }
-        }
-        Ok(words)
-    }
-
-    /// `NAME[=VALUE]`
-    fn take_long(&mut self, long: &[u8], later: &mut &[Vec<u8>]) -> Result {
-        let (written, value) = cut(long, b'=');
-        match FLAGS.iter().find(|flag| flag.fits(written)) {
-            Some(&flag) => self.take(flag, value, later),
-            None => Err(unknown("--", written)),
-        }
-    }
-
-    /// `LETTER...[[=]VALUE]`
-    fn take_letters(&mut self, mut letters: &[u8], later: &mut &[Vec<u8>]) -> Result {
-        while let [letter, rest @ ..] = letters {
-            let Some(&flag) = FLAGS.iter().find(|flag| flag.letter() == Some(*letter)) else {
-                // The first byte of a character in UTF-8 tells its length.
-                let length = letter.leading_ones().max(1) as usize;
-                return Err(unknown("-", letters.get(..length).unwrap_or(letters)));
+                Some(Arg::Short(letter)) => FLAGS
+                    .iter()
+                    .find(|flag| flag.letter().map(char::from) == Some(letter))
+                    .ok_or_else(|| unknown("-", letter.encode_utf8(&mut [0; 4]).as_bytes()))?,
+                Some(Arg::Long(name)) => FLAGS
+                    .iter()
+                    .find(|flag| flag.fits(name.as_bytes()))
+                    .ok_or_else(|| unknown("--", name.as_bytes()))?,
             };
-            let value = match rest {
-                [b'=', value @ ..] => Some(value),
-                [_, ..] if Flags::WITH_VALUES.has(flag) => Some(rest),
-                _ => None,
-            };
-            self.take(flag, value, later)?;
-            letters = if value.is_some() { &[] } else { rest };
+            last = flag.name();
+            self.take(*flag, &mut parser)?;
         }
-        Ok(())
     }
 
-    /// Unless its value is `attached`, a flag that needs one takes it from the `later` arguments.
-    fn take(&mut self, flag: Flag, attached: Option<&[u8]>, later: &mut &[Vec<u8>]) -> Result {
+    fn take(&mut self, flag: Flag, parser: &mut lexopt::Parser) -> Result {
         let name = flag.name();
         if !Flags::BUILT.has(flag) {
             return Err(lacking(&format_args!("--{name}")));
@@ -243,11 +233,11 @@ impl Options {
             self.details = self.details.saturating_add(1);
         }
         if !Flags::WITH_VALUES.has(flag) {
-            return attached.map_or(Ok(()), |_| Err(usage!("--{name} takes no value")));
+            return Ok(());
         }
-        match attached.or_else(|| later.split_off_first().map(Vec::as_slice)) {
-            None | Some([]) => Err(usage!("--{name} needs a value after it")),
-            Some(value) => self.set(flag, value),
+        match parser.value() {
+            Ok(value) if !value.is_empty() => self.set(flag, value.as_bytes()),
+            _ => Err(usage!("--{name} needs a value after it")),
         }
     }
 

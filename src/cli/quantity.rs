@@ -71,7 +71,7 @@ pub fn aging_period(word: &[u8]) -> Result<u32> {
     match duration("the aging period", word)? {
         // `1.000` is a thousand to some.
         _ if cut(word, b'.').1.is_some() => Err(usage!(
-            "the aging period '{}' has a point in it: write whole seconds, minutes or hours",
+            "the aging period '{}' is a fraction: write whole seconds, minutes or hours",
             Inert(word)
         )),
         0 => Err(usage!(

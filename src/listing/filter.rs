@@ -98,7 +98,10 @@ impl Filter {
                 };
                 if !is_known {
                     let (name, help) = (field.name(), field.help());
-                    say(&format_args!("warning: '{}' is no value of {name} ({help})", Inert(word)));
+                    say(&format_args!(
+                        "warning: '{}' is not a value of {name} ({help})",
+                        Inert(word)
+                    ));
                 }
             }
         }

@@ -86,7 +86,9 @@ impl<'a> Connection<'a> {
 
     pub fn join(&mut self, groups: u32) -> Result {
         self.open()?;
-        self.transport.join(groups).map_err(|errno| fatal!("cannot listen: {}", Reason(errno)))
+        self.transport
+            .join(groups)
+            .map_err(|errno| fatal!("cannot listen for events: {}", Reason(errno)))
     }
 
     /// Waits for a datagram of the joined groups, and visits its messages of this kind.

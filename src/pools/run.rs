@@ -136,7 +136,7 @@ impl<'a> Run<'a> {
         }
         if total > MAX_SETTINGS {
             return Err(usage!(
-                "the lines come to {total} settings on all the devices together, and the limit is \
+                "there are {total} settings for all the devices together, and the limit is \
                  {MAX_SETTINGS}; give 'dev DEV' to do some at a time"
             ));
         }

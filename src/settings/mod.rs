@@ -65,7 +65,7 @@ impl Settings {
         let known = self.targets.iter().rposition(|target| target.selector == selector);
         let target = known.unwrap_or(self.targets.len());
         if target == MAX_TARGETS {
-            return Err(usage!("more than {MAX_TARGETS} different devices"));
+            return Err(usage!("the settings name more than {MAX_TARGETS} different devices"));
         }
         if known.is_none() {
             self.targets.push(Target {
@@ -91,7 +91,7 @@ impl Settings {
             return Ok(());
         };
         let error = usage!(
-            "a pin spends hardware resources, so it needs 'dev DEV' or 'dev all'; the devices are {}",
+            "with several devices, a pin needs 'dev DEV' or 'dev all'; the devices are {}",
             Inert(&selector::names(devices))
         );
         Err(if line == 0 { error } else { error.at(&Place { file, line }) })

@@ -171,7 +171,7 @@ fn error_counters(examiner: &mut Examiner, Survey { device, ports, .. }: &Survey
         );
     }
     if highest > 0 {
-        let more = if others > 0 { ", and others are not 0 either" } else { "" };
+        let more = if others > 0 { ", and others are above 0 too" } else { "" };
         examiner.find(
             "error-counters",
             format_args!("The error counter {} is at {highest}{more}.", Inert(&worst)),

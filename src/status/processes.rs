@@ -35,7 +35,7 @@ pub fn locked_memory(examiner: &mut Examiner) {
             examiner.find(
                 "locked-memory",
                 format_args!(
-                    "{} has pinned {} of its {} of locked memory, and gets \"Cannot allocate \
+                    "{} uses {} of its {} of locked memory, and gets \"Cannot allocate \
                      memory\" beyond that limit.",
                     Inert(&process),
                     Size(pinned),
@@ -84,7 +84,7 @@ pub fn put_largest_holder(
             match owner {
                 Owner::Process(pid) => put_process(text, facts, (*pid).into()),
                 Owner::Module(name) => put!(text, "the module {}", Inert(name)),
-                Owner::Nobody => text.put("a process that has gone or is out of sight"),
+                Owner::Nobody => text.put("a process that has ended or is hidden"),
             }
             text.put(" holds most");
         }
@@ -126,7 +126,7 @@ pub fn orphans(examiner: &mut Examiner, Survey { device, summary, .. }: &Survey)
         "orphans",
         format_args!(
             "Some objects have outlived their creator, and are kept by {}.",
-            Inert(if names.is_empty() { b"a process that frmr cannot single out" } else { &names })
+            Inert(if names.is_empty() { b"an unknown process" } else { &names })
         ),
         format_args!("frmr -t show owner dev {device}"),
     );

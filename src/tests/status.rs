@@ -105,7 +105,7 @@ fn cold_registrations_and_idle_memory() {
 #[test]
 fn processes_near_their_limit_or_gone() {
     let pinning = machine([card()]).with_file("pinners", "70 8000000 8388608\n");
-    assert_finds(pinning, &["locked-memory"], "trainer (pid 70) has pinned 7.6 MiB of its 8 MiB");
+    assert_finds(pinning, &["locked-memory"], "trainer (pid 70) uses 7.6 MiB of its 8 MiB");
     assert_finds(
         machine([card().with("ctx", &[word(CTXN, 2)])]),
         &["orphans"],

@@ -54,14 +54,14 @@ impl Advice {
             self.headroom_percent
         ));
         if handles > self.regions {
-            say(&"a region's pool depends on how its memory lies, so it counts in several");
+            say(&"a region's pool can differ at each boot, so it counts in several");
         }
         if let Some(limit) = draft.region_limit
             && handles.saturating_mul(100) >= limit.saturating_mul(NEAR_LIMIT_PERCENT)
         {
             say(&format_args!(
                 "warning: that is near or above the device's limit of {limit} regions, which idle \
-                 handles use up too"
+                 handles count towards"
             ));
         }
     }

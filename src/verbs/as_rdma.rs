@@ -40,7 +40,7 @@ pub fn name<'a>(
     }
     if matches!(name, b"" | b"." | b"..") || name.iter().any(|byte| matches!(byte, b'/' | b'%')) {
         return Err(usage!(
-            "'{}' cannot be a name: it must be fit for a file, and have no %",
+            "'{}' cannot be a name: it must be a valid file name without %",
             Inert(name)
         ));
     }

@@ -79,7 +79,7 @@ fn run_line(
         let has_file =
             options.from.is_some() || options.output.is_some() || options.batch.is_some();
         if has_file || verb.output == OutputUse::Private {
-            return Err(usage!("capture, --batch, --from and --output cannot stand in a batch"));
+            return Err(usage!("capture, --batch, --from and --output cannot be used in a batch"));
         }
         runner(context, &options)
     });

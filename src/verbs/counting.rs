@@ -31,7 +31,7 @@ pub enum Change {
     },
 }
 
-const NO_SUPPORT: (Errno, &str) = (Errno::OPNOTSUPP, "its driver cannot count that way");
+const NO_SUPPORT: (Errno, &str) = (Errno::OPNOTSUPP, "its driver lacks such counters");
 
 const OPTIONAL_HINTS: Hints =
     &[NO_SUPPORT, (Errno::INVAL, "the driver refused; 'frmr statistic mode' shows what is on now")];
@@ -47,8 +47,8 @@ const BINDING_HINTS: Hints = &[
     (Errno::NOMEM, "a new counter needs an unbound queue pair, and room on the card"),
     (
         Errno::INVAL,
-        "binding needs auto mode off and an unbound queue pair of this port, and the kernel's \
-         cannot share a counter with a process's; unbinding needs one that is bound to this counter",
+        "binding needs auto mode off and an unbound queue pair of this port; kernel and user ones \
+         cannot share a counter. Unbinding needs a queue pair of this counter",
     ),
 ];
 

@@ -34,10 +34,10 @@ const SET_HINTS: Hints = &[
     NAME_IS_TAKEN,
     (
         Errno::OPNOTSUPP,
-        "it can move only in exclusive mode, and only if its driver can cut off its users; see \
+        "it can move only in exclusive mode, and only if its driver supports that; see \
          'frmr system'",
     ),
-    (Errno::INVAL, "the kernel cannot use that name, or that file is no network namespace"),
+    (Errno::INVAL, "the kernel cannot use that name, or that file is not a network namespace"),
 ];
 
 const ADD_HINTS: Hints = &[
@@ -86,7 +86,7 @@ fn parse_set(words: &mut Words, options: &Options) -> Result<Runner> {
             }
             (Some(_), [_, _, ..]) => {
                 return Err(usage!(
-                    "'{}' means several devices, and a name is for one",
+                    "'{}' means several devices; rename one at a time",
                     Inert(&selector.0)
                 ));
             }
@@ -154,7 +154,7 @@ fn parse_add(words: &mut Words, options: &Options) -> Result<Runner> {
         let meant = context.targets(&parent)?;
         let mut parents = meant.iter().filter(|device| !device.is_sub_device);
         let (Some(parent), None) = (parents.next(), parents.next()) else {
-            return Err(usage!("the parent must be one device, and no sub-device"));
+            return Err(usage!("the parent must be one device, and not a sub-device"));
         };
         let mut request = request(command::NEWDEV, &[(attr::DEV_INDEX, parent.index)]);
         request.string(attr::DEV_NAME, &name);

@@ -25,10 +25,10 @@ const SYNOPSIS_INDENT: usize = "Usage: ".len();
 const OPTIONS: &str = "
 Options:
   -t, --table      aligned columns         -j, --json       JSON; -p indents it
-  -d, --details    more; -dd the driver's  -o, --oneline    a row on one line
+  -d, --details    more; -dd for all       -o, --oneline    a row on one line
   -r, --raw        the driver's raw dump   -V, --version
   -b, --batch FILE commands from a file    -f, --force      go on after errors
-  --from FILE      read a capture          --output FILE    replace FILE
+  --from FILE      read a capture          --output FILE    write to FILE
 
 DEV is a name, pf (the physical functions), all, a glob, a PCI address, a GUID
 or a network interface.
@@ -47,7 +47,7 @@ A key names a pool: vendor_key:num_dma_blocks:access_flags:ats, in hexadecimal.
   ats             1 for a dma-buf with relaxed ordering, on a card with ATS
 
 With on-demand paging (odp) and in a dma-buf (dmabuf), a block is a page. In
-ordinary memory it is as large as the memory is contiguous, so the same buffer
+ordinary memory it grows where pages happen to be adjacent, so the same buffer
 may need a pool of any size up to its number of pages.
 
   0:10:0:0        9 to 16 blocks, such as 64 KiB in scattered pages of 4 KiB

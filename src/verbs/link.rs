@@ -47,7 +47,7 @@ fn parse(words: &mut Words, options: &Options) -> Result<Runner> {
         "delete" => as_rdma::parse_delete(words, options, command::DELLINK, DELETE_HINTS),
         _ => match grammar::parse_named(words, &LINK)? {
             listing if listing.port == Some(0) => {
-                Err(usage!("a link is a port, so '-' cannot stand for it"))
+                Err(usage!("a link needs a port's number, not '-'"))
             }
             listing => show::prepare(listing, options),
         },

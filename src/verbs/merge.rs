@@ -54,7 +54,7 @@ pub fn store(context: &mut Context, drafts: &mut [Draft], options: &Options) -> 
     let changed = merge.changed;
     for target in old.dropped.iter().filter_map(|&it| document.settings.targets.get(it)) {
         context.say(&format_args!(
-            "{}: the pins for '{}' are dropped, also for its devices that show no pools",
+            "{}: the pins for '{}' are dropped, so its unused devices now have none",
             Place { file: path, line: target.first_line },
             Inert(&target.selector.0)
         ));
@@ -144,18 +144,18 @@ impl Merge<'_, '_> {
                 _ if new.find(key).is_some() => {}
                 (true, true) => {
                     return Err(failure!(
-                        "{place}: this line stays for other devices, but its key {key} overlaps a \
-                         new pin of {draft}; give it the other devices alone, or remove it. The \
+                        "{place}: other devices need this line, but its key {key} overlaps a \
+                         new pin of {draft}; limit it to those devices, or remove it. The \
                          file is left as it was"
                     ));
                 }
                 (false, true) => self.context.say(&format_args!(
-                    "{place}: warning: this line may name {draft} at boot, when devices have \
+                    "{place}: warning: this line may apply to {draft} at boot, when devices have \
                      other names, and its key {key} overlaps a new pin"
                 )),
                 (true, false) if count > 0 && new.reachable(key).next().is_none() => {
                     self.context.say(&format_args!(
-                        "{place}: this line stays for other devices, and pins {key} on {draft} too"
+                        "{place}: other devices need this line, and it pins {key} on {draft} too"
                     ))
                 }
                 _ => {}

@@ -63,7 +63,7 @@ fn parse_change(words: &mut Words, options: &Options, command: &str) -> Result<R
     let mut selector = Selector(words.value("dev")?.to_vec());
     let port = grammar::take_port(&mut selector)?;
     if port == Some(0) {
-        return Err(usage!("counters belong to a port, so '-' cannot stand for it"));
+        return Err(usage!("counters need a port's number, not '-'"));
     }
     let change = match command {
         "auto" => parse_auto(words)?,
@@ -107,7 +107,7 @@ fn parse_auto(words: &mut Words) -> Result<Change> {
                 b"pid" => 2,
                 _ => {
                     return Err(usage!(
-                        "unknown mode '{}'; write type, pid, both, or off",
+                        "unknown mode '{}'; write type, pid, 'type,pid' or off",
                         Inert(word)
                     ));
                 }

@@ -60,7 +60,7 @@ pub static VERB: Verb = Verb {
     purpose: "print the pools, and then their changes",
     usage: "[owner] [dev DEV] [FIELD VALUE]... [--interval DURATION]\n                  \
         [--count N] [--total]\n\n\
-        Looks every second unless told otherwise, N times in all. With --json it\n\
+        It looks every second or DURATION, and stops after N. With --json it\n\
         prints one document each time. --total counts the handles that it sees created.\n\
         With 'owner' it follows who holds what, and not the pools.\n",
     options: Flags::of(&[

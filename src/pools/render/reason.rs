@@ -9,7 +9,7 @@ use crate::error::Reason;
 use crate::pools::event::{Hindrance, Refusal, Remedy};
 use crate::text::Size;
 
-const NEXT_BOOT: &str = "wait for the next boot, when 'frmr apply' finds the device fresh";
+const NEXT_BOOT: &str = "wait for the next boot, when 'frmr apply' can pin it first";
 
 /// The refusal of a pin, and the access flags of its key that the kernel does not know.
 pub struct Why<'a>(pub &'a Refusal, pub u32);
@@ -57,7 +57,7 @@ impl Display for Why<'_> {
                 }
             }
             Refusal::Overtaken(larger) => {
-                write!(f, "the overlapping pool {larger} has just appeared")
+                write!(f, "the overlapping pool {larger} has just appeared and could take the pin")
             }
             Refusal::Unguarded => write!(
                 f,
@@ -109,7 +109,7 @@ impl Display for Why<'_> {
             Refusal::Kernel(errno) => write!(f, "the kernel answered: {}", Reason(*errno)),
             Refusal::DidNotHold { pinned, held } => write!(
                 f,
-                "the pin did not hold: it reads back as pinned {pinned} with {held} handles"
+                "the pin did not hold: the kernel shows a pin of {pinned} and {held} handles"
             ),
         }
     }
@@ -123,7 +123,7 @@ impl Display for Remedy {
                 "It has been unpinned, but a region may already hold such a handle. Only a \
                  reload of the driver is sure to clear that"
             }
-            Self::OutOfReach => "No key reaches it, so only a reload of the driver clears them",
+            Self::OutOfReach => "It cannot be emptied; only a reload of the driver removes them",
         })
     }
 }
@@ -145,7 +145,7 @@ impl Display for Hindrance {
             Self::Unnameable => f.write_str("netlink cannot name a pool with a kernel vendor key"),
             Self::Overlap(larger) => write!(
                 f,
-                "it overlaps other pools, such as {larger}, and a request for it could change those"
+                "the kernel may apply the request to an overlapping pool, such as {larger}"
             ),
             Self::Busy => f.write_str("they are being reused, or the driver is slow"),
         }

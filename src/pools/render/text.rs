@@ -74,11 +74,11 @@ pub fn say_notices(report: &Report, request: &Request, is_loose: bool, say: Say)
         let Event::Pin { wish, pool, .. } = event else { continue };
         let (key, pool) = (&wish.key, &pool.key);
         if pool.blocks == 0 && wish.count > 0 && !is_loose {
-            say(&format_args!("{device}: warning: no region has 0 blocks, so {key} serves none"));
+            say(&format_args!("{device}: warning: no region has 0 blocks, so {key} is of no use"));
         } else if pool.blocks != key.blocks && is_loose {
             say(&format_args!(
                 "{device}: warning: the pin for {key} lands on the larger pool {pool}, and any \
-                 handles that it makes are too small for that pool; 'frmr set' does not do this"
+                 handles that it makes are too small for that pool; 'frmr set' avoids this"
             ));
         } else if pool.blocks != key.blocks {
             say(&format_args!(
@@ -115,7 +115,7 @@ pub fn say_failures(run: &Run, unknown: &dyn Fn(&Selector) -> Error, say: Say) {
         }
     }
     if request.prunes && run.has_unknown_targets() {
-        say_at(0, &"nothing is pruned while a line's device is unknown");
+        say_at(0, &"nothing is pruned while a line matches no device");
     }
 }
 
@@ -156,7 +156,7 @@ pub fn say_reports(reports: &[Report], stage: Stage, say_at: &mut dyn FnMut(u32,
 fn say_failure(event: &Event, stage: Stage, say: Say) {
     match (event, event.refusal()) {
         (_, Some(Refusal::NoPools)) if stage == Stage::Check => {
-            say(&"no pools, so none of the pins is in place; 'frmr apply' makes them")
+            say(&"no pools, so none of the pins is in place; try 'frmr apply'")
         }
         (Event::Pin { wish, pool, outcome }, Some(refusal)) if !refusal.is_general() => {
             let (key, count, why) = (&wish.key, wish.count, Why(refusal, wish.key.unknown_flags()));
