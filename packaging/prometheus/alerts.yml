@@ -21,11 +21,16 @@ groups:
           summary: Pool {{ $labels.key }} on {{ $labels.device }} peaked at {{ $value }} handles, above its pin
           description: Handles were made at run time. "frmr suggest" gives pins that cover the peak.
 
-      # Idle handles use up the limit on regions, but are not counted as regions.
+      # The limit on regions is one on handles. An implicit on-demand-paging region has several,
+      # and a kernel user's region has one outside the pools, so the larger count is the truer.
       - alert: FrmrDeviceNearRegionLimit
         expr: |
           (
-            sum without (type, key) (frmr_resources{type="mr"} or frmr_pool_idle_handles)
+            sum without (key) (
+              frmr_pool_idle_handles
+              or sum without (key) (frmr_pool_in_use_handles) > ignoring (type) frmr_resources{type="mr"}
+              or sum without (type) (frmr_resources{type="mr"})
+            )
           /
             sum without (type) (frmr_resources_limit{type="mr"} > 0)
           ) > 0.9
@@ -33,8 +38,31 @@ groups:
         labels:
           severity: critical
         annotations:
-          summary: Regions and idle handles use {{ $value | humanizePercentage }} of the limit on {{ $labels.device }}
+          summary: Handles use {{ $value | humanizePercentage }} of the limit on {{ $labels.device }}
           description: Registrations fail at the limit. "frmr flush" frees the idle handles above each pin.
+
+      # A driver reload makes a new device without pools, so their series end and never reach 0.
+      - alert: FrmrDeviceLostPins
+        expr: |
+          sum without (key) (max_over_time(frmr_pool_pinned_handles[1d])) > 0
+          and frmr_device_up == 1
+          unless sum without (key) (frmr_pool_pinned_handles) > 0
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: The device {{ $labels.device }} had pins within the last day, and has none now
+          description: A driver reload or a reboot drops every pin. Run "frmr apply" to set them again.
+
+      # The wait is longer than the window, so that one burst, such as a pin, does not count.
+      - alert: FrmrDeviceKeepsCreatingKeys
+        expr: rate(frmr_firmware_keys_created_total[5m]) > 1
+        for: 15m
+        labels:
+          severity: info
+        annotations:
+          summary: The device {{ $labels.device }} keeps creating {{ $value | humanize }} keys a second
+          description: Run "frmr status". Pins help only if registrations miss the pools, since other keys count too.
 
       - alert: FrmrDeviceUnreadable
         expr: frmr_device_up == 0

@@ -41,11 +41,18 @@ tests:
       - { series: 'frmr_pool_idle_handles{device="full",key="one"}', values: 400x10 }
       - { series: 'frmr_pool_idle_handles{device="full",key="two"}', values: 10x10 }
       - { series: 'frmr_resources_limit{device="full",type="mr"}', values: 1000x10 }
+      - { series: 'frmr_pool_in_use_handles{device="full",key="one"}', values: 100x10 }
+      - { series: 'frmr_resources{device="implicit",type="mr"}', values: 450x10 }
+      - { series: 'frmr_pool_in_use_handles{device="implicit",key="parents"}', values: 450x10 }
+      - { series: 'frmr_pool_in_use_handles{device="implicit",key="children"}', values: 450x10 }
+      - { series: 'frmr_pool_idle_handles{device="implicit",key="children"}', values: 20x10 }
+      - { series: 'frmr_resources_limit{device="implicit",type="mr"}', values: 1000x10 }
       - { series: 'frmr_resources{device="no_pools",type="mr"}', values: 950x10 }
       - { series: 'frmr_resources_limit{device="no_pools",type="mr"}', values: 1000x10 }
       - { series: 'frmr_resources{device="roomy",type="mr"}', values: 500x10 }
       - { series: 'frmr_resources{device="roomy",type="qp"}', values: 999x10 }
       - { series: 'frmr_pool_idle_handles{device="roomy",key="one"}', values: 400x10 }
+      - { series: 'frmr_pool_in_use_handles{device="roomy",key="one"}', values: 500x10 }
       - { series: 'frmr_resources_limit{device="roomy",type="mr"}', values: 1000x10 }
       - { series: 'frmr_resources_limit{device="roomy",type="qp"}', values: 1000x10 }
       - { series: 'frmr_device_up{device="roomy"}', values: 1x10 }
@@ -56,11 +63,15 @@ tests:
         exp_alerts:
           - exp_labels: { severity: critical, device: full }
             exp_annotations:
-              summary: Regions and idle handles use 91% of the limit on full
+              summary: Handles use 91% of the limit on full
               description: &flush Registrations fail at the limit. "frmr flush" frees the idle handles above each pin.
+          - exp_labels: { severity: critical, device: implicit }
+            exp_annotations:
+              summary: Handles use 92% of the limit on implicit
+              description: *flush
           - exp_labels: { severity: critical, device: no_pools }
             exp_annotations:
-              summary: Regions and idle handles use 95% of the limit on no_pools
+              summary: Handles use 95% of the limit on no_pools
               description: *flush
       - eval_time: 6m
         alertname: FrmrDeviceUnreadable
@@ -69,3 +80,48 @@ tests:
             exp_annotations:
               summary: frmr cannot read broken
               description: The other alerts are blind to this device. Run "frmr show" to see why.
+
+  - name: lost pins
+    input_series:
+      - { series: 'frmr_pool_pinned_handles{device="reloaded",key="one"}', values: 64x10 stale }
+      - { series: 'frmr_device_up{device="reloaded"}', values: 1x30 }
+      - { series: 'frmr_pool_pinned_handles{device="unpinned",key="one"}', values: 64x10 0x20 }
+      - { series: 'frmr_device_up{device="unpinned"}', values: 1x30 }
+      - { series: 'frmr_pool_pinned_handles{device="restored",key="one"}', values: 64x10 stale _ 64x18 }
+      - { series: 'frmr_device_up{device="restored"}', values: 1x30 }
+      - { series: 'frmr_pool_pinned_handles{device="never",key="one"}', values: 0x30 }
+      - { series: 'frmr_device_up{device="never"}', values: 1x30 }
+      - { series: 'frmr_pool_pinned_handles{device="unreadable",key="one"}', values: 64x10 stale }
+      - { series: 'frmr_device_up{device="unreadable"}', values: 1x10 0x20 }
+      - { series: 'frmr_pool_pinned_handles{device="moved",key="one"}', values: 64x10 0x20 }
+      - { series: 'frmr_device_up{device="moved"}', values: 1x30 }
+      - { series: 'frmr_pool_pinned_handles{device="moved",key="two"}', values: 0x10 64x20 }
+    alert_rule_test:
+      - { eval_time: 14m, alertname: FrmrDeviceLostPins, exp_alerts: [] }
+      - eval_time: 20m
+        alertname: FrmrDeviceLostPins
+        exp_alerts:
+          - exp_labels: { severity: warning, device: reloaded }
+            exp_annotations:
+              summary: The device reloaded had pins within the last day, and has none now
+              description: &apply A driver reload or a reboot drops every pin. Run "frmr apply" to set them again.
+          - exp_labels: { severity: warning, device: unpinned }
+            exp_annotations:
+              summary: The device unpinned had pins within the last day, and has none now
+              description: *apply
+
+  - name: keys
+    input_series:
+      - { series: 'frmr_firmware_keys_created_total{device="cold"}', values: 0+66x30 }
+      - { series: 'frmr_firmware_keys_created_total{device="slow"}', values: 0+54x30 }
+      - { series: 'frmr_firmware_keys_created_total{device="burst"}', values: 4x10 25004x20 }
+      - { series: 'frmr_firmware_keys_created_total{device="reloaded"}', values: 25004x10 4x20 }
+    alert_rule_test:
+      - { eval_time: 14m, alertname: FrmrDeviceKeepsCreatingKeys, exp_alerts: [] }
+      - eval_time: 27m
+        alertname: FrmrDeviceKeepsCreatingKeys
+        exp_alerts:
+          - exp_labels: { severity: info, device: cold }
+            exp_annotations:
+              summary: The device cold keeps creating 1.1 keys a second
+              description: Run "frmr status". Pins help only if registrations miss the pools, since other keys count too.

@@ -20,6 +20,14 @@ keeps_pins_from_initramfs() {
     has 'dev mlx5_0 pinned 0:10:0:0 100' "$(console)"
 }
 
+# The unit's sandbox must leave debugfs in sight.
+metrics_count_the_drivers_keys() {
+    local keys
+    boot_systemd metrics
+    keys=$(report | sed -n 's/^debugfs: //p')
+    has "^frmr_firmware_keys_created_total\\{.*\\} ${keys:?}$" "$(report)"
+}
+
 new_machine
 check "an image without frmr builds" build_with_initramfs_tools
 cat >"$root/etc/rdma/frmr.conf" <<'END'
@@ -28,6 +36,7 @@ dev 0000:08:00.1 pinned 0:1:0:0 30 pinned 0:10:0:0 100
 END
 
 check "a service after rdma-hw.target creates no handle" starts_warm "$after_target"
+check "frmr-metrics.service reads the driver's count of keys" metrics_count_the_drivers_keys
 
 cat >"$root/etc/systemd/system/late-card.service" <<'END'
 [Service]
