@@ -124,9 +124,9 @@ test_the_table_fits_a_console_and_marks_trouble() {
     equal "" "$(awk 'length > 80' "$OUT")"
     equal "rocep0: 0:2:100008:0 0:10:0:0 0:40000:0:0 rocep1: 0:8:0:0" \
         "$(grep -Eo '^(rocep.:|0:[^ ]*)' "$OUT" | xargs)"
-    out_has "^rocep0: 23 regions \+ 7 idle handles = 30 of $REGION_LIMIT "
-    out_has '^0:2:100008:0 +2 atomic,relaxed +0 +3 +3 +0 \[#+\] *$'
-    out_has '^0:40000:0:0 +262144 .* \[\.+\] *$'
+    out_has "^rocep0: 30 of $REGION_LIMIT handles \(0%\), 7 idle; 23 regions$"
+    out_has '^0:2:100008:0 +2 atomic,relaxed +0 +3 +3 +0 +48 B \^$'
+    out_has '^0:40000:0:0 +262144 .* 14 MiB \^$'
     out_has '^0:10:0:0 .* \^$'
     out_has '^0:8:0:0 .* !$'
 }

@@ -69,6 +69,51 @@ test_json_is_a_document_for_each_tick() {
     json_is "$(lines '[3]' '[]' '[]' '[]' '[]')" '.pools | map(.in_use)'
 }
 
+test_the_total_is_what_the_card_created_while_it_watched() {
+    mlx5_devices
+    pin mlx5_0 0:10:0:0 10
+    watch_in_background --total
+    at_once start mlx5_0 mr=25,65536,odp
+    sees ' created 15 \(\+15\)$'
+    at_once stop "$PID"
+    sees ' queue 25 '
+    # A second run finds its handles waiting, but for those of a new size.
+    at_once start mlx5_0 mr=25,65536,odp mr=2,4096,odp
+    sees " created $(($(card created) - 10)) \(\+2\)$"
+    equal 2 "$(grep -c ' created ' seen)"
+}
+
+test_only_the_option_adds_a_total_to_json() {
+    mlx5_devices
+    watch_in_background -j --total
+    at_once start mlx5_1 mr=7,65536,odp
+    sees "\"created\":$(card created)}$"
+    equal 0 "$(head -n 1 seen | jq .created)"
+    succeeds frmr -j watch --count 1
+    json_is false 'has("created")'
+}
+
+test_owners_are_followed_as_they_come_and_go() {
+    mlx5_devices
+    watch_in_background owner dev mlx5_0
+    at_once start mlx5_0 name=leaky mr=3,4096 thread mr=5,4096
+    sees " dev mlx5_0 pid $PID comm leaky .* mr 8 \(\+8\) .* bytes 32768 \(\+32768\) $"
+    at_once stop "$PID"
+    sees " dev mlx5_0 pid $PID .* mr 0 \(-8\) "
+    equal 2 "$(grep -c " pid $PID " seen)"
+    equal 0 "$(grep -c 'dev mlx5_1' seen)"
+}
+
+test_owners_can_be_chosen_by_process() {
+    mlx5_devices
+    start mlx5_0 mr=1,4096
+    start mlx5_0 mr=3,4096 thread mr=5,4096
+    for filter in pid process; do
+        succeeds frmr -j watch owner $filter "$PID" --count 1
+        json_is "[[$PID,8]]" '.owners | map([.pid, .mr])'
+    done
+}
+
 test_a_terminal_gets_no_control_codes() {
     devices rocep0
     start rocep0 mr=1,4096 churn=20

@@ -1,0 +1,63 @@
+# shellcheck shell=dash
+# What filters take under frmr's own verbs: processes, sizes and open ranges.
+
+# lengths FILTER...: of the regions that pass.
+lengths() { succeeds frmr -j show mr "$@" && jq 'map(.mrlen) | sort | .[]' "$OUT" | xargs; }
+
+test_a_process_takes_in_all_its_threads() {
+    mlx5_devices
+    start mlx5_0 name=other mr=2,4096 qp=1 srq=0
+    other=$PID
+    start mlx5_0 mr=3,4096 qp=1 srq=0 thread mr=5,8192 qp=2 cq=2 pd=2 srq=0 listen=0.0.0.0,7471
+    threads=$(cd "/proc/$PID/task" && echo * | tr ' ' ,)
+    equal 3 "$(rdma resource show mr pid "$PID" | wc -l)"
+    equal 8 "$(rdma resource show mr pid "$threads" | wc -l)"
+    for object in mr qp cq pd ctx srq; do
+        succeeds frmr show $object process "$PID"
+        out_has " pid "
+        equal "$(rdma resource show $object pid "$threads")" "$(cat "$OUT")"
+    done
+    succeeds frmr -j show owner process "$PID"
+    json_is "[[$PID,8]]" 'map([.pid, .mr])'
+    equal "4096 4096 4096 4096 4096" "$(lengths process "$other,$PID" mrlen 4K)"
+    # The kernel's own objects belong to no process.
+    silent frmr show qp process 0
+}
+
+test_a_process_takes_in_the_connections_of_its_threads() {
+    devices rocep0
+    start rocep0 listen=192.0.2.1,7470
+    start rocep0 listen=192.0.2.1,7471 thread listen=192.0.2.1,7472
+    succeeds frmr show cm_id process "$PID"
+    equal "$(rdma resource show cm_id src-port 7471,7472)" "$(cat "$OUT")"
+    out_lines 2
+}
+
+test_sizes_and_open_ranges() {
+    mlx5_devices
+    start mlx5_0 mr=1,4096 mr=1,1048575,odp mr=1,1048576,odp mr=1,1073741824,odp
+    equal "1048576 1073741824" "$(lengths mrlen 1M-)"
+    equal "4096 1048575 1048576" "$(lengths mrlen -1M)"
+    equal "4096 1073741824" "$(lengths mrlen 4K,1G)"
+    equal "1048575 1048576" "$(lengths mrlen 5K-1M)"
+    says 2 backwards frmr show mr mrlen 1G-1M
+    exits 2 frmr show mr mrlen -
+    # Under rdma's verbs they stay errors, as they are in rdma.
+    for value in 1M 4096-; do
+        holds not rdma resource show mr mrlen $value >/dev/null 2>&1
+        exits 2 frmr resource show mr mrlen $value
+    done
+}
+
+test_a_word_that_no_value_has_gets_a_warning() {
+    mlx5_devices
+    start mlx5_0 qp=2
+    says 0 "warning: 'bogus' .* state" frmr show qp state bogus
+    out_lines 0
+    says 0 "'bogus'" frmr show qp state INIT,bogus
+    err_lacks "'INIT'"
+    equal "$(rdma resource show qp state INIT)" "$(cat "$OUT")"
+    # A value that nothing has just now is no mistake, and rdma warns of nothing.
+    silent frmr show qp state SQD
+    silent frmr resource show qp state bogus
+}
