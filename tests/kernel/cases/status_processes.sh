@@ -40,7 +40,7 @@ test_objects_that_outlive_their_creator() {
     tells orphans "by heir \(pid $PID\)\.$"
     equal "$GET_CONTEXTS" "$(dumps)"
     finds_as_nobody orphans@mlx5_1
-    out_lacks heir
+    out_lacks "pid $PID"
     stop "$PID"
     finds ""
 }
