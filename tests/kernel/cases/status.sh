@@ -82,7 +82,7 @@ test_the_drivers_counters_agree_with_debugfs_and_the_card() {
     # The driver counts the command that failed, too.
     equal $(($(card created) + $(card unpooled) + 1)) "$(reported '.devices | map(.keys_created) | add')"
     keys=$(debugfs 0000:08:00.0 commands/CREATE_MKEY/n) mean=$(debugfs 0000:08:00.0 commands/CREATE_MKEY/average)
-    out_has " made $keys .*in $((keys * mean / 1000000)) ms \($((mean / 1000)) us each\), failed 1,"
+    out_has " $keys (keys|handles) .*in $((keys * mean / 1000000)) ms \($((mean / 1000)) us each\), 1 failed"
 }
 
 test_two_functions_with_four_findings_fit_a_console() {
