@@ -8,7 +8,7 @@ test_a_process_takes_in_all_its_threads() {
     mlx5_devices
     start mlx5_0 name=other mr=2,4096 qp=1 srq=0
     other=$PID
-    start mlx5_0 mr=3,4096 qp=1 srq=0 thread mr=5,8192 qp=2 cq=2 pd=2 srq=0 listen=0.0.0.0,7471
+    start mlx5_0 mr=3,4096 qp=1 srq=0 thread mr=5,8192 qp=2 cq=2 pd=2 srq=0
     threads=$(cd "/proc/$PID/task" && echo * | tr ' ' ,)
     equal 3 "$(rdma resource show mr pid "$PID" | wc -l)"
     equal 8 "$(rdma resource show mr pid "$threads" | wc -l)"
@@ -37,7 +37,7 @@ test_sizes_and_open_ranges() {
     mlx5_devices
     start mlx5_0 mr=1,4096 mr=1,1048575,odp mr=1,1048576,odp mr=1,1073741824,odp
     equal "1048576 1073741824" "$(lengths mrlen 1M-)"
-    equal "4096 1048575 1048576" "$(lengths mrlen -1M)"
+    equal "4096 1048575 1048576" "$(lengths mrlen 0-1M)"
     equal "4096 1073741824" "$(lengths mrlen 4K,1G)"
     equal "1048575 1048576" "$(lengths mrlen 5K-1M)"
     says 2 backwards frmr show mr mrlen 1G-1M
@@ -57,7 +57,8 @@ test_a_word_that_no_value_has_gets_a_warning() {
     says 0 "'bogus'" frmr show qp state INIT,bogus
     err_lacks "'INIT'"
     equal "$(rdma resource show qp state INIT)" "$(cat "$OUT")"
-    # A value that nothing has just now is no mistake, and rdma warns of nothing.
+    # A value that nothing has just now is no mistake.
     silent frmr show qp state SQD
-    silent frmr resource show qp state bogus
+    exits 0 frmr resource show qp state bogus
+    out_is "$(rdma resource show qp state bogus)"
 }

@@ -58,7 +58,7 @@ test_a_roce_port_whose_interface_is_down() {
     ip link set dummy_1 down
     finds "port-down@rocep0 error-counters@rocep0"
     follow port-down
-    out_has 'dummy_1.* DOWN '
+    out_has 'dummy_1: <BROADCAST,NOARP>'
     ip link set dummy_1 up
     finds error-counters@rocep0
     tells error-counters 'link_downed is at 1\.'

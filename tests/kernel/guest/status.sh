@@ -10,6 +10,7 @@ OBJECT_DUMPS='0a|0b|0c|0d|0e|16|17'
 READING_REQUESTS="$OBJECT_DUMPS|01|05|06|09|0f|11|1d"
 
 # healthy_card [PARAMETER=VALUE...]: mlx5_0 and mlx5_1, with active ports.
+# shellcheck disable=SC2120
 healthy_card() { mlx5_devices port_state=4,4 "$@"; }
 
 # settings LINE...
@@ -31,7 +32,9 @@ finds() {
     equal "" "$(requests | grep -Evx "$READING_REQUESTS")"
     equal "$before" "$(rdma resource show frmr_pools)"
     equal "" "$(awk 'length > 80' "$OUT")"
-    prints "$(cat "$OUT")" frmr --from status.pcap status
+    cp "$OUT" status.txt
+    succeeds frmr --from status.pcap status
+    same_files status.txt "$OUT"
     if [ -z "$expected" ]; then out_has '^Nothing is wrong\.$'; else out_lacks 'Nothing is wrong'; fi
 }
 
