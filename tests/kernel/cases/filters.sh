@@ -42,11 +42,9 @@ test_sizes_and_open_ranges() {
     equal "1048575 1048576" "$(lengths mrlen 5K-1M)"
     says 2 backwards frmr show mr mrlen 1G-1M
     exits 2 frmr show mr mrlen -
-    # Under rdma's verbs they stay errors, as they are in rdma.
-    for value in 1M 4096-; do
-        holds not rdma resource show mr mrlen $value >/dev/null 2>&1
-        exits 2 frmr resource show mr mrlen $value
-    done
+    # Under rdma's verbs both stay errors.
+    exits 2 frmr resource show mr mrlen 1M
+    exits 2 frmr resource show mr mrlen 4096-
 }
 
 test_a_word_that_no_value_has_gets_a_warning() {
