@@ -10,6 +10,7 @@ use crate::error::{Error, Result};
 use crate::host::{Fact, Facts, Input};
 use crate::netlink::{Arrival, ByteOrder, Message, Transport, flag};
 use crate::rdma::uapi::{attr, command};
+use crate::room;
 
 pub const LIMIT_MIB: u64 = 256;
 
@@ -95,7 +96,9 @@ impl<'a> Capture<'a> {
         if pcap::check_header(bytes).is_ok() {
             input.read_rest(bytes)?;
         }
-        Self::parse(bytes).map_err(|error| error.at(&name))
+        let capture = Self::parse(bytes).map_err(|error| error.at(&name))?;
+        // The file and its index may have taken the last of the memory.
+        room::ensure(1, room::TRIFLE).map(|()| capture)
     }
 
     pub fn parse(file: &'a [u8]) -> Result<Self> {

@@ -11,7 +11,7 @@ use super::quantity;
 use super::words::Spelling;
 use crate::error::{Error, Result};
 use crate::host::Milliseconds;
-use crate::text::{Inert, cut};
+use crate::text::Inert;
 
 const MAX_HEADROOM_PERCENT: u64 = 1000;
 
@@ -332,6 +332,6 @@ mod tests {
         assert_eq!(split(b"-b= x"), "--batch needs a value after it");
         assert_eq!(split(b"--wait"), "--wait needs a value after it");
         assert!(split("-jéx".as_bytes()).starts_with("unknown option '-é';"));
-        assert!(split(b"--a\xff=1").starts_with("unknown option '--a\\xff';"));
+        assert!(split(b"--a\xff=1").starts_with("unknown option '--a\u{fffd}';"));
     }
 }

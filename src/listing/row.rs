@@ -212,47 +212,48 @@ fn decode_any<'a>(row: &mut Row<'a>, attribute: Attribute<'a>) -> Result {
     }
     for (field, cell) in row.object.fields.iter().zip(&mut row.cells) {
         if field.attribute == attribute.kind {
-            *cell = decode_cell(field, attribute)?;
+            decode_cell(cell, field, attribute)?;
         }
     }
     Ok(())
 }
 
-fn decode_cell<'a>(field: &Field, attribute: Attribute<'a>) -> Result<Cell<'a>> {
-    let size = match field.kind {
-        Kind::Decimal(size) | Kind::Hex(size) => size,
-        Kind::Named(names) => names.size(),
-        Kind::Switch => 1,
-        Kind::Access | Kind::CounterMode => 4,
-        Kind::Guid | Kind::List(List::Capabilities(_)) => 8,
-        Kind::Text => return Ok(Cell::Text(attribute.string()?)),
-        Kind::Owner => return Ok(Cell::Module(attribute.string()?)),
-        Kind::Key => return Ok(Cell::Key(PoolKey::decode(attribute.nested())?)),
+fn decode_cell<'a>(cell: &mut Cell<'a>, field: &Field, attribute: Attribute<'a>) -> Result {
+    let nest = attribute.nested();
+    *cell = Cell::Absent;
+    match field.kind {
+        Kind::Text => *cell = Cell::Text(attribute.string()?),
+        Kind::Owner => *cell = Cell::Module(attribute.string()?),
         Kind::Ranges | Kind::List(List::QueuePairs) => {
-            return Ok(Ranges::decode(attribute.nested())?.map_or(Cell::Absent, Cell::Ranges));
+            if let Some(ranges) = Ranges::decode(nest)? {
+                *cell = Cell::Ranges(ranges);
+            }
         }
-        Kind::List(_) => {
-            each_counter(attribute.nested(), &mut |_| {})?;
-            return Ok(Cell::Counters(attribute.nested()));
+        Kind::List(List::Counters | List::Enabled | List::Supported) => {
+            each_counter(nest, &mut |_| {})?;
+            *cell = Cell::Counters(nest);
         }
-        Kind::Address | Kind::AddressPort => {
-            return Ok(match Address::decode(attribute)? {
-                None => Cell::Absent,
-                Some(address) if field.kind == Kind::Address => Cell::Address(address),
-                Some(address) => Cell::Number(address.port.into()),
-            });
+        Kind::Address | Kind::AddressPort => match Address::decode(attribute)? {
+            None => {}
+            Some(address) if field.kind == Kind::Address => *cell = Cell::Address(address),
+            Some(address) => *cell = Cell::Number(address.port.into()),
+        },
+        Kind::DriverText => driver::each_pair(nest, &mut |name, value| {
+            if let driver::Value::Text(text) = value
+                && name == field.name().as_bytes()
+            {
+                *cell = Cell::Text(text);
+            }
+        })?,
+        kind => {
+            let size = match kind {
+                Kind::Decimal(size) | Kind::Hex(size) => size,
+                Kind::Named(names) => names.size(),
+                Kind::Switch => 1,
+                _ => 8,
+            };
+            *cell = Cell::Number(attribute.number(size)?);
         }
-        Kind::DriverText => {
-            let mut cell = Cell::Absent;
-            driver::each_pair(attribute.nested(), &mut |name, value| {
-                if let driver::Value::Text(text) = value
-                    && name == field.name().as_bytes()
-                {
-                    cell = Cell::Text(text);
-                }
-            })?;
-            return Ok(cell);
-        }
-    };
-    attribute.number(size).map(Cell::Number)
+    }
+    Ok(())
 }

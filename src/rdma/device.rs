@@ -107,7 +107,7 @@ impl fmt::Display for Guid {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct PciAddress([u64; 4]);
+pub struct PciAddress(u64);
 
 impl PciAddress {
     /// `0000:08:00.1`, or without the domain, as `lspci` prints it.
@@ -118,17 +118,20 @@ impl PciAddress {
             (bus, Some(slot)) => [first, bus, slot, function?],
             (slot, None) => [b"0", first, slot, function?],
         };
-        let mut numbers = [0; 4];
-        for (number, part) in numbers.iter_mut().zip(parts) {
-            *number = parse_digits(part, 16).ok()?;
+        // A byte for each part, and all the bits above them for the domain.
+        let (mut packed, mut most) = (0, u32::MAX.into());
+        for part in &parts {
+            packed = packed << 8 | parse_digits(part, 16).ok().filter(|&number| number <= most)?;
+            most = 0xff;
         }
-        Some(Self(numbers))
+        Some(Self(packed))
     }
 }
 
 impl fmt::Display for PciAddress {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let [domain, bus, slot, function] = &self.0;
+        let (domain, bus, slot, function) =
+            (self.0 >> 24, self.0 >> 16 & 0xff, self.0 >> 8 & 0xff, self.0 & 0xff);
         write!(f, "{domain:04x}:{bus:02x}:{slot:02x}.{function:x}")
     }
 }

@@ -117,8 +117,9 @@ impl<'a> Kernel<'a> {
             if devices.len() == MAX_DEVICES {
                 return Err(failure!("there are more than {MAX_DEVICES}"));
             }
-            // A dump resumes by position, so it may repeat an entry.
-            if devices.iter().all(|known| known.index != device.index) {
+            // The indexes ascend, but a dump resumes by position and so may repeat an entry.
+            let is_next = devices.last().is_none_or(|last| last.index < device.index);
+            if is_next || devices.iter().all(|known| known.index != device.index) {
                 devices.push(device);
             }
             room::ensure_growth(devices.len(), 2 * BYTES_FOR_A_DEVICE)

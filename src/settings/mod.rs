@@ -7,6 +7,7 @@ pub mod parse;
 
 use crate::cli::script::Place;
 use crate::error::Result;
+use crate::index::Index;
 use crate::rdma::device::Device;
 use crate::rdma::key::PoolKey;
 use crate::rdma::selector::{self, Selector};
@@ -47,6 +48,8 @@ pub struct Target {
 pub struct Settings {
     /// Each once, so that a long file looks its devices up once.
     pub targets: Vec<Target>,
+    /// The position of each target, by its word.
+    words: Index,
     /// In the order written.
     pub list: Vec<Setting>,
     /// The first line that pins without naming a device.
@@ -62,12 +65,13 @@ impl Settings {
             self.pin_without_device.get_or_insert(line);
         }
         let selector = device.unwrap_or_else(Selector::all);
-        let known = self.targets.iter().rposition(|target| target.selector == selector);
+        let known = self.words.get(&selector.0).first().copied();
         let target = known.unwrap_or(self.targets.len());
         if target == MAX_TARGETS {
             return Err(usage!("the settings name more than {MAX_TARGETS} different devices"));
         }
         if known.is_none() {
+            self.words.add(&selector.0, target);
             self.targets.push(Target {
                 selector,
                 first_line: line,

@@ -33,10 +33,12 @@ pub fn put_text(text: &mut Vec<u8>, status: &Status) {
     }
 }
 
-/// Breaks the text from `start` on at spaces, and ends its last line.
+/// Breaks the text from `start` on at spaces, and ends its last line. No name can make a line
+/// start like a command, with a space or a `$`.
 fn wrap(text: &mut Vec<u8>, mut start: usize) {
     while let Some(line) = text.get_mut(start..start + CONSOLE_WIDTH + 1)
-        && let Some(space) = line.iter().rposition(|&byte| byte == b' ')
+        && let Some(space) =
+            line.windows(2).rposition(|pair| matches!(pair, [b' ', b'%'..=u8::MAX]))
     {
         if let Some(space) = line.get_mut(space) {
             *space = b'\n';
@@ -85,7 +87,7 @@ fn put_survey(text: &mut Vec<u8>, survey: &Survey) {
         let start = text.len();
         put!(
             text,
-            "  firmware: {keys} handles made in {} ms ({} us each), {failures} failed, {} held",
+            "  firmware: {keys} keys made in {} ms ({} us each), {failures} failed, {} held",
             keys.saturating_mul(mean) / 1_000_000,
             mean / 1000,
             Size(pages.saturating_mul(FIRMWARE_PAGE))

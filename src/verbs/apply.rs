@@ -20,11 +20,9 @@ use crate::settings::{DEFAULT_FILE, LIMIT_MIB, Settings, cmdline};
 
 pub const POLL: Milliseconds = 50;
 
-pub static VERB: Verb = Verb {
-    name: "apply",
-    spelling: Spelling::WHOLE,
-    purpose: "make the pools match a settings file",
-    usage: "[FILE | -] [dev DEV] [--dry-run] [--check] [--prune]\n                  \
+macro_rules! usage_of_both_builds {
+    () => {
+        "[FILE | -] [dev DEV] [--dry-run] [--check] [--prune]\n                  \
         [--wait DURATION] [--cmdline] [--follow]\n\n\
         FILE is /etc/rdma/frmr.conf unless given, with one 'set' on each line.\n  \
         dev DEV     leave the other devices, and the lines for them, alone\n  \
@@ -34,9 +32,22 @@ pub static VERB: Verb = Verb {
         --wait      wait this long, at most, for devices and their pools\n  \
         --cmdline   also take frmr.set= and frmr.off from the kernel's command line\n  \
         --follow    stay, and give each device its settings whenever it appears\n  \
-        --force     pin even if the tables take more than half of the memory\n  \
-        --json      print the results as one object\n  \
-        --from      with --dry-run or --check, read the pools from a capture\n",
+        --force     pin even if the tables take more than half of the memory\n"
+    };
+}
+
+pub static VERB: Verb = Verb {
+    name: "apply",
+    spelling: Spelling::WHOLE,
+    purpose: "make the pools match a settings file",
+    usage: match crate::IS_FULL {
+        true => concat!(
+            usage_of_both_builds!(),
+            "  --json      print the results as one object\n",
+            "  --from      with --dry-run or --check, read the pools from a capture\n"
+        ),
+        false => usage_of_both_builds!(),
+    },
     options: Flags::RESULTS.and(&[
         Flag::From,
         Flag::DryRun,

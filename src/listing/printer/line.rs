@@ -80,9 +80,7 @@ pub struct Line {
 impl Line {
     pub fn set_head(&mut self, head: &[u8]) {
         let length = head.len() + (self.slots.len() + 1) * SLOT_SIZE;
-        if self.bytes.len() < length {
-            self.bytes = vec![0; length];
-        }
+        self.bytes.resize(length, 0);
         self.bytes.get_mut(..head.len()).into_iter().for_each(|start| start.copy_from_slice(head));
         self.head_length = head.len();
     }
