@@ -2,8 +2,7 @@
 # A whole system under systemd and udev, where rdma-core's rule renames each mlx5 device.
 
 new_machine
-# Built before there are settings, so that every pin is the unit's work.
-check "an image without frmr builds" build_with_initramfs_tools
+check "an image without frmr builds" build_without_frmr
 
 # The GUID is that of the card's second function.
 cat >"${root:?}/etc/rdma/frmr.conf" <<'END'

@@ -5,13 +5,17 @@
 settings='dev 0000:08:00.0 pinned 0:1:0:0 30 pinned 0:10:0:0 100
 dev 0000:08:00.1 pinned 0:1:0:0 30 pinned 0:10:0:0 100'
 
+# The same, for the kernel's command line.
+parameters=('frmr.set=dev,pf,pinned,0:1:0:0,30' 'frmr.set=dev,pf,pinned,0:10:0:0,100')
+
 contents() { in_root lsinitramfs /boot/image; }
 
+# holds_frmr has|lacks: the word is for the settings file.
 holds_frmr() {
     local files
     files=$(contents)
     has 'usr/bin/frmr$' "$files"
-    has 'etc/rdma/frmr.conf$' "$files"
+    "$1" 'etc/rdma/frmr.conf$' "$files"
     has 'mlx5_core.ko' "$files"
     has 'mlx5_ib.ko' "$files"
 }
@@ -25,8 +29,9 @@ holds_no_frmr() {
 
 boot_image() { boot init=/usr/local/bin/first-workload "$@"; }
 
+# boots_cold KERNEL_OPTION...
 boots_cold() {
-    boot_image
+    boot_image "$@"
     has '^handles made before the workload: 0, by it: 260$' "$(report)"
 }
 
@@ -48,6 +53,12 @@ boots_on_wrong_settings() {
     has '^handles made before the workload: 0, by it: 260$' "$(report)"
 }
 
+boots_switched_off() {
+    boots_cold frmr.off "${parameters[@]}"
+    has 'frmr: frmr.off is on' "$(console)"
+    lacks 'frmr.conf:1:' "$(console)"
+}
+
 shows_as_rdma_does() {
     has '^frmr: dev mlx5_1 key 0:10:0:0 queue 100 in_use 0 max_in_use 0 pinned 100 $' "$(report)"
     same "$(report | sed -n 's/^rdma: //p')" "$(report | sed -n 's/^frmr: //p')"
@@ -65,12 +76,13 @@ test_generator() {
     new_machine
 
     check "$name: builds without a settings file" "${build[@]}"
-    check "$name: that image holds no frmr" holds_no_frmr
+    check "$name: that image holds frmr and the driver" holds_frmr lacks
     check "$name: it boots, and the workload creates every handle" boots_cold
+    check "$name: with frmr.set= it creates none" boots_warm "${parameters[@]}"
 
     echo "$settings" >"${root:?}/etc/rdma/frmr.conf"
     check "$name: builds with a settings file" "${build[@]}"
-    check "$name: that image holds frmr, the settings and the driver" holds_frmr
+    check "$name: that image holds frmr, the settings and the driver" holds_frmr has
     check "$name: the card is pinned, and the workload creates no handle" boots_warm
     check "$name: so is a card that appears late" boots_warm card=late
     check "$name: runs commands in the initramfs" boot_image in_initramfs=show-and-age
@@ -82,12 +94,13 @@ test_generator() {
     echo 'pinned 0:1:0:0 25,000' >"$root/etc/rdma/frmr.conf"
     check "$name: builds with a wrong settings file" "${build[@]}"
     check "$name: boots on, and names the wrong line" boots_on_wrong_settings
+    check "$name: with frmr.off it reads no settings and pins nothing" boots_switched_off
 }
 
 # The line is taken as a reader sees it, since mdoc moves the spaces around brackets.
 busybox_line_works() {
     local line
-    line=$(mandoc -Tascii man/frmr.8 | grep 'frmr apply --wait 10')
+    line=$(mandoc -Tascii man/frmr.8 | grep 'frmr apply .*--wait 10.* || true')
     same $'no settings: 0\nwrong settings: 0\nright settings: 260' "$(
         tests/kernel/lab run - "${frmr:?}" 2>&1 <<END | grep -v '^frmr: /etc/rdma/frmr.conf:1:'
 set -e

@@ -2,7 +2,7 @@
 # With frmr-learn.service enabled, a machine warms itself from one boot to the next.
 
 new_machine
-check "an image without frmr builds" build_with_initramfs_tools
+check "an image without frmr builds" build_without_frmr
 check "the package leaves the unit disabled" same disabled "$(in_root systemctl is-enabled frmr-learn.service)"
 in_root systemctl --quiet enable frmr-learn.service
 # It would only slow the boots down.

@@ -29,7 +29,7 @@ metrics_count_the_drivers_keys() {
 }
 
 new_machine
-check "an image without frmr builds" build_with_initramfs_tools
+check "an image without frmr builds" build_without_frmr
 cat >"$root/etc/rdma/frmr.conf" <<'END'
 dev 0000:08:00.0 pinned 0:1:0:0 30 pinned 0:10:0:0 100
 dev 0000:08:00.1 pinned 0:1:0:0 30 pinned 0:10:0:0 100
@@ -44,7 +44,7 @@ Type=forking
 ExecStart=/usr/local/bin/late-card
 END
 check "nor does one that waits with frmr for a late card" starts_warm '[Service]
-ExecStartPre=-+frmr apply --wait 30' card=none systemd.wants=late-card.service
+ExecStartPre=-+frmr apply --cmdline --wait 30' card=none systemd.wants=late-card.service
 
 check "an image with frmr builds" build_with_initramfs_tools
 check "pins from the initramfs outlast the renaming, and are not made twice" keeps_pins_from_initramfs

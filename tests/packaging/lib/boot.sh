@@ -48,6 +48,12 @@ build_with_initramfs_tools() {
     in_root mkinitramfs -o /boot/image "$kernel_release"
 }
 
+# With that image, every pin is the work of a unit.
+build_without_frmr() {
+    local hook=$root/usr/share/initramfs-tools/hooks/frmr
+    chmod -x "$hook" && build_with_initramfs_tools && chmod +x "$hook"
+}
+
 build_with_dracut() {
     in_root dracut --quiet --force --no-hostonly --add virtfs "$@" \
         --include /usr/local/bin/initramfs-hook /var/lib/dracut/hooks/pre-pivot/50-test.sh \
