@@ -25,6 +25,18 @@ installs_from_crate() {
     cargo_installs crate --path "$scratch/unpacked"
 }
 
+# As Buildroot and Yocto do: one step fetches, and the build has no network and no cache.
+builds_offline() {
+    mkdir -p "$scratch"/vendored/.cargo
+    tar -c Cargo.toml Cargo.lock src | tar -x -C "$scratch/vendored"
+    cd "$scratch/vendored" || return
+    cargo vendor --locked >.cargo/config.toml
+    CARGO_HOME=$scratch/empty unshare --net cargo build --release --frozen --no-default-features
+    has 'this small build lacks' "$(target/release/frmr status 2>&1)"
+    CARGO_HOME=$scratch/empty unshare --net cargo build --release --frozen
+    shows_pools "$PWD/target/release/frmr" --from "$demo"
+}
+
 files_in() { (cd "$1" && find . -path ./run -prune -o ! -type d -print | sort); }
 
 make_installs() {
@@ -68,9 +80,11 @@ deb_installs() {
     same ./etc/rdma/frmr.conf "$(files_in "$root" | grep -v '^./frmr.deb' | grep frmr)"
 }
 
-check "cargo install --git" cargo_installs git --git "file://${checkout:?}" frmr
+check "cargo install --git" cargo_installs git --git "file://${checkout:?}"
 check "cargo package, then cargo install" installs_from_crate
+check "both builds are made offline from vendored sources" builds_offline
 check "make install, then make uninstall" make_installs
 check "units and hooks follow PREFIX" follows_prefix
 check "a PREFIX that they cannot hold is refused" refuses_odd_prefix
+check "lintian finds no error in the .deb" lintian --fail-on error "${deb:?}"
 check "the .deb installs, upgrades, and leaves only the settings behind" deb_installs
