@@ -1,6 +1,7 @@
 # docs/packaging.md describes the variables: ARCH, BINARY, DESTDIR, PREFIX and more.
 
 STATIC := target/static/frmr
+SMALL := target/static/frmr-small
 # Whichever has been built, so that "sudo make install" needs no compiler.
 BINARY ?= $(firstword $(wildcard $(STATIC) target/release/frmr) $(STATIC))
 
@@ -10,8 +11,14 @@ all:
 static:
 	packaging/build-static $(ARCH)
 
+static-small:
+	packaging/build-static --small $(ARCH)
+
 $(STATIC) native-static:
 	packaging/build-static
+
+native-small:
+	packaging/build-static --small
 
 test:
 	cargo test --locked
@@ -20,19 +27,28 @@ lint:
 	cargo fmt --check
 	cargo fmt --check --manifest-path tests/fuzz/Cargo.toml
 	cargo clippy --locked --all-targets -- -D warnings
+	cargo clippy --locked --no-default-features -- -D warnings
 	cargo clippy --locked --lib -- --cfg fuzzing -D warnings
-	cd tests/fuzz && RUSTFLAGS='--cfg fuzzing' cargo clippy --locked -- -D warnings
+	cd tests/fuzz && RUSTFLAGS='--cfg fuzzing' cargo clippy --locked --examples -- -D warnings
 	.ci/shell-files | xargs shellcheck --external-sources --source-path=SCRIPTDIR
 	mandoc -Tlint man/*
 
-size: native-static
-	.ci/check-size $(STATIC)
+size: native-static native-small
+	.ci/check-size $(STATIC) 256
+	.ci/check-size $(SMALL) 112
 
-test-kernel: native-static
+test-limits: native-static
+	tests/limits/suite $(STATIC)
+
+test-kernel: native-static native-small
 	tests/kernel/suite $(STATIC)
+	tests/kernel/suite-small $(SMALL) $(STATIC)
 
 bench: native-static
 	tests/kernel/bench $(STATIC)
+
+bench-limits: native-static
+	tests/limits/bench $(STATIC)
 
 warm-boots: native-static
 	tests/kernel/warm-boots $(STATIC)
@@ -61,5 +77,5 @@ deb: static
 clean:
 	rm -rf target tests/fuzz/target
 
-.PHONY: all static native-static test lint size test-kernel bench warm-boots demo captures \
-	fuzz test-packaging install uninstall deb clean
+.PHONY: all static static-small native-static native-small test lint size test-limits test-kernel \
+	bench bench-limits warm-boots demo captures fuzz test-packaging install uninstall deb clean
