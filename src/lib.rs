@@ -3,7 +3,7 @@
 //! The interface is the command line, described in `frmr(8)`.
 
 // The static binary is optimised for size, except for the few functions that run for every row.
-#![cfg_attr(for_size, feature(optimize_attribute))]
+#![cfg_attr(for_size, feature(optimize_attribute, thread_spawn_hook))]
 // A panic in the static build is a bare trap.
 #![deny(
     clippy::expect_used,

@@ -189,11 +189,11 @@ impl Options {
         Ok(())
     }
 
-    /// Takes the options out of `arguments`, and gives the other words.
-    pub fn take_from(&mut self, arguments: &[Vec<u8>]) -> Result<Vec<Vec<u8>>> {
-        let mut parser =
-            lexopt::Parser::from_args(arguments.iter().map(|it| OsStr::from_bytes(it)));
-        let (mut words, mut last) = (Vec::new(), "");
+    /// Takes the options out of `words`.
+    pub fn take_from(&mut self, words: &mut Vec<Vec<u8>>) -> Result {
+        let mut parser = lexopt::Parser::from_args(words.iter().map(|it| OsStr::from_bytes(it)));
+        *words = Vec::new();
+        let mut last = "";
         loop {
             // A negative number is a bad value, and should be refused as one.
             let is_negative = |word: &OsStr| matches!(word.as_bytes(), [b'-', b'0'..=b'9', ..]);
@@ -203,7 +203,7 @@ impl Options {
                 None => parser.next(),
             };
             let flag = match argument.map_err(|_| usage!("--{last} takes no value"))? {
-                None => return Ok(words),
+                None => return Ok(()),
                 Some(Arg::Value(word)) => {
                     words.push(word.into_vec());
                     continue;
@@ -310,10 +310,10 @@ mod tests {
 
     /// The other words and the value of `--batch`, or the error.
     fn split(line: &[u8]) -> String {
-        let arguments: Vec<_> = line.split(|&byte| byte == b' ').map(<[u8]>::to_vec).collect();
+        let mut words: Vec<_> = line.split(|&byte| byte == b' ').map(<[u8]>::to_vec).collect();
         let mut options = Options::new(false);
-        match options.take_from(&arguments) {
-            Ok(words) => {
+        match options.take_from(&mut words) {
+            Ok(()) => {
                 let both = [words.join(&b' '), options.batch.unwrap_or_default()].join(&b'|');
                 String::from_utf8_lossy(&both).into_owned()
             }

@@ -102,6 +102,12 @@ impl<'a> Words<'a> {
         self.take(keywords).ok_or_else(|| self.expected(&mut keywords.split_ascii_whitespace()))
     }
 
+    /// Like [`Self::keyword`], where it does not matter which one it is.
+    #[inline(never)]
+    pub fn require(&mut self, keywords: &'static str) -> Result {
+        self.keyword(keywords).map(drop)
+    }
+
     /// Like [`Self::keyword`], but at the end of the line it is `show`.
     pub fn command(&mut self, keywords: &'static str) -> Result<&'static str> {
         if self.is_empty() { Ok("show") } else { self.keyword(keywords) }
@@ -146,7 +152,7 @@ impl<'a> Words<'a> {
     pub fn device(&mut self) -> Result<Option<Selector>> {
         let mut device = None;
         if !self.is_empty() {
-            self.keyword("dev")?;
+            self.require("dev")?;
             self.device_once(&mut device)?;
         }
         Ok(device)

@@ -143,6 +143,9 @@ impl Host for Linux {
             for _ in 1..threads.min(MAX_THREADS) {
                 // Without a new thread, the others do its share.
                 let builder = thread::Builder::new().stack_size(STACK_SIZE);
+                // frmr sets no hooks, and looking for them takes code.
+                #[cfg(for_size)]
+                let builder = builder.no_hooks();
                 let _ = builder.spawn_scoped(scope, || work(&Self::default()));
             }
             work(self);

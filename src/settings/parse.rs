@@ -36,9 +36,9 @@ pub fn parse_line(all: &[Vec<u8>], line: u32, settings: &mut Settings) -> Result
     let mut words = Words::new(all, Spelling { prefixes: false, any_case: true });
     if words.take("frmr rdma").is_some() && words.peek("set").is_none() {
         words.spelling.prefixes = true;
-        words.keyword("resource")?;
-        words.keyword("set")?;
-        words.keyword("frmr_pools")?;
+        words.require("resource")?;
+        words.require("set")?;
+        words.require("frmr_pools")?;
     } else {
         words.take("set");
     }

@@ -1,6 +1,6 @@
 //! `apply`: the whole pipeline, again and again while it waits for devices.
 
-use super::{Context, OutputUse, Runner, Verb, follow, runner};
+use super::{Context, OutputUse, Verb, follow};
 use rustix::io::Errno;
 
 use crate::cli::script::Lines;
@@ -63,9 +63,9 @@ pub static VERB: Verb = Verb {
     parse,
 };
 
-fn parse(words: &mut Words, options: &Options) -> Result<Runner> {
+fn parse(words: &mut Words, options: &Options, context: Option<&mut Context>) -> Result {
     let has_file = !words.is_empty() && words.peek("dev").is_none();
-    let file = if has_file { words.value("apply")? } else { DEFAULT_FILE.as_bytes() }.to_vec();
+    let file = if has_file { words.value("apply")? } else { DEFAULT_FILE.as_bytes() };
     let scope = words.device()?;
     let stage = match (options.has(Flag::Check), options.has(Flag::DryRun)) {
         (true, _) => Stage::Check,
@@ -78,7 +78,7 @@ fn parse(words: &mut Words, options: &Options) -> Result<Runner> {
             Flags::of(&[Flag::Follow, Flag::Cmdline, Flag::Prune, Flag::Wait, Flag::Force]),
         )?;
     }
-    runner(move |context, options| apply(context, &file, scope.as_ref(), stage, options))
+    context.map_or(Ok(()), |context| apply(context, file, scope.as_ref(), stage, options))
 }
 
 fn apply(

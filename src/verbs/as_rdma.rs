@@ -2,10 +2,9 @@
 
 use rustix::io::Errno;
 
-use super::{Context, Runner, runner};
+use super::Context;
 use crate::cli::{Flag, Flags, Options, Words};
 use crate::error::Result;
-use crate::rdma::selector::Selector;
 use crate::rdma::uapi::attr;
 use crate::rdma::{Hints, request};
 use crate::text::Inert;
@@ -60,16 +59,16 @@ pub fn check_is_free(context: &mut Context, name: &[u8]) -> Result {
 pub fn parse_delete(
     words: &mut Words,
     options: &Options,
+    context: Option<&mut Context>,
     command: u16,
     hints: Hints,
-) -> Result<Runner> {
+) -> Result {
     check_options(options)?;
-    let selector = Selector(words.value("dev")?.to_vec());
-    runner(move |context, options| {
-        context.put_empty_list(options);
-        for device in &context.targets(&selector)? {
-            context.change(device, request(command, &[(attr::DEV_INDEX, device.index)]), hints)?;
-        }
-        Ok(())
-    })
+    let word = words.value("dev")?;
+    let Some(context) = context else { return Ok(()) };
+    context.put_empty_list(options);
+    for device in &context.targets_called(word)? {
+        context.change(device, request(command, &[(attr::DEV_INDEX, device.index)]), hints)?;
+    }
+    Ok(())
 }

@@ -1,6 +1,6 @@
 //! `-b FILE`: a command on each line, each with a start of its own.
 
-use super::{Context, OutputUse, Verb, merge, put_failure, runner};
+use super::{Context, OutputUse, Verb, merge, put_failure};
 use crate::cli::script::{Line, Lines, Place};
 use crate::cli::{Flag, Flags, Options, Spelling};
 use crate::error::{Result, Status};
@@ -15,7 +15,7 @@ pub static VERB: Verb = Verb {
     options: Flags::LISTING.and(&[Flag::Force, Flag::Batch]),
     output: OutputUse::Replace,
     has_results: false,
-    parse: |_, _| runner(batch),
+    parse: |_, options, context| context.map_or(Ok(()), |context| batch(context, options)),
 };
 
 fn batch(context: &mut Context, options: &Options) -> Result {
@@ -30,7 +30,7 @@ fn batch(context: &mut Context, options: &Options) -> Result {
         }
         let earlier = std::mem::replace(&mut context.status, Status::Success);
         let (mut verb, length) = (&super::help::VERB, context.output.length());
-        let ran = run_line(context, std::mem::take(&mut line.words), options, &mut verb);
+        let ran = run_line(context, &mut line.words, options, &mut verb);
         printed_only_settings &=
             verb.output == OutputUse::Merge || length == context.output.length();
         // Whoever feeds us through a pipe may be waiting for this answer.
@@ -70,18 +70,18 @@ fn batch(context: &mut Context, options: &Options) -> Result {
 
 fn run_line(
     context: &mut Context,
-    words: Vec<Vec<u8>>,
+    words: &mut Vec<Vec<u8>>,
     options: &Options,
     verb: &mut &Verb,
 ) -> Result {
     let mut options = options.for_batch_line();
-    let ran = super::parse(words, &mut options, verb).and_then(|runner| {
+    let ran = super::check(words, &mut options, verb).and_then(|()| {
         let has_file =
             options.from.is_some() || options.output.is_some() || options.batch.is_some();
         if has_file || verb.output == OutputUse::Private {
             return Err(usage!("capture, --batch, --from and --output cannot be used in a batch"));
         }
-        runner(context, &options)
+        super::dispatch(words, &options, verb, Some(context))
     });
     ran.inspect_err(|error| put_failure(&mut context.output.buffer, verb, &options, error))
 }

@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use super::{Context, OutputUse, Verb, runner};
+use super::{Context, OutputUse, Verb};
 use crate::capture::{self, NotedFacts, Recorder};
 use crate::cli::{Flag, Flags, Options, Spelling};
 use crate::error::{Cause, Result};
@@ -24,7 +24,7 @@ pub static VERB: Verb = Verb {
     options: Flags::of(&[Flag::Details, Flag::Output]),
     output: OutputUse::Private,
     has_results: false,
-    parse: |_, _| runner(capture),
+    parse: |_, options, context| context.map_or(Ok(()), |context| capture(context, options)),
 };
 
 fn capture(context: &mut Context, options: &Options) -> Result {

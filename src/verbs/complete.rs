@@ -4,7 +4,7 @@
 
 use std::cell::RefCell;
 
-use super::{Context, OutputUse, Verb, runner, take_verb};
+use super::{Context, OutputUse, Verb, take_verb};
 use crate::cli::options::FLAGS;
 use crate::cli::{CURSOR, Flag, Flags, Offer, Options, Spelling, Words};
 use crate::error::Result;
@@ -20,7 +20,7 @@ pub static VERB: Verb = Verb {
     options: Flags::of(&[Flag::From]),
     output: OutputUse::None,
     has_results: false,
-    parse: |words, _| {
+    parse: |words, _, context| {
         let mut rest = words.take_rest();
         let wants_option = rest.last().is_some_and(|word| word == b"--");
         if wants_option {
@@ -28,7 +28,7 @@ pub static VERB: Verb = Verb {
         }
         let mut line = rest.iter().cloned().gather();
         line.push(CURSOR.to_vec());
-        runner(move |context, _| complete(context, &line, wants_option))
+        context.map_or(Ok(()), |context| complete(context, &line, wants_option))
     },
 };
 
@@ -47,7 +47,7 @@ fn complete(context: &mut Context, line: &[Vec<u8>], wants_option: bool) -> Resu
     }
     if let Ok(verb) = verb {
         // No parser takes the cursor for a keyword, so this mostly fails.
-        let _ = (verb.parse)(&mut words, &Options::default());
+        let _ = (verb.parse)(&mut words, &Options::new(false), None);
     }
     for offer in offers.get_mut().iter() {
         match *offer {

@@ -79,6 +79,12 @@ impl<'a> Context<'a> {
         self.select(selector, &devices)
     }
 
+    /// The same, for a word of the line.
+    #[inline(never)]
+    pub fn targets_called(&mut self, word: &[u8]) -> Result<Vec<Device>> {
+        self.targets(&Selector(word.to_vec()))
+    }
+
     /// `rdma` prints an empty list for most changes, whatever happens.
     pub fn put_empty_list(&mut self, options: &Options) {
         if options.has(Flag::Json) {

@@ -13,9 +13,9 @@ use crate::rdma::uapi::{COUNTER_MODE_AUTO, COUNTER_MODE_MANUAL, attr, command};
 use crate::rdma::{Hints, Kernel, Query, request};
 use crate::text::{Inert, add_to_list, parts};
 
-pub enum Change {
+pub enum Change<'a> {
     /// Turns these optional counters on, and the others off.
-    Optional(Option<Vec<u8>>),
+    Optional(Option<&'a [u8]>),
     /// Binds new queue pairs by their type (1), their process (2), both, or not at all.
     Auto {
         criteria: u32,
@@ -60,7 +60,7 @@ pub fn send(context: &mut Context, device: &Device, port: u32, change: &Change) 
     };
     let name = format_args!("{device}/{port}");
     match *change {
-        Change::Optional(ref names) => {
+        Change::Optional(names) => {
             let mut request = request(command::STAT_SET, &link);
             let mut named = Ok(());
             request.nest(attr::HWCOUNTERS, |nest| {

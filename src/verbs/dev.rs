@@ -5,12 +5,11 @@ use std::os::fd::{AsRawFd, OwnedFd};
 use rustix::io::Errno;
 
 use super::as_rdma::{self, NAME_IS_TAKEN, NAME_LENGTH, SHORT_NAME_LENGTH};
-use super::{Context, OutputUse, Runner, Verb, help, runner, show};
+use super::{Context, OutputUse, Verb, help, show};
 use crate::cli::{Options, Spelling, Words};
 use crate::error::{Reason, Result};
 use crate::listing::grammar;
 use crate::listing::machine::DEV;
-use crate::rdma::selector::Selector;
 use crate::rdma::uapi::{DEV_TYPE_SMI, attr, command};
 use crate::rdma::{Hints, request};
 use crate::text::{Inert, parse_digits};
@@ -50,19 +49,19 @@ const DELETE_HINTS: Hints = &[(
     "only a device from 'dev add' can be deleted; for software RoCE use 'frmr link delete'",
 )];
 
-fn parse(words: &mut Words, options: &Options) -> Result<Runner> {
+fn parse(words: &mut Words, options: &Options, context: Option<&mut Context>) -> Result {
     match words.command("show list set add delete help")? {
-        "help" => Ok(help::about_verb(&VERB)),
-        "set" => parse_set(words, options),
-        "add" => parse_add(words, options),
-        "delete" => as_rdma::parse_delete(words, options, command::DELDEV, DELETE_HINTS),
-        _ => show::prepare(grammar::parse_named(words, &DEV)?, options),
+        "help" => help::about_verb(&VERB, options, context),
+        "set" => parse_set(words, options, context),
+        "add" => parse_add(words, options, context),
+        "delete" => as_rdma::parse_delete(words, options, context, command::DELDEV, DELETE_HINTS),
+        _ => show::prepare(grammar::parse_named(words, &DEV)?, options, context),
     }
 }
 
-fn parse_set(words: &mut Words, options: &Options) -> Result<Runner> {
+fn parse_set(words: &mut Words, options: &Options, context: Option<&mut Context>) -> Result {
     as_rdma::check_options(options)?;
-    let device = words.value("dev")?;
+    let word = words.value("dev")?;
     let (mut name, mut namespace, mut moderation) = (None, None, None);
     loop {
         match words.keyword("name netns adaptive-moderation")? {
@@ -74,45 +73,39 @@ fn parse_set(words: &mut Words, options: &Options) -> Result<Runner> {
             break;
         }
     }
-    let selector = Selector(device.to_vec());
-    let (name, namespace) = (name.map(<[u8]>::to_vec), namespace.map(<[u8]>::to_vec));
-    runner(move |context, options| {
-        context.put_empty_list(options);
-        let devices = context.targets(&selector)?;
-        let namespace = namespace.as_ref().map(|it| open_namespace(context, it)).transpose()?;
-        match (&name, devices.as_slice()) {
-            (Some(name), [device]) if namespace.is_none() && *name != device.name => {
-                as_rdma::check_is_free(context, name)?
-            }
-            (Some(_), [_, _, ..]) => {
-                return Err(usage!(
-                    "'{}' means several devices; rename one at a time",
-                    Inert(&selector.0)
-                ));
-            }
-            _ => {}
+    let Some(context) = context else { return Ok(()) };
+    context.put_empty_list(options);
+    let devices = context.targets_called(word)?;
+    let namespace = namespace.map(|it| open_namespace(context, it)).transpose()?;
+    match (name, devices.as_slice()) {
+        (Some(name), [device]) if namespace.is_none() && name != device.name => {
+            as_rdma::check_is_free(context, name)?
         }
-        for device in &devices {
-            let start = || request(command::SET, &[(attr::DEV_INDEX, device.index)]);
-            // The kernel would drop this from a message with either of the others.
-            if let Some(is_on) = moderation {
-                let mut request = start();
-                request.u8(attr::DEV_DIM, is_on.into());
-                context.change(device, request, &[])?;
-            }
+        (Some(_), [_, _, ..]) => {
+            return Err(usage!("'{}' means several devices; rename one at a time", Inert(word)));
+        }
+        _ => {}
+    }
+    for device in &devices {
+        let start = || request(command::SET, &[(attr::DEV_INDEX, device.index)]);
+        // The kernel would drop this from a message with either of the others.
+        if let Some(is_on) = moderation {
             let mut request = start();
-            if let Some(namespace) = &namespace {
-                request.u32(attr::NET_NS_FD, namespace.as_raw_fd() as u32);
-            }
-            if let Some(name) = &name {
-                request.string(attr::DEV_NAME, name);
-            }
-            if name.is_some() || namespace.is_some() {
-                context.change(device, request, SET_HINTS)?;
-            }
+            request.u8(attr::DEV_DIM, is_on.into());
+            context.change(device, request, &[])?;
         }
-        Ok(())
-    })
+        let mut request = start();
+        if let Some(namespace) = &namespace {
+            request.u32(attr::NET_NS_FD, namespace.as_raw_fd() as u32);
+        }
+        if let Some(name) = name {
+            request.string(attr::DEV_NAME, name);
+        }
+        if name.is_some() || namespace.is_some() {
+            context.change(device, request, SET_HINTS)?;
+        }
+    }
+    Ok(())
 }
 
 /// A name from `ip netns`, the id of a process, or a path.
@@ -141,24 +134,23 @@ fn open_namespace(context: &Context, word: &[u8]) -> Result<OwnedFd> {
     })
 }
 
-fn parse_add(words: &mut Words, options: &Options) -> Result<Runner> {
+fn parse_add(words: &mut Words, options: &Options, context: Option<&mut Context>) -> Result {
     as_rdma::check_options(options)?;
     let name = as_rdma::name(words, "add", SHORT_NAME_LENGTH)?;
-    words.keyword("type")?;
+    words.require("type")?;
     words.keyword_in(Spelling { prefixes: false, any_case: true }, "SMI")?;
-    words.keyword("parent")?;
-    let (parent, name) = (Selector(words.value("dev")?.to_vec()), name.to_vec());
-    runner(move |context, options| {
-        context.put_empty_list(options);
-        as_rdma::check_is_free(context, &name)?;
-        let meant = context.targets(&parent)?;
-        let mut parents = meant.iter().filter(|device| !device.is_sub_device);
-        let (Some(parent), None) = (parents.next(), parents.next()) else {
-            return Err(usage!("the parent must be one device, and not a sub-device"));
-        };
-        let mut request = request(command::NEWDEV, &[(attr::DEV_INDEX, parent.index)]);
-        request.string(attr::DEV_NAME, &name);
-        request.u8(attr::DEV_TYPE, DEV_TYPE_SMI);
-        context.change(parent, request, ADD_HINTS)
-    })
+    words.require("parent")?;
+    let parent = words.value("dev")?;
+    let Some(context) = context else { return Ok(()) };
+    context.put_empty_list(options);
+    as_rdma::check_is_free(context, name)?;
+    let meant = context.targets_called(parent)?;
+    let mut parents = meant.iter().filter(|device| !device.is_sub_device);
+    let (Some(parent), None) = (parents.next(), parents.next()) else {
+        return Err(usage!("the parent must be one device, and not a sub-device"));
+    };
+    let mut request = request(command::NEWDEV, &[(attr::DEV_INDEX, parent.index)]);
+    request.string(attr::DEV_NAME, name);
+    request.u8(attr::DEV_TYPE, DEV_TYPE_SMI);
+    context.change(parent, request, ADD_HINTS)
 }

@@ -1,6 +1,6 @@
 //! `flush`.
 
-use super::{Context, OutputUse, Runner, Verb, runner};
+use super::{Context, OutputUse, Verb};
 use crate::cli::{Flag, Flags, Options, Spelling, Words};
 use crate::error::{Result, Status};
 use crate::gather::Gather;
@@ -26,7 +26,7 @@ pub static VERB: Verb = Verb {
     parse,
 };
 
-fn parse(words: &mut Words, options: &Options) -> Result<Runner> {
+fn parse(words: &mut Words, options: &Options, context: Option<&mut Context>) -> Result {
     let (mut device, mut key) = (None, None);
     while !words.is_empty() {
         match words.keyword("dev key")? {
@@ -41,7 +41,7 @@ fn parse(words: &mut Words, options: &Options) -> Result<Runner> {
     };
     let device = device.unwrap_or_else(Selector::all);
     let flush = Flush { key, unpins: options.has(Flag::Unpin) };
-    runner(move |context, options| run(context, &device, &flush, stage, options))
+    context.map_or(Ok(()), |context| run(context, &device, &flush, stage, options))
 }
 
 fn run(

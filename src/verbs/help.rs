@@ -1,6 +1,6 @@
 //! Help for each command, and for each object from its table of fields.
 
-use super::{Context, OutputUse, Runner, VERBS, Verb, small};
+use super::{Context, OutputUse, VERBS, Verb, small};
 use crate::IS_FULL;
 use crate::cli::{Flags, Options, Spelling, Words};
 use crate::error::Result;
@@ -17,7 +17,7 @@ pub static VERB: Verb = Verb {
     options: Flags::ANY,
     output: OutputUse::None,
     has_results: false,
-    parse: |words, _| Topic::parse(words).map(Topic::runner),
+    parse: |words, options, context| Topic::parse(words)?.print(options, context),
 };
 
 const SYNOPSIS_INDENT: usize = "Usage: ".len();
@@ -101,15 +101,15 @@ enum Topic {
 }
 
 /// For `-h`, which explains what it can make of the words.
-pub fn about(mut words: Words) -> Runner {
-    Topic::parse(&mut words).unwrap_or(Topic::Overview).runner()
+pub fn about(words: &mut Words, options: &Options, context: Option<&mut Context>) -> Result {
+    Topic::parse(words).unwrap_or(Topic::Overview).print(options, context)
 }
 
-pub fn about_verb(verb: &'static Verb) -> Runner {
-    Topic::Command(verb).runner()
+pub fn about_verb(verb: &'static Verb, options: &Options, context: Option<&mut Context>) -> Result {
+    Topic::Command(verb).print(options, context)
 }
 
-pub fn version(context: &mut Context, _: &Options) -> Result {
+pub fn version(context: &mut Context) -> Result {
     context.output.buffer.put(concat!("frmr ", env!("CARGO_PKG_VERSION"), "\n"));
     Ok(())
 }
@@ -143,17 +143,16 @@ impl Topic {
         Ok(topic)
     }
 
-    fn runner(self) -> Runner {
-        Box::new(move |context, options| {
-            context.abandon_output();
-            let text = &mut context.output.buffer;
-            let start = text.len();
-            self.put(text);
-            if options.is_rdma {
-                rename_synopses(text.get_mut(start..).unwrap_or_default());
-            }
-            Ok(())
-        })
+    fn print(self, options: &Options, context: Option<&mut Context>) -> Result {
+        let Some(context) = context else { return Ok(()) };
+        context.abandon_output();
+        let text = &mut context.output.buffer;
+        let start = text.len();
+        self.put(text);
+        if options.is_rdma {
+            rename_synopses(text.get_mut(start..).unwrap_or_default());
+        }
+        Ok(())
     }
 
     fn put(&self, text: &mut Vec<u8>) {

@@ -3,7 +3,7 @@
 use rustix::io::Errno;
 
 use super::as_rdma::{self, NAME_LENGTH, SHORT_NAME_LENGTH};
-use super::{OutputUse, Runner, Verb, help, runner, show};
+use super::{Context, OutputUse, Verb, help, show};
 use crate::cli::{Options, Spelling, Words};
 use crate::error::Result;
 use crate::listing::grammar;
@@ -40,35 +40,33 @@ const DELETE_HINTS: Hints = &[(
     "only a device from 'link add' can be deleted; a card's device goes when its driver is unloaded",
 )];
 
-fn parse(words: &mut Words, options: &Options) -> Result<Runner> {
+fn parse(words: &mut Words, options: &Options, context: Option<&mut Context>) -> Result {
     match words.command("show list add delete help")? {
-        "help" => Ok(help::about_verb(&VERB)),
-        "add" => parse_add(words, options),
-        "delete" => as_rdma::parse_delete(words, options, command::DELLINK, DELETE_HINTS),
+        "help" => help::about_verb(&VERB, options, context),
+        "add" => parse_add(words, options, context),
+        "delete" => as_rdma::parse_delete(words, options, context, command::DELLINK, DELETE_HINTS),
         _ => match grammar::parse_named(words, &LINK)? {
             listing if listing.port == Some(0) => {
                 Err(usage!("a link needs a port's number, not '-'"))
             }
-            listing => show::prepare(listing, options),
+            listing => show::prepare(listing, options, context),
         },
     }
 }
 
-fn parse_add(words: &mut Words, options: &Options) -> Result<Runner> {
+fn parse_add(words: &mut Words, options: &Options, context: Option<&mut Context>) -> Result {
     as_rdma::check_options(options)?;
     let name = as_rdma::name(words, "add", NAME_LENGTH)?;
     let mut after = |keyword| {
-        words.keyword(keyword)?;
+        words.require(keyword)?;
         as_rdma::name(words, keyword, SHORT_NAME_LENGTH)
     };
     let (kind, interface) = (after("type")?, after("netdev")?);
+    let Some(context) = context else { return Ok(()) };
+    as_rdma::check_is_free(context, name)?;
     let mut request = request(command::NEWLINK, &[]);
     request.string(attr::DEV_NAME, name);
     request.string(attr::LINK_TYPE, kind);
     request.string(attr::NDEV_NAME, interface);
-    let name = name.to_vec();
-    runner(move |context, _| {
-        as_rdma::check_is_free(context, &name)?;
-        context.change(&Inert(&name), request, ADD_HINTS)
-    })
+    context.change(&Inert(name), request, ADD_HINTS)
 }

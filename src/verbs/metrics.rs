@@ -1,7 +1,7 @@
 //! `metrics`. It reads pools, summaries and ports only: dumps of single objects are
 //! slow, and have crashed unpatched kernels.
 
-use super::{Context, OutputUse, Verb, runner};
+use super::{Context, OutputUse, Verb};
 use crate::cli::{Flag, Flags, Options, Spelling};
 use crate::error::{Cause, Result};
 use crate::output::metrics::{Reading, put_metrics};
@@ -18,7 +18,7 @@ pub static VERB: Verb = Verb {
     options: Flags::of(&[Flag::From, Flag::Output]),
     output: OutputUse::Replace,
     has_results: false,
-    parse: |_, _| runner(metrics),
+    parse: |_, options, context| context.map_or(Ok(()), |context| metrics(context, options)),
 };
 
 fn metrics(context: &mut Context, _: &Options) -> Result {

@@ -77,8 +77,9 @@ pub struct Verb {
     output: OutputUse,
     /// With `-j` it prints one object of results, even if it fails.
     has_results: bool,
-    /// Checks all that can be checked without the kernel.
-    parse: fn(&mut Words, &Options) -> Result<Runner>,
+    /// Without a context it only checks the words. If the whole line is sound, it is called again
+    /// with one, and then it also does the work.
+    parse: fn(&mut Words, &Options, Option<&mut Context>) -> Result,
 }
 
 /// What `--output` does to its file.
@@ -92,18 +93,12 @@ enum OutputUse {
     Private,
 }
 
-type Runner = Box<dyn FnOnce(&mut Context, &Options) -> Result>;
-
-fn runner(run: impl FnOnce(&mut Context, &Options) -> Result + 'static) -> Result<Runner> {
-    Ok(Box::new(run))
-}
-
 /// Runs one command line. `program` is the path that it was started under.
-pub fn run(program: &[u8], arguments: Vec<Vec<u8>>, host: &dyn Host) -> Status {
+pub fn run(program: &[u8], mut words: Vec<Vec<u8>>, host: &dyn Host) -> Status {
     let mut options = Options::new(parts(program, b'/').last() == Some(b"rdma"));
     let mut verb = &help::VERB;
-    let ran = parse(arguments, &mut options, &mut verb)
-        .and_then(|runner| start(verb, runner, &options, host));
+    let ran = check(&mut words, &mut options, &mut verb)
+        .and_then(|()| start(verb, &words, &options, host));
     ran.unwrap_or_else(|error| {
         let mut results = Vec::new();
         put_failure(&mut results, verb, &options, &error);
@@ -117,15 +112,25 @@ pub fn run(program: &[u8], arguments: Vec<Vec<u8>>, host: &dyn Host) -> Status {
     })
 }
 
-/// Adds the options among `arguments` to `options`, and sets `verb` as soon as it is known.
-fn parse(arguments: Vec<Vec<u8>>, options: &mut Options, verb: &mut &Verb) -> Result<Runner> {
-    let words = options.take_from(&arguments)?;
-    let mut words = Words::new(&words, Spelling::WHOLE);
+/// Moves the options among `words` to `options`, and checks all that can be without the kernel.
+fn check(words: &mut Vec<Vec<u8>>, options: &mut Options, verb: &mut &Verb) -> Result {
+    options.take_from(words)?;
+    dispatch(words, options, verb, None)
+}
+
+/// Hands the words to their verb, and sets `verb` as soon as it is known.
+fn dispatch(
+    words: &[Vec<u8>],
+    options: &Options,
+    verb: &mut &Verb,
+    context: Option<&mut Context>,
+) -> Result {
+    let mut words = Words::new(words, Spelling::WHOLE);
     if options.has(Flag::Version) {
-        return runner(help::version);
+        return context.map_or(Ok(()), help::version);
     }
     if options.has(Flag::Help) || words.is_empty() && !options.is_given(Flag::Batch) {
-        return Ok(help::about(words));
+        return help::about(&mut words, options, context);
     }
     *verb = match words.rest().first() {
         _ if !options.is_given(Flag::Batch) => take_verb(&mut words, options.is_rdma)?,
@@ -135,10 +140,9 @@ fn parse(arguments: Vec<Vec<u8>>, options: &mut Options, verb: &mut &Verb) -> Re
             return Err(usage!("unexpected '{word}': with -b the commands come from the file"));
         }
     };
-    let runner = (verb.parse)(&mut words, options)?;
+    (verb.parse)(&mut words, options, context)?;
     words.end()?;
-    options.allow(verb.name, verb.options)?;
-    Ok(runner)
+    options.allow(verb.name, verb.options)
 }
 
 fn take_verb(words: &mut Words, is_rdma: bool) -> Result<&'static Verb> {
@@ -161,7 +165,7 @@ fn take_verb(words: &mut Words, is_rdma: bool) -> Result<&'static Verb> {
 }
 
 /// Connects a command to the kernel or a capture, and to stdout or a file.
-fn start(verb: &Verb, runner: Runner, options: &Options, host: &dyn Host) -> Result<Status> {
+fn start(mut verb: &Verb, words: &[Vec<u8>], options: &Options, host: &dyn Host) -> Result<Status> {
     let mut output = Output::new(host);
     if let Some(path) =
         options.output.as_ref().filter(|_| IS_FULL && verb.output != OutputUse::None)
@@ -181,7 +185,8 @@ fn start(verb: &Verb, runner: Runner, options: &Options, host: &dyn Host) -> Res
     };
 
     let mut context = Context::new(host, facts, Kernel::new(transport), output);
-    let ran = runner(&mut context, options).and_then(|()| context.output.commit());
+    let ran = dispatch(words, options, &mut verb, Some(&mut context))
+        .and_then(|()| context.output.commit());
     context.output.flush();
     match ran {
         Err(error) if error.cause() != Cause::ClosedPipe => Err(context.own_up(error)),

@@ -1,6 +1,6 @@
 //! `monitor`: the kernel's events, as they come.
 
-use super::{Context, OutputUse, Verb, help, runner};
+use super::{Context, OutputUse, Verb, help};
 use crate::cli::{Flag, Flags, Options, Spelling};
 use crate::error::Result;
 use crate::listing::filter::Filter;
@@ -20,9 +20,9 @@ pub static VERB: Verb = Verb {
     options: Flags::RDMA.and(&[Flag::Force, Flag::Count]),
     output: OutputUse::None,
     has_results: false,
-    parse: |words, _| match words.take("help") {
-        Some(_) => Ok(help::about_verb(&VERB)),
-        None => runner(monitor),
+    parse: |words, options, context| match words.take("help") {
+        Some(_) => help::about_verb(&VERB, options, context),
+        None => context.map_or(Ok(()), |context| monitor(context, options)),
     },
 };
 

@@ -1,6 +1,6 @@
 //! `resource`: the words of `rdma resource`, for what `show` and `set` do.
 
-use super::{OutputUse, Runner, Verb, as_rdma, help, set, show};
+use super::{Context, OutputUse, Verb, as_rdma, help, set, show};
 use crate::cli::{Flag, Options, Spelling, Words};
 use crate::error::Result;
 use crate::listing::grammar;
@@ -21,18 +21,18 @@ pub static VERB: Verb = Verb {
     parse,
 };
 
-fn parse(words: &mut Words, options: &Options) -> Result<Runner> {
+fn parse(words: &mut Words, options: &Options, context: Option<&mut Context>) -> Result {
     match words.command("show list set help")? {
         "set" => {
-            words.keyword("frmr_pools pools")?;
-            let runner = set::parse(words, options, &set::AS_RDMA)?;
-            options.allow("resource set", set::OPTIONS).map(|()| runner)
+            words.require("frmr_pools pools")?;
+            set::parse(words, options, context, &set::AS_RDMA)?;
+            options.allow("resource set", set::OPTIONS)
         }
-        "help" => Ok(help::about_verb(&VERB)),
+        "help" => help::about_verb(&VERB, options, context),
         _ => {
             let listing = grammar::parse_resource_show(words)?;
             options.allow("resource show", as_rdma::OPTIONS)?;
-            show::prepare(listing, options)
+            show::prepare(listing, options, context)
         }
     }
 }

@@ -1,6 +1,6 @@
 //! `save`: the present pins, as settings.
 
-use super::{Context, OutputUse, Verb, draft, runner};
+use super::{Context, OutputUse, Verb, draft};
 use crate::cli::{Flag, Flags, Options, Spelling};
 use crate::error::Result;
 use crate::pools::learn;
@@ -15,9 +15,9 @@ pub static VERB: Verb = Verb {
     options: Flags::RESULTS.and(&[Flag::From]),
     output: OutputUse::Merge,
     has_results: true,
-    parse: |words, _| {
+    parse: |words, options, context| {
         let selector = words.device()?.unwrap_or_else(Selector::all);
-        runner(move |context, options| save(context, &selector, options))
+        context.map_or(Ok(()), |context| save(context, &selector, options))
     },
 };
 

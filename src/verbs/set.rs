@@ -1,6 +1,6 @@
 //! `set`: the pipeline for one line, which sends nothing unless all of it can be sent.
 
-use super::{Context, OutputUse, Runner, Verb, apply, runner};
+use super::{Context, OutputUse, Verb, apply};
 use crate::cli::{Flag, Flags, Options, Spelling, Words};
 use crate::error::{Result, Status};
 use crate::pools::job::{CAREFUL, Manner};
@@ -25,11 +25,16 @@ pub static VERB: Verb = Verb {
     options: OPTIONS,
     output: OutputUse::Replace,
     has_results: false,
-    parse: |words, options| parse(words, options, &CAREFUL),
+    parse: |words, options, context| parse(words, options, context, &CAREFUL),
 };
 
-pub fn parse(words: &mut Words, options: &Options, manner: &'static Manner) -> Result<Runner> {
-    let mut settings = Box::<Settings>::default();
+pub fn parse(
+    words: &mut Words,
+    options: &Options,
+    context: Option<&mut Context>,
+    manner: &Manner,
+) -> Result {
+    let mut settings = Settings::default();
     parse_set(words, &mut settings)?;
     if !options.has(Flag::DryRun) {
         options.refuse_capture()?;
@@ -39,7 +44,7 @@ pub fn parse(words: &mut Words, options: &Options, manner: &'static Manner) -> R
             ));
         }
     }
-    runner(move |context, options| set(context, &settings, manner, options))
+    context.map_or(Ok(()), |context| set(context, &settings, manner, options))
 }
 
 fn set(context: &mut Context, settings: &Settings, manner: &Manner, options: &Options) -> Result {

@@ -1,6 +1,6 @@
 //! `show`, and the listings of the verbs that are `rdma`'s.
 
-use super::{Context, OutputUse, Runner, Verb, runner};
+use super::{Context, OutputUse, Verb};
 use crate::cli::{Flags, Options, Spelling};
 use crate::error::{Cause, Result, Status};
 use crate::gather::sorted;
@@ -26,12 +26,12 @@ pub static VERB: Verb = Verb {
     options: Flags::LISTING,
     output: OutputUse::Replace,
     has_results: false,
-    parse: |words, options| prepare(grammar::parse_show(words)?, options),
+    parse: |words, options, context| prepare(grammar::parse_show(words)?, options, context),
 };
 
-pub fn prepare(listing: Box<Listing>, options: &Options) -> Result<Runner> {
+pub fn prepare(listing: Box<Listing>, options: &Options, context: Option<&mut Context>) -> Result {
     listing.check(options)?;
-    runner(move |context, options| show(context, &listing, options))
+    context.map_or(Ok(()), |context| show(context, &listing, options))
 }
 
 fn show(context: &mut Context, listing: &Listing, options: &Options) -> Result {

@@ -1,6 +1,6 @@
 //! What stands in for the other verbs in the build for appliances.
 
-use super::{Context, OutputUse, Runner, Verb, runner};
+use super::{Context, OutputUse, Verb};
 use crate::cli::options::lacking;
 use crate::cli::{Flags, Options, Spelling, Words};
 use crate::error::{Error, Result};
@@ -26,14 +26,14 @@ pub fn lacks(words: &Words) -> Error {
     lacking(&format_args!("'{}'", Inert(words.rest().first().map_or(&[], Vec::as_slice))))
 }
 
-fn parse(words: &mut Words, _: &Options) -> Result<Runner> {
+fn parse(words: &mut Words, _: &Options, context: Option<&mut Context>) -> Result {
     words.take("pools frmr_pools");
     let mut selector = None;
     while !words.is_empty() {
         words.take("dev").ok_or_else(|| lacks(words))?;
         words.device_once(&mut selector)?;
     }
-    runner(move |context, _| show(context, &selector.unwrap_or_else(Selector::all)))
+    context.map_or(Ok(()), |context| show(context, &selector.unwrap_or_else(Selector::all)))
 }
 
 fn show(context: &mut Context, selector: &Selector) -> Result {

@@ -1,7 +1,7 @@
 //! `statistic`: the counters of ports, queue pairs and regions.
 
 use super::counting::{self, Change};
-use super::{OutputUse, Runner, Verb, as_rdma, help, runner, show};
+use super::{Context, OutputUse, Verb, as_rdma, help, show};
 use crate::cli::{Options, Spelling, Words, quantity};
 use crate::error::Result;
 use crate::listing::grammar;
@@ -30,20 +30,20 @@ pub static VERB: Verb = Verb {
     parse,
 };
 
-fn parse(words: &mut Words, options: &Options) -> Result<Runner> {
+fn parse(words: &mut Words, options: &Options, context: Option<&mut Context>) -> Result {
     let object = match words.command("show list qp mr mode set unset help")? {
         "qp" => match words.command("show list mode set bind unbind help")? {
             "show" | "list" => &QP_COUNTERS,
             "mode" => &QP_MODE,
-            "help" => return Ok(help::about_verb(&VERB)),
-            "set" => return parse_change(words, options, "auto"),
-            command => return parse_change(words, options, command),
+            "help" => return help::about_verb(&VERB, options, context),
+            "set" => return parse_change(words, options, context, "auto"),
+            command => return parse_change(words, options, context, command),
         },
-        "help" => return Ok(help::about_verb(&VERB)),
-        command @ ("set" | "unset") => return parse_change(words, options, command),
+        "help" => return help::about_verb(&VERB, options, context),
+        command @ ("set" | "unset") => return parse_change(words, options, context, command),
         "mode" => match words.take("show supported help") {
             Some("supported") => &SUPPORTED,
-            Some("help") => return Ok(help::about_verb(&VERB)),
+            Some("help") => return help::about_verb(&VERB, options, context),
             _ => &ENABLED,
         },
         "mr" => &MR_COUNTERS,
@@ -54,12 +54,17 @@ fn parse(words: &mut Words, options: &Options) -> Result<Runner> {
         true => grammar::parse_named(words, object),
         false => grammar::parse_filters(words, object),
     };
-    show::prepare(listing?, options)
+    show::prepare(listing?, options, context)
 }
 
-fn parse_change(words: &mut Words, options: &Options, command: &str) -> Result<Runner> {
+fn parse_change(
+    words: &mut Words,
+    options: &Options,
+    context: Option<&mut Context>,
+    command: &str,
+) -> Result {
     as_rdma::check_options(options)?;
-    words.keyword("link dev")?;
+    words.require("link dev")?;
     let mut selector = Selector(words.value("dev")?.to_vec());
     let port = grammar::take_port(&mut selector)?;
     if port == Some(0) {
@@ -69,11 +74,7 @@ fn parse_change(words: &mut Words, options: &Options, command: &str) -> Result<R
         "auto" => parse_auto(words)?,
         "set" | "unset" => {
             let keyword = words.keyword("optional-counters")?;
-            Change::Optional(if command == "set" {
-                Some(words.value(keyword)?.to_vec())
-            } else {
-                None
-            })
+            Change::Optional(if command == "set" { Some(words.value(keyword)?) } else { None })
         }
         "bind" => {
             let (queue_pair, counter) = numbers(words, "lqpn", "cntn")?;
@@ -84,21 +85,20 @@ fn parse_change(words: &mut Words, options: &Options, command: &str) -> Result<R
             Change::Unbind { counter, queue_pair }
         }
     };
-    runner(move |context, options| {
-        context.put_empty_list(options);
-        for device in &context.targets(&selector)? {
-            let changed = device.ports_of(port).and_then(|mut ports| {
-                ports.try_for_each(|port| counting::send(context, device, port, &change))
-            });
-            context.carry_on(device, changed)?;
-        }
-        Ok(())
-    })
+    let Some(context) = context else { return Ok(()) };
+    context.put_empty_list(options);
+    for device in &context.targets(&selector)? {
+        let changed = device.ports_of(port).and_then(|mut ports| {
+            ports.try_for_each(|port| counting::send(context, device, port, &change))
+        });
+        context.carry_on(device, changed)?;
+    }
+    Ok(())
 }
 
 /// `auto { off | CRITERIA on } [optional-counters on|off]`
-fn parse_auto(words: &mut Words) -> Result<Change> {
-    words.keyword("auto")?;
+fn parse_auto(words: &mut Words) -> Result<Change<'static>> {
+    words.require("auto")?;
     let mut criteria = 0;
     if words.take("off").is_none() {
         for word in parts(words.value("auto")?, b',') {
@@ -113,7 +113,7 @@ fn parse_auto(words: &mut Words) -> Result<Change> {
                 }
             };
         }
-        words.keyword("on")?;
+        words.require("on")?;
     }
     let with_optional = words.take("optional-counters").map(|_| words.switch()).transpose()?;
     Ok(Change::Auto { criteria, with_optional })
@@ -126,7 +126,7 @@ fn numbers(
     second: &'static str,
 ) -> Result<(u32, Option<u32>)> {
     let number = |words: &mut Words, keyword| {
-        words.keyword(keyword)?;
+        words.require(keyword)?;
         Ok(quantity::count(keyword, words.value(keyword)?, 0, u32::MAX.into())? as u32)
     };
     Ok((number(words, first)?, if words.is_empty() { None } else { Some(number(words, second)?) }))

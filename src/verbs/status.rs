@@ -1,6 +1,6 @@
 //! `status`.
 
-use super::{Context, OutputUse, Verb, runner};
+use super::{Context, OutputUse, Verb};
 use crate::cli::{Flag, Flags, Options, Spelling};
 use crate::error::{Cause, Result};
 use crate::rdma::selector::Selector;
@@ -15,9 +15,9 @@ pub static VERB: Verb = Verb {
     options: Flags::of(&[Flag::Json, Flag::Pretty, Flag::From, Flag::Output]),
     output: OutputUse::Replace,
     has_results: false,
-    parse: |words, _| {
+    parse: |words, options, context| {
         let selector = words.device()?.unwrap_or_else(Selector::all);
-        runner(move |context, options| status(context, &selector, options))
+        context.map_or(Ok(()), |context| status(context, &selector, options))
     },
 };
 

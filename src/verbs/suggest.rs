@@ -4,7 +4,7 @@ use std::mem::swap;
 
 use super::advice::Advice;
 use super::draft::{self, Draft};
-use super::{Context, OutputUse, Runner, Verb, runner};
+use super::{Context, OutputUse, Verb};
 use crate::cli::{Flag, Flags, Options, Spelling, Words};
 use crate::error::Result;
 use crate::index::Index;
@@ -44,7 +44,7 @@ pub static VERB: Verb = Verb {
     parse,
 };
 
-fn parse(words: &mut Words, options: &Options) -> Result<Runner> {
+fn parse(words: &mut Words, options: &Options, context: Option<&mut Context>) -> Result {
     let (mut device, mut described) = (None, Vec::new());
     while !words.is_empty() {
         if words.keyword("dev regions")? == "dev" {
@@ -61,20 +61,19 @@ fn parse(words: &mut Words, options: &Options) -> Result<Runner> {
         }
         written_as = written_as.or(device.as_ref().map(|it| &it.0[..])).or(Some(b"pf"));
     }
-    let mut pooled = Vec::new();
+    let mut drafts = Vec::new();
     if let Some(id) = written_as {
         check_id(id)?;
-        draft::add(&mut pooled, id, &mut |draft| swap(&mut draft.pins, &mut described));
+        draft::add(&mut drafts, id, &mut |draft| swap(&mut draft.pins, &mut described));
     }
     let device = device.unwrap_or_else(Selector::all);
-    runner(move |context, options| {
-        let (is_json, mut drafts) = (context.gather_errors(options), pooled);
-        match drafts.first_mut() {
-            Some(described) if !described.pins.is_empty() => advise(described, false, options),
-            _ => learn_from_all(context, &device, &mut drafts, options)?,
-        }
-        draft::deliver(context, &mut drafts, is_json, options)
-    })
+    let Some(context) = context else { return Ok(()) };
+    let is_json = context.gather_errors(options);
+    match drafts.first_mut() {
+        Some(described) if !described.pins.is_empty() => advise(described, false, options),
+        _ => learn_from_all(context, &device, &mut drafts, options)?,
+    }
+    draft::deliver(context, &mut drafts, is_json, options)
 }
 
 /// The word goes into a settings file as it is.

@@ -2,7 +2,7 @@
 
 use rustix::io::Errno;
 
-use super::{OutputUse, Runner, Verb, as_rdma, help, runner, show};
+use super::{Context, OutputUse, Verb, as_rdma, help, show};
 use crate::cli::{Options, Spelling, Words};
 use crate::error::Result;
 use crate::listing::grammar;
@@ -32,39 +32,37 @@ const HINTS: Hints = &[
     (Errno::INVAL, "this kernel lacks the setting"),
 ];
 
-fn parse(words: &mut Words, options: &Options) -> Result<Runner> {
+fn parse(words: &mut Words, options: &Options, context: Option<&mut Context>) -> Result {
     match words.command("show set help")? {
-        "help" => Ok(help::about_verb(&VERB)),
-        "set" => parse_set(words, options),
+        "help" => help::about_verb(&VERB, options, context),
+        "set" => parse_set(words, options, context),
         _ => {
             // `rdma` takes a setting's name, and shows every setting all the same.
             if words.rest().len() == 1 {
                 words.take("netns privileged-qkey monitor copy-on-fork");
             }
-            show::prepare(grammar::parse_filters(words, &SYSTEM)?, options)
+            show::prepare(grammar::parse_filters(words, &SYSTEM)?, options, context)
         }
     }
 }
 
-fn parse_set(words: &mut Words, options: &Options) -> Result<Runner> {
+fn parse_set(words: &mut Words, options: &Options, mut context: Option<&mut Context>) -> Result {
     as_rdma::check_options(options)?;
-    let mut settings = Vec::new();
-    while settings.is_empty() || !words.is_empty() {
+    loop {
         let name = words.keyword("netns privileged-qkey")?;
-        settings.push(if name == "netns" {
-            let mode = words.keyword_in(Spelling::WHOLE, "shared exclusive")?;
-            (name, attr::NETNS_MODE, mode == "shared")
+        let (attribute, is_on) = if name == "netns" {
+            (attr::NETNS_MODE, words.keyword_in(Spelling::WHOLE, "shared exclusive")? == "shared")
         } else {
-            (name, attr::PRIVILEGED_QKEY_MODE, words.switch()?)
-        });
-    }
-    runner(move |context, _| {
+            (attr::PRIVILEGED_QKEY_MODE, words.switch()?)
+        };
         // One to a message: given both, the kernel drops the second.
-        for (name, attribute, is_on) in &settings {
+        if let Some(context) = &mut context {
             let mut request = request(command::SYS_SET, &[]);
-            request.u8(*attribute, u8::from(*is_on));
-            context.change(name, request, HINTS)?;
+            request.u8(attribute, is_on.into());
+            context.change(&name, request, HINTS)?;
         }
-        Ok(())
-    })
+        if words.is_empty() {
+            return Ok(());
+        }
+    }
 }

@@ -2,7 +2,7 @@
 
 use std::mem::swap;
 
-use super::{Context, OutputUse, Runner, Verb, runner};
+use super::{Context, OutputUse, Verb};
 use crate::cli::{Flag, Flags, Options, Spelling, Words};
 use crate::error::{Cause, Result};
 use crate::host::{Fact, Facts, Milliseconds};
@@ -77,7 +77,7 @@ pub static VERB: Verb = Verb {
     parse,
 };
 
-fn parse(words: &mut Words, options: &Options) -> Result<Runner> {
+fn parse(words: &mut Words, options: &Options, context: Option<&mut Context>) -> Result {
     let is_owners = words.take("pools frmr_pools owner") == Some("owner");
     let listing = grammar::parse_filters(words, if is_owners { &OWNER } else { &POOLS })?;
     if is_owners && options.has(Flag::Total) {
@@ -86,7 +86,7 @@ fn parse(words: &mut Words, options: &Options) -> Result<Runner> {
     if options.output.is_some() && options.count.is_none() {
         return Err(usage!("--output replaces its file when watch ends, so it needs --count"));
     }
-    runner(move |context, options| watch(context, &listing, options))
+    context.map_or(Ok(()), |context| watch(context, &listing, options))
 }
 
 fn watch(context: &mut Context, listing: &Listing, options: &Options) -> Result {
