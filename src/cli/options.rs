@@ -134,6 +134,7 @@ impl Flags {
 }
 
 #[derive(Default)]
+#[repr(C)]
 pub struct Options {
     given: Flags,
     /// Also has those that a batch passes to its lines, which need not suit each of them.
@@ -142,19 +143,19 @@ pub struct Options {
     pub is_rdma: bool,
     /// How many times `-d` was given.
     pub details: u8,
-    pub batch: Option<Vec<u8>>,
+    pub output: Option<Vec<u8>>,
     /// The last `--from`.
     pub from: Option<Vec<u8>>,
+    pub wait: Milliseconds,
+    pub count: Option<u64>,
+    pub interval: Option<Milliseconds>,
+    pub headroom_percent: u64,
+    pub batch: Option<Vec<u8>>,
     /// Those before it, which only `suggest` reads.
     pub earlier_captures: Vec<Vec<u8>>,
     pub written_as: Option<Vec<u8>>,
     pub max_memory: Option<u64>,
     pub max_handles: Option<u64>,
-    pub output: Option<Vec<u8>>,
-    pub wait: Milliseconds,
-    pub headroom_percent: u64,
-    pub interval: Option<Milliseconds>,
-    pub count: Option<u64>,
 }
 
 impl Options {
@@ -235,8 +236,9 @@ impl Options {
         if !Flags::WITH_VALUES.has(flag) {
             return Ok(());
         }
-        match parser.value() {
-            Ok(value) if !value.is_empty() => self.set(flag, value.as_bytes()),
+        // `Parser::value` would word an error of its own.
+        match &parser.optional_value().or_else(|| parser.try_raw_args()?.next()) {
+            Some(value) if !value.is_empty() => self.set(flag, value.as_bytes()),
             _ => Err(usage!("--{name} needs a value after it")),
         }
     }
@@ -247,9 +249,10 @@ impl Options {
             _ if !crate::IS_FULL => {}
             Flag::Batch => store(&mut self.batch, value),
             Flag::From => {
-                if let Some(earlier) = self.from.replace(value.to_vec()) {
-                    self.earlier_captures.push(earlier);
+                if let Some(earlier) = &self.from {
+                    self.earlier_captures.push(earlier.clone());
                 }
+                store(&mut self.from, value);
             }
             Flag::As => store(&mut self.written_as, value),
             Flag::MaxMemory => self.max_memory = Some(quantity::size("--max-memory", value, 1)?),

@@ -36,7 +36,7 @@ impl Linux {
     fn read_proc(&self, thread: u32, name: &str) -> Option<Vec<u8>> {
         let mut path = Vec::new();
         put!(&mut path, "/proc/{thread}/{name}");
-        self.has_proc().then(|| file::read_start(&path))?
+        if self.has_proc() { file::read_start(&path) } else { None }
     }
 }
 
@@ -67,7 +67,8 @@ impl Facts for Linux {
             Fact::Link(path) => file::read_link(path),
             Fact::Folder(path) => file::read_folder(path),
             Fact::Piece(path, number) => file::read_piece(path, number),
-            Fact::Pinners => self.has_proc().then(processes::pinners)?,
+            Fact::Pinners if self.has_proc() => processes::pinners(),
+            Fact::Pinners => None,
             Fact::Holders(node) => processes::holders(node),
         }
     }

@@ -35,7 +35,8 @@ impl Replacement {
     /// Fails with `EAGAIN` if another run keeps the file for too long.
     pub fn begin(host: &dyn Host, path: &[u8], private: bool) -> Result<Self, Errno> {
         let (target, is_descriptor) = follow_links(path);
-        if let Some(file) = open_in_place(path, is_descriptor)? {
+        if let Some(opened) = open_in_place(path, is_descriptor) {
+            let file = opened?;
             if private {
                 file::make_private(file.as_fd());
             }
@@ -100,18 +101,19 @@ impl Drop for Replacement {
 }
 
 /// Opens what must not be replaced: a device, a pipe, or a file that a shell has opened for us.
-fn open_in_place(path: &[u8], is_descriptor: bool) -> Result<Option<OwnedFd>, Errno> {
+fn open_in_place(path: &[u8], is_descriptor: bool) -> Option<Result<OwnedFd, Errno>> {
     let status = match file::status(path) {
-        Err(Errno::NOENT) => return Ok(None),
-        status => status?,
+        Err(Errno::NOENT) => return None,
+        Err(errno) => return Some(Err(errno)),
+        Ok(status) => status,
     };
     for stream in [stdio::stdout(), stdio::stderr()] {
         if is_same(stream, &status) {
-            return rustix::io::dup(stream).map(Some);
+            return Some(rustix::io::dup(stream));
         }
     }
     let is_replaceable = status.is_regular() && !is_descriptor;
-    (!is_replaceable).then(|| file::open(path, OFlags::WRONLY | OFlags::APPEND)).transpose()
+    (!is_replaceable).then(|| file::open(path, OFlags::WRONLY | OFlags::APPEND))
 }
 
 /// Creates and locks the temporary file, once no other run has it.
@@ -121,24 +123,24 @@ fn claim(host: &dyn Host, path: &[u8]) -> Result<OwnedFd, Errno> {
         match file::open(path, OFlags::WRONLY | OFlags::CREATE | OFlags::EXCL) {
             Ok(file) if lock(&file, path) => return Ok(file),
             Ok(_) => {}
-            Err(Errno::EXIST) if remove_if_stale(path)? => {}
-            Err(Errno::EXIST) => host.sleep(RETRY),
+            Err(Errno::EXIST) => make_way(host, path)?,
             Err(errno) => return Err(errno),
         }
     }
     Err(Errno::AGAIN)
 }
 
-/// Removes what a killed run or another user has left. False while a run of ours is writing it.
-fn remove_if_stale(path: &[u8]) -> Result<bool, Errno> {
+/// Removes what a killed run or another user has left. Waits a little if a run of ours is writing it.
+fn make_way(host: &dyn Host, path: &[u8]) -> Result<(), Errno> {
     let is_ours = |file: &OwnedFd| {
         file::status_of(file.as_fd()).is_ok_and(|it| it.owner == process::geteuid().as_raw())
     };
     match &file::open(path, OFlags::NOFOLLOW | OFlags::NONBLOCK) {
-        Err(Errno::NOENT) => Ok(true),
-        Ok(file) if is_ours(file) && !lock(file, path) => Ok(false),
-        _ => file::remove(path).map(|()| true),
+        Err(Errno::NOENT) => {}
+        Ok(file) if is_ours(file) && !lock(file, path) => host.sleep(RETRY),
+        _ => file::remove(path)?,
     }
+    Ok(())
 }
 
 /// The holder before us may have renamed or removed the file, and then the lock is worth nothing.

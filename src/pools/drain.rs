@@ -7,7 +7,6 @@
 use super::nudge;
 use super::tuner::{Care, Tuner};
 use crate::error::Result;
-use crate::gather::Gather;
 use crate::host::Milliseconds;
 use crate::rdma::key::PoolKey;
 use crate::rdma::pool::Pool;
@@ -23,6 +22,7 @@ const PATIENCE_IF_UNSURE: Milliseconds = 500;
 /// Keys that the driver frees may be a workload's, so they count as progress only for this long.
 const LONGEST_BACKLOG: Milliseconds = 60_000;
 
+#[derive(Default)]
 pub struct Drained {
     /// For each pool, the fewest spare handles that it was seen to have left.
     pub left: Vec<u64>,
@@ -34,34 +34,36 @@ impl Tuner<'_> {
     /// Tells whether the pool is left without spare handles.
     #[inline(never)]
     pub fn drain_one(&mut self, key: &PoolKey) -> Result<bool> {
-        Ok(self.drain(&[self.map.pool(key)])?.left == [0])
+        let mut drained = Drained::default();
+        self.drain(&[self.map.pool(key)], &mut drained)?;
+        Ok(drained.left == [0])
     }
 
-    pub fn drain(&mut self, pools: &[Pool]) -> Result<Drained> {
-        let mut left = pools.iter().map(Pool::spare).gather();
+    pub fn drain(&mut self, pools: &[Pool], Drained { left, last_key }: &mut Drained) -> Result {
+        pools.iter().for_each(|pool| left.push(pool.spare()));
         let (mut pause, mut freed) = (FIRST_PAUSE, 0);
-        let (mut progressed, mut dropped) = (self.host.now(), self.host.now());
+        let (mut progressed, mut dropped) = (self.now(), self.now());
         let mut counter = self.freed_keys();
         let mut first_key = counter;
         loop {
             // Without the counter, allow a millisecond for each handle that is on its way.
             let patience =
-                self.nudge(pools, &left)?.map(|it| it + if counter.is_none() { freed } else { 0 });
-            let last_key = first_key.map(|first| first.saturating_add(freed));
-            if patience.is_none_or(|patience| self.host.now() - progressed > patience) {
-                return Ok(Drained { left, last_key });
+                self.nudge(pools, left)?.map(|it| it + if counter.is_none() { freed } else { 0 });
+            *last_key = first_key.map(|first| first.saturating_add(freed));
+            if patience.is_none_or(|patience| self.now() - progressed > patience) {
+                return Ok(());
             }
             self.host.sleep(pause);
             pause = LONGEST_PAUSE.min(pause * 2);
 
             let counted = self.freed_keys();
             self.list()?;
-            let now = self.host.now();
-            let is_ours = counted < last_key || now - dropped < LONGEST_BACKLOG;
+            let now = self.now();
+            let is_ours = counted < *last_key || now - dropped < LONGEST_BACKLOG;
             if counted > counter && is_ours {
                 progressed = now;
             }
-            for (pool, left) in pools.iter().zip(&mut left) {
+            for (pool, left) in pools.iter().zip(&mut *left) {
                 let spare = self.map.pool(&pool.key).spare();
                 if spare < *left {
                     freed += *left - spare;
@@ -98,12 +100,12 @@ impl Tuner<'_> {
 
     /// Waits while the driver's counter rises, and tells whether it has reached `last_key`.
     pub fn await_freeing(&self, last_key: u64) -> bool {
-        let (mut counter, mut progressed) = (self.freed_keys(), self.host.now());
-        while counter < Some(last_key) && self.host.now() - progressed <= PATIENCE {
+        let (mut counter, mut progressed) = (self.freed_keys(), self.now());
+        while counter < Some(last_key) && self.now() - progressed <= PATIENCE {
             self.host.sleep(10);
             let counted = self.freed_keys();
             if counted > counter {
-                (counter, progressed) = (counted, self.host.now());
+                (counter, progressed) = (counted, self.now());
             }
         }
         counter >= Some(last_key)

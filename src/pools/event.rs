@@ -13,21 +13,22 @@ use crate::rdma::key::PoolKey;
 use crate::rdma::pool::Pool;
 use crate::settings::{Aging, Wish};
 
+#[repr(C)]
 pub struct Report {
-    pub device: Device,
+    pub events: Vec<Event>,
+    /// What stopped the work. Events that are still `Planned` were not reached.
+    pub error: Option<Error>,
     /// What is asked of it and has yet to be done.
     pub task: Option<Box<Task>>,
-    pub events: Vec<Event>,
     /// It listed a pool, or took a setting. Nothing else tells a cold device from one without.
     pub has_pools: bool,
     /// Asked only of a device that listed no pool.
     pub prospect: Prospect,
-    /// How its pins, taken together, ask too much.
-    pub excess: Option<Refusal>,
     /// The card is not known to have the freed handles back.
     pub is_freeing: bool,
-    /// What stopped the work. Events that are still `Planned` were not reached.
-    pub error: Option<Error>,
+    pub device: Device,
+    /// How its pins, taken together, ask too much.
+    pub excess: Option<Refusal>,
 }
 
 // A tag of its own is less code to test than one that hides in a field.
@@ -141,9 +142,9 @@ impl Report {
         }
     }
 
-    /// Reads the device's pools and its limit on regions. After an error they are empty.
-    pub fn survey(&mut self, kernel: &mut Kernel) -> (PoolMap, Option<u64>) {
-        let (mut map, mut limit) = (PoolMap::default(), None);
+    /// Reads the device's pools into an empty `map`, and gives its limit on regions.
+    pub fn survey(&mut self, kernel: &mut Kernel, map: &mut PoolMap) -> Option<u64> {
+        let mut limit = None;
         let surveyed = kernel.pools(&self.device, true).and_then(|pools| {
             self.has_pools = !pools.is_empty();
             if !self.has_pools {
@@ -154,7 +155,7 @@ impl Report {
             Ok(())
         });
         self.error = surveyed.err();
-        (map, limit)
+        limit
     }
 
     #[inline(never)]

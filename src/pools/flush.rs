@@ -1,5 +1,6 @@
 //! Frees one device's idle handles above each pin, or all of them.
 
+use super::drain::Drained;
 use super::event::{Event, Hindrance, Report};
 use super::job::{add_events, carry_out};
 use super::map::PoolMap;
@@ -20,13 +21,15 @@ pub struct Flush {
 impl Flush {
     /// Reports what [`Self::execute`] would do.
     pub fn plan(&self, kernel: &mut Kernel, report: &mut Report) {
-        let (map, _) = report.survey(kernel);
-        let unpinnings = self.unpinnings(&map);
-        add_events(report, &unpinnings);
+        let mut map = PoolMap::default();
+        report.survey(kernel, &mut map);
+        add_events(report, &self.unpinnings(&map));
         for pool in &mut self.choose(&map) {
-            let step = unpinnings.get(unpinnings.partition_point(|step| step.pool.key < pool.key));
-            if step
-                .is_some_and(|it| it.pool.key == pool.key && matches!(it.action, Action::Send(_)))
+            if self.unpins
+                && pool.pinned > 0
+                && let Step { pool: reached, action: Action::Send(_), .. } =
+                    &plan::unpinning(&map, pool)
+                && reached.key == pool.key
             {
                 pool.pinned = 0;
             }
@@ -48,7 +51,8 @@ impl Flush {
                     tuner.pin(&key, Care::UpTo(pool.key.blocks), pool, pool.pinned, pool.held())?;
                 }
             }
-            let drained = tuner.drain(&pools)?;
+            let mut drained = Drained::default();
+            tuner.drain(&pools, &mut drained)?;
             for (pool, &left) in pools.iter().zip(&drained.left) {
                 tuner.report.events.push(flushed(&tuner.map, pool, left));
             }

@@ -34,7 +34,8 @@ pub static CAREFUL: Manner = Manner { plan: steps, execute, is_loose: false };
 impl Report {
     /// Reads the device, and reports what [`Self::execute`] would do.
     pub fn plan(&mut self, kernel: &mut Kernel, manner: &Manner) {
-        let (map, limit) = self.survey(kernel);
+        let mut map = PoolMap::default();
+        let limit = self.survey(kernel, &mut map);
         let Some(task) = &self.task else { return };
         let steps = (manner.plan)(task, &map);
         if let Some(aging) = task.settings.aging {

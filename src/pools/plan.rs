@@ -32,10 +32,11 @@ pub enum Resolution<'a> {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(C)]
 pub struct Step {
-    pub wish: Wish,
     /// The pool that the wish is for; an empty one if it does not exist yet.
     pub pool: Pool,
+    pub wish: Wish,
     pub action: Action,
 }
 

@@ -37,15 +37,16 @@ pub struct Request<'a> {
     pub prunes: bool,
 }
 
+#[repr(C)]
 pub struct Run<'a> {
     pub request: Request<'a>,
+    pub reports: Vec<Report>,
+    /// How many of them are from before the latest [`Self::bind`].
+    earlier: usize,
     /// The scope counts as one more target, after those of the settings.
     binding: Binding,
     /// The devices that have had their settings, and those that turned out to have no pools.
     visits: Vec<Visit>,
-    pub reports: Vec<Report>,
-    /// How many of them are from before the latest [`Self::bind`].
-    earlier: usize,
 }
 
 /// A device is visited again if it lacks pools, or if more comes to be asked of it.

@@ -44,16 +44,17 @@ pub enum Care {
     Certain,
 }
 
+#[repr(C)]
 pub struct Tuner<'a> {
-    pub kernel: Kernel<'a>,
+    pub map: PoolMap,
     pub host: &'a dyn Host,
     pub report: &'a mut Report,
-    pub map: PoolMap,
-    /// The keys sent since the latest listing, without their flags, as empty pools.
-    sent: Vec<Pool>,
     trusted_until: Milliseconds,
     /// A process has been seen to have the device open.
     is_in_use: bool,
+    /// The keys sent since the latest listing, without their flags, as empty pools.
+    sent: Vec<Pool>,
+    pub kernel: Kernel<'a>,
 }
 
 impl<'a> Tuner<'a> {
@@ -74,11 +75,16 @@ impl<'a> Tuner<'a> {
         report.error = worked.err();
     }
 
+    #[inline(never)]
+    pub fn now(&self) -> Milliseconds {
+        self.host.now()
+    }
+
     /// Lists the pools, and mends any that has taken a pin which was not meant for it.
     pub fn list(&mut self) -> Result {
-        let start = self.host.now();
+        let start = self.now();
         let before = self.map.update(self.kernel.pools(&self.report.device, true)?);
-        let end = self.host.now();
+        let end = self.now();
         self.trusted_until =
             end + if self.is_in_use { 1 } else { LISTING_LIFE + 4 * (end - start) };
         self.report.has_pools |= !self.map.pools().is_empty();
@@ -128,7 +134,7 @@ impl<'a> Tuner<'a> {
             if !self.is_in_use && self.kernel.summary(&self.report.device, false)?.is_in_use() {
                 (self.is_in_use, self.trusted_until) = (true, 0);
             }
-            if self.host.now() >= self.trusted_until {
+            if self.now() >= self.trusted_until {
                 self.list()?;
             }
             if self.is_in_use && care == Care::Certain && !self.map.is_guarded(key) {
@@ -196,13 +202,13 @@ impl<'a> Tuner<'a> {
         }
         loop {
             let count = u64::from(goal).min(held.saturating_add(stride)) as u32;
-            let start = self.host.now();
+            let start = self.now();
             match self.send(key, care, count)? {
                 Ok(()) if count == goal => return Ok(Outcome::Done),
                 Ok(()) => held = count.into(),
                 Err(refusal) => return self.put_back(key, care, old, held, &refusal),
             }
-            if self.host.now() - start < QUICK_STRIDE {
+            if self.now() - start < QUICK_STRIDE {
                 stride = longest_stride(&old.key).min(stride * 2);
             }
             let (device, pool) = (&self.report.device, &old.key);

@@ -44,7 +44,7 @@ pub struct Target {
     pub settings: Vec<usize>,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct Settings {
     /// Each once, so that a long file looks its devices up once.
     pub targets: Vec<Target>,
@@ -54,6 +54,18 @@ pub struct Settings {
     pub list: Vec<Setting>,
     /// The first line that pins without naming a device.
     pin_without_device: Option<u32>,
+}
+
+impl Default for Settings {
+    #[inline(never)]
+    fn default() -> Self {
+        Self {
+            targets: Vec::new(),
+            words: Index::default(),
+            list: Vec::new(),
+            pin_without_device: None,
+        }
+    }
 }
 
 impl Settings {

@@ -75,10 +75,11 @@ fn parse(words: &mut Words, options: &Options, context: Option<&mut Context>) ->
     if options.has(Flag::Follow) {
         options.allow(
             "--follow",
-            Flags::of(&[Flag::Follow, Flag::Cmdline, Flag::Prune, Flag::Wait, Flag::Force]),
+            const { Flags::of(&[Flag::Follow, Flag::Cmdline, Flag::Prune, Flag::Wait, Flag::Force]) },
         )?;
     }
-    context.map_or(Ok(()), |context| apply(context, file, scope.as_ref(), stage, options))
+    let Some(context) = context else { return Ok(()) };
+    apply(context, file, scope.as_ref(), stage, options)
 }
 
 fn apply(

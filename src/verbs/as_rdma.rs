@@ -21,7 +21,7 @@ pub const NAME_IS_TAKEN: (Errno, &str) =
 
 pub fn check_options(options: &Options) -> Result {
     options.refuse_capture()?;
-    options.allow("a change", Flags::RDMA.and(&[Flag::Force]))
+    options.allow("a change", const { Flags::RDMA.and(&[Flag::Force]) })
 }
 
 /// The name after `keyword`, which the kernel must be able to take as it is.

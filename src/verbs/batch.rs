@@ -15,7 +15,10 @@ pub static VERB: Verb = Verb {
     options: Flags::LISTING.and(&[Flag::Force, Flag::Batch]),
     output: OutputUse::Replace,
     has_results: false,
-    parse: |_, options, context| context.map_or(Ok(()), |context| batch(context, options)),
+    parse: |_, options, context| {
+        let Some(context) = context else { return Ok(()) };
+        batch(context, options)
+    },
 };
 
 fn batch(context: &mut Context, options: &Options) -> Result {
@@ -61,7 +64,7 @@ fn batch(context: &mut Context, options: &Options) -> Result {
         Some(mut drafts)
             if printed_only_settings && !drafts.is_empty() && context.output.restart() =>
         {
-            merge::store(context, &mut drafts, options)?;
+            merge::store(context, &mut drafts, options, &mut false)?;
         }
         _ => {}
     }

@@ -24,7 +24,10 @@ pub static VERB: Verb = Verb {
     options: Flags::of(&[Flag::Details, Flag::Output]),
     output: OutputUse::Private,
     has_results: false,
-    parse: |_, options, context| context.map_or(Ok(()), |context| capture(context, options)),
+    parse: |_, options, context| {
+        let Some(context) = context else { return Ok(()) };
+        capture(context, options)
+    },
 };
 
 fn capture(context: &mut Context, options: &Options) -> Result {

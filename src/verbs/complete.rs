@@ -8,7 +8,6 @@ use super::{Context, OutputUse, Verb, take_verb};
 use crate::cli::options::FLAGS;
 use crate::cli::{CURSOR, Flag, Flags, Offer, Options, Spelling, Words};
 use crate::error::Result;
-use crate::gather::Gather;
 use crate::rdma::selector::Selector;
 use crate::text::put;
 
@@ -26,9 +25,11 @@ pub static VERB: Verb = Verb {
         if wants_option {
             rest.split_off_last();
         }
-        let mut line = rest.iter().cloned().gather();
+        let mut line = Vec::new();
+        rest.iter().for_each(|word| line.push(word.clone()));
         line.push(CURSOR.to_vec());
-        context.map_or(Ok(()), |context| complete(context, &line, wants_option))
+        let Some(context) = context else { return Ok(()) };
+        complete(context, &line, wants_option)
     },
 };
 
@@ -38,10 +39,11 @@ fn complete(context: &mut Context, line: &[Vec<u8>], wants_option: bool) -> Resu
     words.offers = Some(&offers);
     let verb = take_verb(&mut words, false);
     if wants_option {
-        let of_overview = super::batch::VERB.options.and(&[Flag::Version]);
-        let flags = verb.map_or(of_overview, |verb| verb.options).and(&[Flag::Help]);
-        for name in FLAGS.iter().filter(|&&flag| flags.has(flag)).map(|flag| flag.name()) {
-            put!(&mut context.output.buffer, "--{name}\n");
+        let flags = verb.as_ref().map_or(super::batch::VERB.options, |verb| verb.options);
+        for &flag in FLAGS {
+            if flags.has(flag) || flag == Flag::Help || flag == Flag::Version && verb.is_err() {
+                put!(&mut context.output.buffer, "--{}\n", flag.name());
+            }
         }
         return Ok(());
     }
@@ -72,7 +74,8 @@ fn complete(context: &mut Context, line: &[Vec<u8>], wants_option: bool) -> Resu
 /// The keys of the devices that `line` has named so far.
 fn put_keys(context: &mut Context, line: &[Vec<u8>]) -> Result {
     let named = line.iter().position(|word| word == b"dev").and_then(|at| line.get(at + 1));
-    for device in &context.devices(&named.cloned().map_or_else(Selector::all, Selector))? {
+    let selector = Selector(named.map_or(&b"all"[..], Vec::as_slice).to_vec());
+    for device in &context.devices(&selector)? {
         for pool in &context.kernel.pools(device, false)? {
             put!(&mut context.output.buffer, "{}\n", pool.key);
         }

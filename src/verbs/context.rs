@@ -15,15 +15,16 @@ use crate::rdma::selector::{self, Selector};
 use crate::rdma::{Hints, Kernel};
 use crate::text::{Text, parse_digits, put};
 
+#[repr(C)]
 pub struct Context<'a> {
+    pub kernel: Kernel<'a>,
     pub host: &'a dyn Host,
     pub facts: &'a dyn Facts,
-    pub kernel: Kernel<'a>,
-    pub output: Output<'a>,
     /// For a command that goes on after a failure.
     pub status: Status,
     /// Something may have been changed, so the exit status can no longer be 2.
     pub has_changed: bool,
+    pub output: Output<'a>,
     /// In a batch, the settings that its lines have printed.
     pub drafts: Option<Vec<Draft>>,
     /// The failures so far, once [`Self::gather_errors`] has been called.

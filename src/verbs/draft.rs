@@ -22,21 +22,22 @@ use crate::text::{Inert, put};
 
 /// The lines for one device, or for all that a selector means.
 #[derive(Default)]
+#[repr(C)]
 pub struct Draft {
-    /// `None` if it is for whatever `id` means.
-    pub index: Option<u32>,
-    /// Empty if it is for no certain device.
-    pub name: Vec<u8>,
-    /// What the lines call it.
-    pub id: Vec<u8>,
-    is_id_fleeting: bool,
-    pub map: PoolMap,
-    pub region_limit: Option<u64>,
     /// In the order of their keys.
     pub pins: Vec<Pin>,
-    pub comments: Vec<String>,
+    /// What the lines call it.
+    pub id: Vec<u8>,
+    /// Empty if it is for no certain device.
+    pub name: Vec<u8>,
+    pub map: PoolMap,
     /// Whether it takes the place of the device's old pins in a file.
     pub replaces: bool,
+    is_id_fleeting: bool,
+    /// `None` if it is for whatever `id` means.
+    pub index: Option<u32>,
+    pub region_limit: Option<u64>,
+    pub comments: Vec<String>,
     /// For `suggest`, what is still to be done once the file's old pins are known.
     pub advice: Option<Advice>,
 }
@@ -90,26 +91,26 @@ impl fmt::Display for Draft {
     }
 }
 
-/// An empty draft for each device that is meant and can be read.
-pub fn read(context: &mut Context, selector: &Selector) -> Result<Vec<Draft>> {
+/// Adds an empty draft for each device that is meant and can be read.
+pub fn read(context: &mut Context, selector: &Selector, drafts: &mut Vec<Draft>) -> Result {
     let devices = context.devices_for(selector)?;
     let mut namer = Namer { directory: Directory::new(&devices), users: Index::default() };
-    let mut drafts = Vec::new();
     for device in &context.select(selector, &devices)? {
         let mut report = Report::new(device);
-        let (mut map, region_limit) = report.survey(&mut context.kernel);
+        let mut map = PoolMap::default();
+        let region_limit = report.survey(&mut context.kernel, &mut map);
         if let Some(error) = report.error.take() {
             context.carry_on(device, Err(error))?;
             continue;
         }
-        add(&mut drafts, &device.name, &mut |draft| {
+        add(drafts, &device.name, &mut |draft| {
             swap(&mut draft.name, &mut draft.id);
             swap(&mut draft.map, &mut map);
             (draft.index, draft.region_limit) = (Some(device.index), region_limit);
             draft.is_id_fleeting = !namer.put_id(&mut draft.id, &mut context.kernel, device);
         });
     }
-    Ok(drafts)
+    Ok(())
 }
 
 /// Prints the drafts, or merges them into the file of `--output`.
@@ -127,7 +128,7 @@ pub fn deliver(
     }
     let mut changed = false;
     if options.output.is_some() {
-        changed = merge::store(context, drafts, options)?;
+        merge::store(context, drafts, options, &mut changed)?;
         context.output.commit()?;
     } else {
         for draft in drafts.iter_mut() {

@@ -41,7 +41,8 @@ fn parse(words: &mut Words, options: &Options, context: Option<&mut Context>) ->
     };
     let device = device.unwrap_or_else(Selector::all);
     let flush = Flush { key, unpins: options.has(Flag::Unpin) };
-    context.map_or(Ok(()), |context| run(context, &device, &flush, stage, options))
+    let Some(context) = context else { return Ok(()) };
+    run(context, &device, &flush, stage, options)
 }
 
 fn run(

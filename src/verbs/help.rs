@@ -109,7 +109,8 @@ pub fn about_verb(verb: &'static Verb, options: &Options, context: Option<&mut C
     Topic::Command(verb).print(options, context)
 }
 
-pub fn version(context: &mut Context) -> Result {
+pub fn version(context: Option<&mut Context>) -> Result {
+    let Some(context) = context else { return Ok(()) };
     context.output.buffer.put(concat!("frmr ", env!("CARGO_PKG_VERSION"), "\n"));
     Ok(())
 }

@@ -16,8 +16,13 @@ use crate::settings::edit::Document;
 use crate::settings::{LIMIT_MIB, Wish};
 use crate::text::Inert;
 
-/// Prints the file of `--output` with the drafts in it, and tells whether its pins have changed.
-pub fn store(context: &mut Context, drafts: &mut [Draft], options: &Options) -> Result<bool> {
+/// Prints the file of `--output` with the drafts in it, and sets `changed` if its pins have.
+pub fn store(
+    context: &mut Context,
+    drafts: &mut [Draft],
+    options: &Options,
+    changed: &mut bool,
+) -> Result {
     let path = options.output.as_deref().unwrap_or_default();
     if drafts.iter().all(|draft| draft.pins.is_empty()) {
         let why = match drafts.first() {
@@ -42,7 +47,7 @@ pub fn store(context: &mut Context, drafts: &mut [Draft], options: &Options) -> 
     let (mut text, mut new_lines, mut old) = (Vec::new(), Vec::new(), OldPins::default());
     old.sort_out(&document, drafts, &devices, &mut text);
 
-    let mut merge = Merge { context, path, changed: false };
+    let mut merge = Merge { context, path, changed };
     for (draft, DraftsPins { all, shared }) in drafts.iter_mut().zip(&old.of_drafts) {
         if draft.replaces {
             let new = merge.take_in(draft, all);
@@ -51,7 +56,6 @@ pub fn store(context: &mut Context, drafts: &mut [Draft], options: &Options) -> 
             draft.put(&mut new_lines);
         }
     }
-    let changed = merge.changed;
     for target in old.dropped.iter().filter_map(|&it| document.settings.targets.get(it)) {
         context.say(&format_args!(
             "{}: the pins for '{}' are dropped, so its unused devices now have none",
@@ -68,13 +72,13 @@ pub fn store(context: &mut Context, drafts: &mut [Draft], options: &Options) -> 
         ));
     }
     context.output.buffer.extend_from_slice(&text);
-    Ok(changed)
+    Ok(())
 }
 
 struct Merge<'m, 'c> {
     context: &'m mut Context<'c>,
     path: &'m [u8],
-    changed: bool,
+    changed: &'m mut bool,
 }
 
 impl Merge<'_, '_> {
@@ -115,7 +119,7 @@ impl Merge<'_, '_> {
         let new = highest(&draft.map, &mut new);
         let mut compare = |key: &PoolKey| {
             let (from, to) = (old.pool(key).pinned, new.pool(key).pinned);
-            self.changed |= from != to || old.find(key).is_none() || new.find(key).is_none();
+            *self.changed |= from != to || old.find(key).is_none() || new.find(key).is_none();
             if from != to && draft.advice.is_some() {
                 self.context.say(&format_args!("{name}: {key} goes from {from} to {to} handles"));
             }

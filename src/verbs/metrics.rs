@@ -18,7 +18,10 @@ pub static VERB: Verb = Verb {
     options: Flags::of(&[Flag::From, Flag::Output]),
     output: OutputUse::Replace,
     has_results: false,
-    parse: |_, options, context| context.map_or(Ok(()), |context| metrics(context, options)),
+    parse: |_, options, context| {
+        let Some(context) = context else { return Ok(()) };
+        metrics(context, options)
+    },
 };
 
 fn metrics(context: &mut Context, _: &Options) -> Result {

@@ -127,7 +127,7 @@ fn dispatch(
 ) -> Result {
     let mut words = Words::new(words, Spelling::WHOLE);
     if options.has(Flag::Version) {
-        return context.map_or(Ok(()), help::version);
+        return help::version(context);
     }
     if options.has(Flag::Help) || words.is_empty() && !options.is_given(Flag::Batch) {
         return help::about(&mut words, options, context);

@@ -22,7 +22,10 @@ pub static VERB: Verb = Verb {
     has_results: false,
     parse: |words, options, context| match words.take("help") {
         Some(_) => help::about_verb(&VERB, options, context),
-        None => context.map_or(Ok(()), |context| monitor(context, options)),
+        None => {
+            let Some(context) = context else { return Ok(()) };
+            monitor(context, options)
+        }
     },
 };
 

@@ -17,13 +17,15 @@ pub static VERB: Verb = Verb {
     has_results: true,
     parse: |words, options, context| {
         let selector = words.device()?.unwrap_or_else(Selector::all);
-        context.map_or(Ok(()), |context| save(context, &selector, options))
+        let Some(context) = context else { return Ok(()) };
+        save(context, &selector, options)
     },
 };
 
 fn save(context: &mut Context, selector: &Selector, options: &Options) -> Result {
     let is_json = context.gather_errors(options);
-    let mut drafts = draft::read(context, selector)?;
+    let mut drafts = Vec::new();
+    draft::read(context, selector, &mut drafts)?;
     for draft in &mut drafts {
         for pool in draft.map.pools() {
             let (pins, count) = (&mut draft.pins, pool.pinned.into());

@@ -44,7 +44,8 @@ pub fn parse(
             ));
         }
     }
-    context.map_or(Ok(()), |context| set(context, &settings, manner, options))
+    let Some(context) = context else { return Ok(()) };
+    set(context, &settings, manner, options)
 }
 
 fn set(context: &mut Context, settings: &Settings, manner: &Manner, options: &Options) -> Result {

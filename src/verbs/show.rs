@@ -31,7 +31,8 @@ pub static VERB: Verb = Verb {
 
 pub fn prepare(listing: Box<Listing>, options: &Options, context: Option<&mut Context>) -> Result {
     listing.check(options)?;
-    context.map_or(Ok(()), |context| show(context, &listing, options))
+    let Some(context) = context else { return Ok(()) };
+    show(context, &listing, options)
 }
 
 fn show(context: &mut Context, listing: &Listing, options: &Options) -> Result {

@@ -33,7 +33,8 @@ fn parse(words: &mut Words, _: &Options, context: Option<&mut Context>) -> Resul
         words.take("dev").ok_or_else(|| lacks(words))?;
         words.device_once(&mut selector)?;
     }
-    context.map_or(Ok(()), |context| show(context, &selector.unwrap_or_else(Selector::all)))
+    let Some(context) = context else { return Ok(()) };
+    show(context, &selector.unwrap_or_else(Selector::all))
 }
 
 fn show(context: &mut Context, selector: &Selector) -> Result {

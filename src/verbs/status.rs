@@ -17,7 +17,8 @@ pub static VERB: Verb = Verb {
     has_results: false,
     parse: |words, options, context| {
         let selector = words.device()?.unwrap_or_else(Selector::all);
-        context.map_or(Ok(()), |context| status(context, &selector, options))
+        let Some(context) = context else { return Ok(()) };
+        status(context, &selector, options)
     },
 };
 

@@ -100,15 +100,17 @@ fn learn_from_all(
     let is_pooled = is_one || !options.earlier_captures.is_empty();
     let mut ids = Index::default();
     let mut learn = |context: &mut Context| {
-        for mut draft in draft::read(context, selector)? {
-            learn_from_peaks(&mut draft, options);
+        let mut read = Vec::new();
+        draft::read(context, selector, &mut read)?;
+        for draft in &mut read {
+            learn_from_peaks(draft, options);
             if is_pooled {
                 draft.index = None;
                 ids.add(&draft.id, if is_one { 0 } else { drafts.len() });
             }
             match ids.get(&draft.id).first().and_then(|&known| drafts.get_mut(known)) {
-                Some(known) => absorb(known, &mut draft),
-                None => drafts.push(draft),
+                Some(known) => absorb(known, draft),
+                None => draft::add(drafts, b"", &mut |new| swap(new, draft)),
             }
         }
         Ok(())

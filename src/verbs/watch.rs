@@ -86,7 +86,8 @@ fn parse(words: &mut Words, options: &Options, context: Option<&mut Context>) ->
     if options.output.is_some() && options.count.is_none() {
         return Err(usage!("--output replaces its file when watch ends, so it needs --count"));
     }
-    context.map_or(Ok(()), |context| watch(context, &listing, options))
+    let Some(context) = context else { return Ok(()) };
+    watch(context, &listing, options)
 }
 
 fn watch(context: &mut Context, listing: &Listing, options: &Options) -> Result {
