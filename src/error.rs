@@ -1,6 +1,7 @@
 //! The one error type, and the exit status that follows from it.
 
 use std::fmt;
+use std::mem::discriminant;
 
 use rustix::io::Errno;
 
@@ -36,13 +37,16 @@ pub enum Status {
     Differs = 3,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// Those that end a command come first.
+#[derive(Clone, Copy, Debug)]
 pub enum Cause {
     Usage,
-    Failure,
     Fatal,
     /// The kernel is too old for the request.
     Unsupported,
+    /// Nobody reads our output any more, which is no fault.
+    ClosedPipe,
+    Failure,
     /// The device has gone since it was listed.
     Removed,
     /// The device lists no pool and turns valid settings down.
@@ -53,8 +57,19 @@ pub enum Cause {
     Refused(Errno),
     /// The kernel began a dump and ended it with an error.
     Aborted(Errno),
-    /// Nobody reads our output any more, which is no fault.
-    ClosedPipe,
+}
+
+impl PartialEq for Cause {
+    // One side is always a constant, so inlined this is smaller than a call.
+    #[inline(always)]
+    fn eq(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Unopened(a), Self::Unopened(b))
+            | (Self::Refused(a), Self::Refused(b))
+            | (Self::Aborted(a), Self::Aborted(b)) => a == b,
+            _ => discriminant(self) == discriminant(other),
+        }
+    }
 }
 
 /// Boxed, so that a `Result<()>` is one register.

@@ -168,17 +168,16 @@ fn index_entry<'a>(
     if !datagram.is_empty() {
         return Err(damaged());
     }
-    let (key, bytes) = if packet == Packet::Request {
-        (Key::of_request(&message)?, rest)
+    let (key, bytes, path) = if packet == Packet::Request {
+        (Key::of_request(&message)?, rest, &[][..])
     } else {
         let number = message.attributes().number(NOTE_NUMBER, 4)? as u32;
         (
             Some(Key::new(message.kind, number, false)),
             message.attributes().require(NOTE_TEXT)?.string()?,
+            message.attributes().optional_string(NOTE_PATH)?,
         )
     };
-    let path = message.attributes().find(NOTE_PATH)?.filter(|_| packet == Packet::Note);
-    let path = path.map_or(Ok(&[][..]), |path| path.string())?;
     Ok(key.map(|key| Entry { key, path, sequence: message.sequence, bytes }))
 }
 

@@ -46,6 +46,7 @@ impl Filter {
         value: &[u8],
         as_rdma: bool,
     ) -> Result {
+        let is_single = parse_number(value, 10).is_ok();
         let accepted = match field.kind {
             Kind::Access if !value.first().is_some_and(u8::is_ascii_digit) => {
                 Accepted::Flags(parse_flags(value)?)
@@ -56,15 +57,18 @@ impl Filter {
             | Kind::AddressPort
             | Kind::Ranges
             | Kind::List(List::QueuePairs) => {
-                let mut ranges =
-                    parse_ranges(value, as_rdma).map_err(|error| error.at(&field.name()))?;
+                let mut ranges = Vec::new();
+                parse_ranges(value, as_rdma, &mut ranges)
+                    .map_err(|error| error.at(&field.name()))?;
                 // A field has one list of numbers, so that narrowing has one list to follow.
-                if let Some(earlier) = self.numbers(column) {
-                    let later = std::mem::take(&mut ranges);
-                    for &range in earlier {
-                        intersect(range, &later, &mut |common| ranges.push(common));
+                for condition in self.0.iter_mut().filter(|it| it.column == column) {
+                    if let Accepted::Numbers(both) = &mut condition.accepted {
+                        for &range in &std::mem::take(both) {
+                            intersect(range, &ranges, &mut |common| both.push(common));
+                        }
+                        condition.is_single = is_single;
+                        return Ok(());
                     }
-                    self.0.retain(|condition| condition.column != column);
                 }
                 Accepted::Numbers(ranges)
             }
@@ -74,7 +78,6 @@ impl Filter {
             }
             _ => Accepted::Words(value.to_vec()),
         };
-        let is_single = parse_number(value, 10).is_ok();
         self.0.push(Condition { column, field, accepted, is_single });
         Ok(())
     }
@@ -88,11 +91,13 @@ impl Filter {
         for Condition { field, accepted, .. } in &self.0 {
             let Accepted::Words(words) = accepted else { continue };
             for word in parts(words, b',') {
-                let has = |cell| has_word(word, field.kind, &cell);
+                let has = |cell: &Cell| has_word(word, field.kind, cell);
                 let is_known = match field.kind {
-                    Kind::Named(_) | Kind::Switch => (0..FIRST_UNNAMED).map(Cell::Number).any(has),
+                    Kind::Named(_) | Kind::Switch => {
+                        (0..FIRST_UNNAMED).any(|value| has(&Cell::Number(value)))
+                    }
                     Kind::DriverText => {
-                        has(Cell::Text(b"explicit")) || has(Cell::Text(b"implicit"))
+                        is_listed(word, b"explicit") || is_listed(word, b"implicit")
                     }
                     _ => true,
                 };
@@ -171,10 +176,10 @@ impl Condition {
         let mut found = false;
         match (&self.accepted, row.cells.get(self.column).unwrap_or(&Cell::Absent)) {
             (Accepted::Numbers(accepted), &Cell::Number(number)) => {
-                intersect(Range { first: number, last: number }, accepted, &mut |_| found = true);
+                found = meets(Range { first: number, last: number }, accepted);
             }
             (Accepted::Numbers(accepted), Cell::Ranges(ranges)) => {
-                ranges.each(&mut |range| intersect(range, accepted, &mut |_| found = true));
+                ranges.each(&mut |range| found |= meets(range, accepted));
             }
             (&Accepted::Flags(flags), &Cell::Number(number)) => {
                 found = if flags == 0 { number == 0 } else { number as u32 & flags == flags }
@@ -222,9 +227,21 @@ fn has_word(words: &[u8], kind: Kind, cell: &Cell) -> bool {
     found
 }
 
+/// The ranges that end at `number` or after it.
+#[inline(never)]
+fn reaching(number: u64, ranges: &[Range]) -> &[Range] {
+    ranges.get(ranges.partition_point(|range| range.last < number)..).unwrap_or_default()
+}
+
+fn meets(range: Range, accepted: &[Range]) -> bool {
+    reaching(range.first, accepted).first().is_some_and(|other| other.first <= range.last)
+}
+
+#[inline(always)]
 fn intersect(range: Range, accepted: &[Range], visit: &mut dyn FnMut(Range)) {
-    let start = accepted.partition_point(|other| other.last < range.first);
-    for other in accepted.iter().skip(start).take_while(|other| other.first <= range.last) {
+    for other in
+        reaching(range.first, accepted).iter().take_while(|other| other.first <= range.last)
+    {
         visit(Range { first: range.first.max(other.first), last: range.last.min(other.last) });
     }
 }
@@ -242,7 +259,7 @@ fn parse_flags(names: &[u8]) -> Result<u32> {
 }
 
 /// `1,5-7,0x10,4K,1M-`
-fn parse_ranges(list: &[u8], as_rdma: bool) -> Result<Vec<Range>> {
+fn parse_ranges(list: &[u8], as_rdma: bool, merged: &mut Vec<Range>) -> Result {
     let mut ranges = Vec::new();
     for item in parts(list, b',') {
         let number = |word: &[u8]| {
@@ -269,12 +286,13 @@ fn parse_ranges(list: &[u8], as_rdma: bool) -> Result<Vec<Range>> {
         ranges.push(range);
     }
     ranges.sort_unstable_by_key(|range| range.first);
-    ranges.dedup_by(|next, kept| {
-        let touches = next.first <= kept.last.saturating_add(1);
-        if touches {
-            kept.last = kept.last.max(next.last);
+    for &next in &ranges {
+        match merged.last_mut() {
+            Some(kept) if next.first.saturating_sub(1) <= kept.last => {
+                kept.last = kept.last.max(next.last)
+            }
+            _ => merged.push(next),
         }
-        touches
-    });
-    Ok(ranges)
+    }
+    Ok(())
 }

@@ -193,7 +193,9 @@ impl<'a> Lister<'a> {
     fn list_owners(&mut self, kernel: &mut Kernel, output: &mut Output, device: &Device) -> Result {
         let mut tally = Tally::new(self.facts);
         tally.count(kernel, device, &OWNED, self.style.driver_details())?;
-        tally.totals.iter().try_for_each(|totals| self.print(output, device, &mut totals.row()))
+        tally.totals.iter().try_for_each(|totals| {
+            self.print(output, device, &mut totals.owner.row(&totals.amounts))
+        })
     }
 
     /// A row's process is looked up only for a filter on it.

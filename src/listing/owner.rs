@@ -66,7 +66,7 @@ pub fn process_id(fact: Option<&[u8]>) -> Option<u32> {
     parse_digits(fact?, 10).ok()?.try_into().ok()
 }
 
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub enum Owner {
     Process(u32),
     Module(Vec<u8>),
@@ -74,28 +74,30 @@ pub enum Owner {
     Nobody,
 }
 
-#[derive(PartialEq, Eq)]
 pub struct Totals {
     pub owner: Owner,
-    /// One for each of [`OWNED`].
-    pub counts: [u64; OWNED.len()],
-    bytes: u64,
+    pub amounts: Amounts,
 }
 
-impl Totals {
-    pub fn empty(owner: Owner) -> Self {
-        Self { owner, counts: [0; _], bytes: 0 }
-    }
+/// A count for each of [`OWNED`], and then the bytes registered.
+pub type Amounts = [u64; OWNED.len() + 1];
 
+/// Where `owner` stands in `totals`, which are in the order of their owners.
+#[inline(never)]
+pub fn position(totals: &[Totals], owner: &Owner) -> Option<usize> {
+    totals.binary_search_by(|it| it.owner.cmp(owner)).ok()
+}
+
+impl Owner {
     /// The `comm` of a process is left for the caller to fill in.
-    pub fn row(&self) -> Row<'_> {
-        let pid = if let Owner::Process(pid) = self.owner { Some(pid) } else { None };
-        let ([a, b, c, d, e, f, g], number) = (self.counts, pid.unwrap_or(0).into());
-        let mut row =
-            Row::of_numbers(&OWNER, &[number, 0, a, b, c, d, e, f, g, self.bytes, number]);
+    pub fn row(&self, amounts: &Amounts) -> Row<'_> {
+        let pid = if let Self::Process(pid) = *self { Some(pid) } else { None };
+        let mut numbers = [pid.unwrap_or(0).into(); 11];
+        let [_thread, _comm, middle @ .., _process] = &mut numbers;
+        *middle = *amounts;
+        let mut row = Row::of_numbers(&OWNER, &numbers);
         let [thread, comm, .., process, _] = &mut row.cells;
-        *comm =
-            if let Owner::Module(name) = &self.owner { Cell::Module(name) } else { Cell::Absent };
+        *comm = if let Self::Module(name) = self { Cell::Module(name) } else { Cell::Absent };
         if pid.is_none() {
             (*thread, *process) = (Cell::Absent, Cell::Absent);
         }
@@ -138,10 +140,11 @@ impl<'a> Tally<'a> {
     fn sort(&mut self) -> Result {
         self.totals.sort_unstable_by(|a, b| a.owner.cmp(&b.owner));
         self.totals.dedup_by(|next, kept| {
-            let is_same = next.owner == kept.owner;
+            let is_same = next.owner.cmp(&kept.owner).is_eq();
             if is_same {
-                kept.counts.iter_mut().zip(&next.counts).for_each(|(count, more)| *count += more);
-                kept.bytes = kept.bytes.saturating_add(next.bytes);
+                for (amount, more) in kept.amounts.iter_mut().zip(&next.amounts) {
+                    *amount = amount.saturating_add(*more);
+                }
             }
             is_same
         });
@@ -157,21 +160,21 @@ impl<'a> Tally<'a> {
             (None, _) => Owner::Nobody,
         };
         let sorted = self.totals.get(..self.sorted).unwrap_or_default();
-        let position =
-            sorted.binary_search_by(|it| it.owner.cmp(&owner)).unwrap_or(self.totals.len());
+        let position = position(sorted, &owner).unwrap_or(self.totals.len());
         if position == self.totals.len() {
-            self.totals.push(Totals::empty(owner));
+            self.totals.push(Totals { owner, amounts: [0; _] });
         }
         let Some(totals) = self.totals.get_mut(position) else { return Ok(()) };
-        for (count, object) in totals.counts.iter_mut().zip(OWNED) {
-            *count += u64::from(std::ptr::eq(object, row.object));
+        let [counts @ .., bytes] = &mut totals.amounts;
+        for (count, object) in counts.iter_mut().zip(&OWNED) {
+            *count += u64::from(std::ptr::eq(*object, row.object));
         }
         // An implicit ODP region spans the address space and registers none of it.
         if let &Cell::Number(length) = row.cell(attr::MRLEN)
             && length != u64::MAX
-            && !matches!(row.cell(attr::DRIVER), Cell::Text(b"implicit"))
+            && !matches!(row.cell(attr::DRIVER), Cell::Text(mode) if mode == b"implicit")
         {
-            totals.bytes = totals.bytes.saturating_add(length);
+            *bytes = bytes.saturating_add(length);
         }
         // Sorting only when the list has doubled keeps the time near linear.
         if self.totals.len() > 2 * self.sorted { self.sort() } else { Ok(()) }

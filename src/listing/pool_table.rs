@@ -24,7 +24,7 @@ impl PoolTable {
         table.add("key", Align::Left);
         table.add("blocks", Align::Right);
         table.add("access", Align::Left);
-        for counter in ["idle", "in_use", "peak", "pinned", "tables"] {
+        for counter in &["idle", "in_use", "peak", "pinned", "tables"] {
             table.add(counter, Align::Right);
         }
         table.add("", Align::Left);
@@ -40,7 +40,7 @@ impl PoolTable {
         let mut line = Vec::new();
         put!(&mut line, "{}\t{}\t", pool.key, pool.key.blocks);
         access::put_names(&mut line, pool.key.access_flags);
-        let (Pool { queue, in_use, max_in_use, pinned, .. }, bytes) = (pool, pool.table_bytes());
+        let (Pool { queue, in_use, max_in_use, pinned, .. }, bytes) = (*pool, pool.table_bytes());
         put!(&mut line, "\t{queue}\t{in_use}\t{max_in_use}\t{pinned}\t{}\t", Size(bytes));
         if pool.is_short() {
             self.any_short = true;

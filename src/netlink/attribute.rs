@@ -13,7 +13,9 @@ pub fn malformed() -> Error {
 }
 
 /// Netlink uses the host's byte order, and a capture may come from another host.
+/// As one byte it would leave odd padding, which is copied piece by piece.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[repr(u32)]
 pub enum ByteOrder {
     #[default]
     Native,
@@ -64,19 +66,25 @@ impl<'a> Attribute<'a> {
         }
     }
 
+    /// The one copy of [`Self::number`] for all that is not in a hurry.
     #[inline(never)]
+    fn sized(&self, size: u8) -> Result<u64> {
+        self.number(size)
+    }
+
+    #[inline(always)]
     pub fn u8(&self) -> Result<u8> {
-        Ok(self.number(1)? as u8)
+        Ok(self.sized(1)? as u8)
     }
 
-    #[inline(never)]
+    #[inline(always)]
     pub fn u32(&self) -> Result<u32> {
-        Ok(self.number(4)? as u32)
+        Ok(self.sized(4)? as u32)
     }
 
-    #[inline(never)]
+    #[inline(always)]
     pub fn u64(&self) -> Result<u64> {
-        self.number(8)
+        self.sized(8)
     }
 
     /// A C string, without its terminator.
@@ -169,7 +177,7 @@ impl<'a> Attributes<'a> {
     /// The number of `size` bytes in the attribute of this kind, which must be there.
     #[inline(never)]
     pub fn number(self, kind: u16, size: u8) -> Result<u64> {
-        self.require(kind)?.number(size)
+        self.require(kind)?.sized(size)
     }
 
     /// The same for four attributes, each given by its kind and size.
@@ -195,7 +203,7 @@ impl<'a> Attributes<'a> {
     /// Like [`Self::number`], for an attribute that may be left out.
     #[inline(never)]
     pub fn optional_number(self, kind: u16, size: u8) -> Result<Option<u64>> {
-        self.find(kind)?.map(|attribute| attribute.number(size)).transpose()
+        self.find(kind)?.map(|attribute| attribute.sized(size)).transpose()
     }
 }
 

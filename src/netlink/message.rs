@@ -66,9 +66,8 @@ impl Builder {
     #[inline(never)]
     pub fn attribute(&mut self, kind: u16, payload: &[u8]) {
         let length = (attribute::HEADER_SIZE + payload.len()) as u16;
-        for part in [&length.to_ne_bytes(), &kind.to_ne_bytes(), payload] {
-            self.bytes.extend_from_slice(part);
-        }
+        self.bytes.extend_from_slice([length.to_ne_bytes(), kind.to_ne_bytes()].as_flattened());
+        self.bytes.extend_from_slice(payload);
         self.bytes.resize(self.bytes.len().next_multiple_of(4), 0);
     }
 
@@ -81,7 +80,9 @@ impl Builder {
     }
 
     pub fn string(&mut self, kind: u16, text: &[u8]) {
-        self.attribute(kind, &[text, b"\0"].concat());
+        let mut string = text.to_vec();
+        string.push(0);
+        self.attribute(kind, &string);
     }
 
     pub fn nest(&mut self, kind: u16, fill: impl FnOnce(&mut Self)) {

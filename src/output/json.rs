@@ -20,12 +20,18 @@ impl Json<'_> {
         text.push(b'\n');
     }
 
-    pub fn object(&mut self, name: &str, fill: &mut dyn FnMut(&mut Json)) {
-        self.enclose(name, *b"{}", fill);
+    #[inline(always)]
+    pub fn object(&mut self, name: &str, fill: &mut (impl FnMut(&mut Json) + ?Sized)) {
+        self.open(name, b'{');
+        fill(self);
+        self.close(b'}');
     }
 
-    pub fn array(&mut self, name: &str, fill: &mut dyn FnMut(&mut Json)) {
-        self.enclose(name, *b"[]", fill);
+    #[inline(always)]
+    pub fn array(&mut self, name: &str, fill: &mut (impl FnMut(&mut Json) + ?Sized)) {
+        self.open(name, b'[');
+        fill(self);
+        self.close(b']');
     }
 
     pub fn number(&mut self, name: &str, number: Option<u64>) {
@@ -55,16 +61,20 @@ impl Json<'_> {
         self.string(name, Some(&string));
     }
 
-    fn enclose(&mut self, name: &str, [open, close]: [u8; 2], fill: &mut dyn FnMut(&mut Json)) {
+    #[inline(never)]
+    fn open(&mut self, name: &str, bracket: u8) {
         self.begin(name);
-        self.text.push(open);
+        self.text.push(bracket);
         (self.depth, self.is_first) = (self.depth + 1, true);
-        fill(self);
+    }
+
+    #[inline(never)]
+    fn close(&mut self, bracket: u8) {
         self.depth -= 1;
         if !std::mem::take(&mut self.is_first) {
             self.indent();
         }
-        self.text.push(close);
+        self.text.push(bracket);
     }
 
     fn begin(&mut self, name: &str) {

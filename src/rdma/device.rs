@@ -8,7 +8,7 @@ use super::uapi::attr;
 use crate::error::Result;
 use crate::host::Fact;
 use crate::netlink::{Attributes, ByteOrder, malformed};
-use crate::text::{Inert, cut, parse_digits, parse_number};
+use crate::text::{Inert, cut, parse_digits, parse_number, parts};
 
 #[derive(Clone, Debug, Default)]
 pub struct Device {
@@ -29,24 +29,33 @@ pub struct Device {
 
 impl Device {
     pub fn decode(message: Attributes) -> Result<Self> {
-        let (description, order) = (message.bytes().to_vec(), message.order());
-        let mut device = Self { description, order, ..Self::default() };
-        let (mut rest, mut seen) = (message, 0);
+        let (mut index, mut name, mut ports, mut guid) = (None, None, None, None);
+        let (mut rest, mut is_sub_device) = (message, false);
         while let Some(attribute) = rest.next()? {
             match attribute.kind {
-                attr::DEV_INDEX => device.index = attribute.u32()?,
-                attr::DEV_NAME => device.name = attribute.string()?.to_vec(),
-                attr::PORT_INDEX => device.ports = attribute.u32()?,
-                attr::NODE_GUID => device.guid = Guid(attribute.u64()?),
-                kind => {
-                    device.is_sub_device |= kind == attr::DEV_TYPE;
-                    continue;
-                }
+                attr::DEV_INDEX => index = Some(attribute.u32()?),
+                attr::DEV_NAME => name = Some(attribute.string()?),
+                attr::PORT_INDEX => ports = Some(attribute.u32()?),
+                attr::NODE_GUID => guid = Some(Guid(attribute.u64()?)),
+                kind => is_sub_device |= kind == attr::DEV_TYPE,
             }
-            seen |= 1 << attribute.kind;
         }
-        let is_whole = u32::count_ones(seen) == 4 && device.ports <= u16::MAX.into();
-        if is_whole { Ok(device) } else { Err(malformed()) }
+        let (Some(index), Some(name), Some(ports @ ..=0xffff), Some(guid)) =
+            (index, name, ports, guid)
+        else {
+            return Err(malformed());
+        };
+        Ok(Self {
+            index,
+            name: name.to_vec(),
+            ports,
+            guid,
+            is_sub_device,
+            seat: Seat::default(),
+            interfaces: Vec::new(),
+            description: message.bytes().to_vec(),
+            order: message.order(),
+        })
     }
 
     /// The port that was asked for, or else all of them. Port 0 stands for none.
@@ -82,8 +91,8 @@ pub struct Guid(pub u64);
 impl Guid {
     /// Sixteen hexadecimal digits, as sysfs, `ibstat` or `ip` print them.
     pub fn parse(word: &[u8]) -> Option<Self> {
-        let mut digits = word.to_vec();
-        digits.retain(|&byte| byte != b':');
+        let mut digits = Vec::new();
+        parts(word, b':').for_each(|group| digits.extend_from_slice(group));
         let number = parse_number(&digits, 16).ok()?;
         let prefix = if matches!(*digits, [_, b'x' | b'X', ..]) { 2 } else { 0 };
         (digits.len() == prefix + 16).then_some(Self(number))

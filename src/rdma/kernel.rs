@@ -221,9 +221,9 @@ impl<'a> Kernel<'a> {
         request.string(attr::CHARDEV_TYPE, b"uverbs");
         let mut node = None;
         let asked = self.exchange(request, &mut |reply| {
+            let driver = reply.optional_number(attr::UVERBS_DRIVER_ID, 4)?;
             let name = reply.require(attr::CHARDEV_NAME)?.string()?.to_vec();
-            node =
-                Some(VerbsNode { name, driver: reply.optional_number(attr::UVERBS_DRIVER_ID, 4)? });
+            node = Some(VerbsNode { name, driver });
             Ok(())
         });
         asked.ok().and(node)
@@ -310,15 +310,12 @@ impl<'a> Kernel<'a> {
     }
 
     pub fn set_aging(&mut self, device: &Device, seconds: u32) -> Result {
-        self.set(device, &|request| request.u32(attr::AGING_PERIOD, seconds))
+        self.set(device, attr::AGING_PERIOD, seconds, None)
     }
 
     /// Returns when the handles exist, and cannot be interrupted until then.
     pub fn set_pinned(&mut self, device: &Device, key: PoolKey, count: u32) -> Result {
-        self.set(device, &|request| {
-            request.u32(attr::PINNED_HANDLES, count);
-            key.encode(request);
-        })
+        self.set(device, attr::PINNED_HANDLES, count, Some(&key))
     }
 
     fn no_privilege(&self, deed: &str) -> Error {
@@ -333,9 +330,12 @@ impl<'a> Kernel<'a> {
     }
 
     /// One setting to a message: given both, the kernel drops the pin and succeeds.
-    fn set(&mut self, device: &Device, setting: &dyn Fn(&mut Builder)) -> Result {
+    fn set(&mut self, device: &Device, kind: u16, number: u32, key: Option<&PoolKey>) -> Result {
         let mut request = device_request(command::FRMR_POOLS_SET, flag::ACK, device.index, false);
-        setting(&mut request);
+        request.u32(kind, number);
+        if let Some(key) = key {
+            key.encode(&mut request);
+        }
         match self.exchange(request, &mut |_| Err(malformed())) {
             Err(error) if error.cause() == Cause::Refused(Errno::PERM) => {
                 Err(self.no_privilege("changing pools"))

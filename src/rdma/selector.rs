@@ -102,7 +102,11 @@ fn positions(word: &[u8], devices: &[Device], candidates: &[usize]) -> Vec<usize
             _ if word == b"all" => true,
             // A device's own name is never read as a pattern or an address. Renames in the middle
             // of a listing can show a name twice, and then it means the device that had it first.
-            _ if device.name == word => return vec![position],
+            _ if device.name == word => {
+                meant.clear();
+                meant.push(position);
+                break;
+            }
             _ if word == b"pf" => {
                 matches!(device.seat.function, Some(Function::Physical(_))) && !device.is_sub_device
             }

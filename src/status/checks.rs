@@ -42,7 +42,7 @@ pub fn is_near(part: u64, limit: u64) -> bool {
 
 /// Runs every check, the worst first.
 pub fn run<'a>(examiner: &mut Examiner<'_, '_, 'a>, all: &[Device], surveys: &[Survey<'a>]) {
-    let on_each = |examiner: &mut Examiner<'_, '_, 'a>, check: &dyn Fn(&mut Examiner, &Survey)| {
+    let on_each = |examiner: &mut Examiner<'_, '_, 'a>, check: fn(&mut Examiner, &Survey)| {
         for survey in surveys {
             examiner.device = Some(survey.device);
             check(examiner, survey);
@@ -50,18 +50,20 @@ pub fn run<'a>(examiner: &mut Examiner<'_, '_, 'a>, all: &[Device], surveys: &[S
         examiner.device = None;
     };
     missing_devices(examiner, all);
-    on_each(examiner, &ports);
-    on_each(examiner, &limits);
+    on_each(examiner, ports);
+    on_each(examiner, limits);
     if surveys.iter().any(|survey| survey.summary.is_in_use()) {
         processes::locked_memory(examiner);
     }
-    on_each(examiner, &error_counters);
-    match read_settings(examiner)
-        .and_then(|it| it.check_devices(DEFAULT_FILE.as_bytes(), all).map(|()| it))
-    {
-        Ok(settings) => {
+    on_each(examiner, error_counters);
+    let mut settings = Settings::default();
+    match read_settings(examiner, all, &mut settings) {
+        Ok(()) => {
             let binding = Binding::new(&settings, Selector::all().select(all));
-            on_each(examiner, &|examiner, survey| pins(examiner, survey, &settings, &binding));
+            for survey in surveys {
+                examiner.device = Some(survey.device);
+                pins(examiner, survey, &settings, &binding);
+            }
         }
         Err(error) => examiner.find(
             "bad-settings",
@@ -69,8 +71,8 @@ pub fn run<'a>(examiner: &mut Examiner<'_, '_, 'a>, all: &[Device], surveys: &[S
             format_args!("frmr apply --dry-run"),
         ),
     }
-    on_each(examiner, &processes::orphans);
-    on_each(examiner, &pools);
+    on_each(examiner, processes::orphans);
+    on_each(examiner, pools);
 }
 
 fn missing_devices(examiner: &mut Examiner, all: &[Device]) {
@@ -78,7 +80,7 @@ fn missing_devices(examiner: &mut Examiner, all: &[Device]) {
     // A function with its driver may be the second of a bond, or be in another namespace.
     let has_no_card = !is_exclusive && all.iter().all(|device| device.seat.function.is_none());
     let is_lacking = |it: &_| has_no_card || identity::driver(facts, it).is_none();
-    if let Some(function) = identity::function_to_come(facts, all, &is_lacking) {
+    if let Some(function) = &identity::function_to_come(facts, all, &is_lacking) {
         examiner.find(
             "no-driver",
             format_args!(
@@ -163,7 +165,9 @@ fn error_counters(examiner: &mut Examiner, Survey { device, ports, .. }: &Survey
                     if counter.value > 0 && parts(ERROR_WORDS, b' ').any(has) && !has(b"flush") {
                         others += u64::from(highest > 0);
                         if counter.value > highest {
-                            (highest, worst) = (counter.value, counter.name.to_vec());
+                            highest = counter.value;
+                            worst.clear();
+                            worst.extend_from_slice(counter.name);
                         }
                     }
                 })
@@ -180,29 +184,31 @@ fn error_counters(examiner: &mut Examiner, Survey { device, ports, .. }: &Survey
     }
 }
 
-/// Empty if there is no file.
-fn read_settings(examiner: &mut Examiner) -> Result<Settings> {
+/// Adds the settings of the file, if there is one, and of the kernel's parameters.
+fn read_settings(examiner: &mut Examiner, all: &[Device], settings: &mut Settings) -> Result {
     let (path, mut text) = (DEFAULT_FILE.as_bytes(), Vec::new());
     for number in 0.. {
-        match examiner.facts.look_up(Fact::Piece(path, number)) {
+        match &examiner.facts.look_up(Fact::Piece(path, number)) {
             _ if text.len() as u64 > LIMIT_MIB << 20 => {
                 return Err(usage!("{DEFAULT_FILE} is larger than {LIMIT_MIB} MiB"));
             }
-            Some(piece) if !piece.is_empty() => text.extend_from_slice(&piece),
+            Some(piece) if !piece.is_empty() => text.extend_from_slice(piece),
             Some(_) => break,
             None => {
-                let folder = examiner.facts.look_up(Fact::Folder(b"/etc/rdma")).unwrap_or_default();
-                if parts(&folder, b'\n').any(|name| name == b"frmr.conf") {
+                if let Some(folder) = &examiner.facts.look_up(Fact::Folder(b"/etc/rdma"))
+                    && parts(folder, b'\n').any(|name| name == b"frmr.conf")
+                {
                     examiner.miss("the settings (their file cannot be read)");
                 }
                 break;
             }
         }
     }
-    let mut settings = Settings::default();
-    parse_file(&mut Lines::of_text(path, text), &mut settings, &mut |_, _| {})?;
-    let parameters = examiner.facts.look_up(Fact::Cmdline).unwrap_or_default();
-    cmdline::add(&parameters, &mut settings).map(|()| settings)
+    parse_file(&mut Lines::of_text(path, text), settings, &mut |_, _| {})?;
+    if let Some(parameters) = &examiner.facts.look_up(Fact::Cmdline) {
+        cmdline::add(parameters, settings)?;
+    }
+    settings.check_devices(path, all)
 }
 
 fn pins(examiner: &mut Examiner, survey: &Survey, settings: &Settings, binding: &Binding) {

@@ -3,18 +3,16 @@
 mod checks;
 mod processes;
 pub mod render;
+mod survey;
 
 use std::fmt::{self, Arguments};
 
-use crate::error::{Cause, Error, Result};
+use crate::error::{Error, Result};
 use crate::host::{Fact, Facts};
 use crate::rdma::Kernel;
 use crate::rdma::device::Device;
-use crate::rdma::pool::Pool;
-use crate::rdma::question::Port;
-use crate::rdma::summary::Summary;
-use crate::rdma::usage::Usage;
 use crate::text::add_to_list;
+pub use survey::Survey;
 
 /// Under the driver's folder in debugfs, in the order of [`Survey::counters`].
 const COUNTERS: [&str; 4] = [
@@ -31,16 +29,6 @@ pub fn keys_created(facts: &dyn Facts, device: &Device) -> Option<u64> {
 /// A sub-device has its parent's folder, and makes no keys.
 fn counter(facts: &dyn Facts, device: &Device, name: &str) -> Option<u64> {
     device.seat.counter(facts, name).filter(|_| !device.is_sub_device)
-}
-
-pub struct Survey<'a> {
-    device: &'a Device,
-    ports: Vec<Port>,
-    summary: Summary,
-    pools: Vec<Pool>,
-    usage: Usage,
-    /// The keys made, their mean time in nanoseconds, the failures, and firmware's pages.
-    counters: [Option<u64>; 4],
 }
 
 pub struct Finding<'a> {
@@ -104,7 +92,7 @@ impl<'a> Status<'a> {
             examiner.miss("addresses and cards without a driver (no /sys)");
         }
         checks::run(&mut examiner, all, &surveys);
-        self.surveys = surveys;
+        std::mem::swap(&mut self.surveys, &mut surveys);
     }
 
     /// For a kernel that cannot list devices.
@@ -138,27 +126,21 @@ fn add_survey<'a>(
     examiner: &mut Examiner,
     device: &'a Device,
 ) -> Result {
-    let summary = examiner.kernel.summary(device, false)?;
-    let pools = match examiner.kernel.pools(device, true) {
-        Ok(pools) => pools,
-        Err(error) if error.cause() == Cause::Unsupported => {
-            examiner.miss("pools (they need Linux 7.1)");
-            Vec::new()
-        }
-        Err(error) => return Err(error),
-    };
-    let ports = examiner.kernel.ports(device);
-    if ports.len() < device.ports as usize {
+    let mut survey = Survey::new(device);
+    survey.read(examiner.kernel)?;
+    if survey.lacks_pools {
+        examiner.miss("pools (they need Linux 7.1)");
+    }
+    survey.ports = examiner.kernel.ports(device);
+    if survey.ports.len() < device.ports as usize {
         examiner.miss("ports (not all could be queried)");
     }
-    let mut counters = [None; _];
-    for (value, name) in counters.iter_mut().zip(&COUNTERS) {
+    for (value, name) in survey.counters.iter_mut().zip(&COUNTERS) {
         *value = counter(examiner.facts, device, name);
     }
-    if counters[0].is_none() && !pools.is_empty() {
+    if survey.counters[0].is_none() && !survey.pools.is_empty() {
         examiner.miss("the driver's counters (they need root and debugfs)");
     }
-    let usage = Usage::new(&summary, &pools);
-    surveys.push(Survey { device, ports, usage, summary, pools, counters });
+    surveys.push(survey);
     Ok(())
 }

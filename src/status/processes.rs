@@ -62,7 +62,7 @@ fn each_owner(
             && tally.count(examiner.kernel, device, std::slice::from_ref(object), false).is_ok()
         {
             for totals in &tally.totals {
-                visit(&totals.owner, *totals.counts.get(position).unwrap_or(&0));
+                visit(&totals.owner, *totals.amounts.get(position).unwrap_or(&0));
             }
         }
     }

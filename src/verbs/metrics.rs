@@ -3,12 +3,10 @@
 
 use super::{Context, OutputUse, Verb};
 use crate::cli::{Flag, Flags, Options, Spelling};
-use crate::error::{Cause, Result};
-use crate::output::metrics::{Reading, put_metrics};
-use crate::rdma::Kernel;
+use crate::error::Result;
+use crate::output::metrics::put_metrics;
 use crate::rdma::selector::Selector;
-use crate::rdma::summary::Summary;
-use crate::status;
+use crate::status::{self, Survey};
 
 pub static VERB: Verb = Verb {
     name: "metrics",
@@ -26,27 +24,15 @@ pub static VERB: Verb = Verb {
 
 fn metrics(context: &mut Context, _: &Options) -> Result {
     let devices = context.devices_for(&Selector::all())?;
-    let mut readings = Vec::new();
+    let mut surveys = Vec::new();
     for device in &devices {
-        let (ports, summary) = (context.kernel.ports(device), Summary(Vec::new()));
-        let keys_created = status::keys_created(context.facts, device);
-        let mut reading =
-            Reading { device, ports, keys_created, pools: Vec::new(), summary, complete: false };
-        let read = read(&mut context.kernel, &mut reading);
-        reading.complete = read.is_ok();
+        let mut survey = Survey::new(device);
+        survey.ports = context.kernel.ports(device);
+        survey.counters[0] = status::keys_created(context.facts, device);
+        let read = survey.read(&mut context.kernel);
+        surveys.push(survey);
         context.carry_on(device, read)?;
-        readings.push(reading);
     }
-    put_metrics(&mut context.output.buffer, &readings);
-    Ok(())
-}
-
-fn read(kernel: &mut Kernel, reading: &mut Reading) -> Result {
-    reading.summary = kernel.summary(reading.device, false)?;
-    match kernel.pools(reading.device, true) {
-        Ok(pools) => reading.pools = pools,
-        Err(error) if error.cause() == Cause::Unsupported => {}
-        Err(error) => return Err(error),
-    }
+    put_metrics(&mut context.output.buffer, &surveys);
     Ok(())
 }

@@ -10,7 +10,7 @@ use crate::listing::field::Names;
 use crate::listing::field::Source;
 use crate::listing::grammar::{self, Listing};
 use crate::listing::objects::{OWNED, OWNER, POOLS};
-use crate::listing::owner::{Owner, Tally, Totals};
+use crate::listing::owner::{self, Amounts, Owner, Tally, Totals};
 use crate::listing::printer::Printer;
 use crate::listing::row::{Cell, Row};
 use crate::output::{closed_pipe, time};
@@ -39,9 +39,8 @@ struct Sight {
 
 impl Sight {
     #[inline(never)]
-    fn totals_of(&self, owner: &Owner) -> Option<&Totals> {
-        let totals = self.owners.get(self.owners.partition_point(|it| it.owner < *owner));
-        totals.filter(|totals| totals.owner == *owner)
+    fn amounts_of(&self, owner: &Owner) -> Option<&Amounts> {
+        Some(&self.owners.get(owner::position(&self.owners, owner)?)?.amounts)
     }
 }
 
@@ -189,7 +188,7 @@ impl Tick<'_> {
             self.compare_owners(&mut news.rows, device, old, new, context.facts);
         }
         let state = |port: &Port| Names::PortState.name(port.state.into());
-        for old in std::mem::take(&mut old.ports) {
+        for old in &old.ports {
             match new.ports.iter().find(|port| port.number == old.number) {
                 Some(port) if port.state == old.state => {}
                 Some(port) => self.put_event(
@@ -197,10 +196,10 @@ impl Tick<'_> {
                     device,
                     Some(port.number),
                     state(port),
-                    state(&old),
+                    state(old),
                 ),
                 // A port that cannot be queried keeps the state in which it was last seen.
-                None => new.ports.push(old),
+                None => new.ports.push(Port { interface: Vec::new(), ..*old }),
             }
         }
         context.carry_on(device, read)
@@ -240,9 +239,9 @@ impl Tick<'_> {
         now: &Sight,
         facts: &dyn Facts,
     ) {
-        let mut put = |old: Option<&Totals>, new: &Totals| {
-            let empty = Totals::empty(new.owner.clone());
-            let (mut old_row, mut row) = (old.unwrap_or(&empty).row(), new.row());
+        let mut put = |owner: &Owner, old: Option<&Amounts>, new: &Amounts| {
+            let mut old_row = owner.row(old.unwrap_or(&[0; _]));
+            let mut row = owner.row(new);
             let name = row.pid.and_then(|pid| Short::new(&facts.look_up(Fact::Comm(pid))?));
             if let Some(name) = name {
                 row.cells[1] = Cell::Comm(name);
@@ -251,14 +250,14 @@ impl Tick<'_> {
             self.put_change(text, device, &old_row, old.is_some(), &row);
         };
         for old in &before.owners {
-            if now.totals_of(&old.owner).is_none() {
-                put(Some(old), &Totals::empty(old.owner.clone()));
+            if now.amounts_of(&old.owner).is_none() {
+                put(&old.owner, Some(&old.amounts), &[0; _]);
             }
         }
         for new in &now.owners {
-            let old = before.totals_of(&new.owner);
-            if old != Some(new) {
-                put(old, new);
+            let old = before.amounts_of(&new.owner);
+            if old != Some(&new.amounts) {
+                put(&new.owner, old, &new.amounts);
             }
         }
     }

@@ -1,5 +1,7 @@
 //! Rows as the lines of a table.
 
+use std::fmt::Arguments;
+
 use super::{Printer, Style, put_link};
 use crate::listing::field::{Kind, Layout, List, Object};
 use crate::listing::row::Row;
@@ -21,8 +23,8 @@ pub(super) struct Columns {
 }
 
 impl Columns {
-    pub(super) fn new(object: &Object, style: Style) -> Self {
-        let mut table = Table::default();
+    pub(super) fn set_up(&mut self, object: &Object, style: Style) {
+        let table = &mut self.table;
         table.add(if object.on_port() { "link" } else { "dev" }, Align::Left);
         for field in object.fields.iter().filter(|field| style.shows(field)) {
             let is_number = matches!(field.kind, Kind::Decimal(_) | Kind::Hex(_));
@@ -37,7 +39,7 @@ impl Columns {
             table.add("limit", Align::Right);
         }
         table.add("driver", Align::Left);
-        Self { table, held: Vec::with_capacity(1024), needs_header: false }
+        self.held.reserve(1024);
     }
 
     fn add(&mut self, output: &mut Output, line: &[u8]) {
@@ -103,16 +105,19 @@ impl Printer<'_> {
         }
         let Some((place, column, cell)) = counters else { return self.table.add(output, &line) };
         let (before, after) = line.split_at_checked(place).unwrap_or_default();
-        let mut is_added = false;
-        self.filter.each_item(column, List::Counters, cell, &mut |name, value| {
+        let mut add = |counter: Arguments| {
             let mut line = before.to_vec();
-            put!(&mut line, "\t{}\t{value}", Inert(name));
+            line.put_format(counter);
             line.extend_from_slice(after);
             self.table.add(output, &line);
+        };
+        let mut is_added = false;
+        self.filter.each_item(column, List::Counters, cell, &mut |name, value| {
+            add(format_args!("\t{}\t{value}", Inert(name)));
             is_added = true;
         });
         if !is_added {
-            self.table.add(output, &[before, b"\t\t", after].concat());
+            add(format_args!("\t\t"));
         }
     }
 }

@@ -9,7 +9,6 @@ mod value;
 use std::cell::RefCell;
 
 use crate::cli::{Flag, Options};
-use crate::gather::Gather;
 use crate::listing::field::{Field, Kind, Layout, Object, Shown};
 use crate::listing::filter::Filter;
 use crate::listing::row::{Cell, Row};
@@ -93,11 +92,6 @@ impl<'a> Printer<'a> {
             Form::PrettyJson => Syntax::PrettyJson,
             _ => Syntax::Text,
         };
-        let table = if style.form == Form::Table {
-            Columns::new(object, style)
-        } else {
-            Columns::default()
-        };
         let tail = match syntax {
             Syntax::Text => "\n",
             Syntax::Json => "}\n",
@@ -114,7 +108,7 @@ impl<'a> Printer<'a> {
             style,
             syntax,
             filter,
-            table,
+            table: Columns::default(),
             line,
             tail,
             head: None,
@@ -122,8 +116,13 @@ impl<'a> Printer<'a> {
             rows: 0,
         };
         let mut label = Vec::with_capacity(64);
-        printer.line.get_mut().slots =
-            object.fields.iter().map(|field| printer.slot(field, &mut label)).gather();
+        for field in object.fields {
+            let slot = printer.slot(field, &mut label);
+            printer.line.get_mut().slots.push(slot);
+        }
+        if style.form == Form::Table {
+            printer.table.set_up(object, style);
+        }
         printer
     }
 
