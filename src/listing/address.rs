@@ -2,7 +2,7 @@
 
 use crate::error::Result;
 use crate::netlink::{Attribute, malformed};
-use crate::text::{Text, put};
+use crate::text::Text;
 
 const SOCKADDR_STORAGE_SIZE: usize = 128;
 const AF_INET: u16 = 2;
@@ -10,15 +10,10 @@ const AF_INET6: u16 = 10;
 const AF_IB: u16 = 27;
 
 #[derive(Clone, Copy)]
-enum Host {
-    V4([u8; 4]),
-    /// Or an InfiniBand GID, which is written the same way.
-    V6([u8; 16]),
-}
-
-#[derive(Clone, Copy)]
 pub struct Address {
-    host: Host,
+    /// An IPv6 address or an InfiniBand GID, which are written alike. IPv4 has the first four bytes.
+    host: [u8; 16],
+    is_v4: bool,
     pub port: u16,
 }
 
@@ -27,31 +22,31 @@ impl Address {
     pub fn decode(attribute: Attribute) -> Result<Option<Self>> {
         let bytes =
             <&[u8; SOCKADDR_STORAGE_SIZE]>::try_from(attribute.payload).map_err(|_| malformed())?;
-        let &[f0, f1, p0, p1, a, b, c, d, ref rest @ ..] = bytes;
-        let long = Host::V6(rest.first_chunk().copied().unwrap_or_default());
-        let (host, port) = match attribute.order().u16([f0, f1]) {
-            AF_INET => (Host::V4([a, b, c, d]), [p0, p1]),
-            AF_INET6 => (long, [p0, p1]),
+        let family = attribute.order().u16([bytes[0], bytes[1]]);
+        let (start, port) = match family {
+            AF_INET => (4, [bytes[2], bytes[3]]),
+            AF_INET6 => (8, [bytes[2], bytes[3]]),
             // The port is the low end of the service id that follows the GID.
-            AF_IB => (long, [rest[22], rest[23]]),
+            AF_IB => (8, [bytes[30], bytes[31]]),
             _ => return Ok(None),
         };
-        Ok(Some(Self { host, port: u16::from_be_bytes(port) }))
+        let host = *bytes.get(start..).and_then(<[u8]>::first_chunk).ok_or_else(malformed)?;
+        Ok(Some(Self { host, is_v4: family == AF_INET, port: u16::from_be_bytes(port) }))
     }
 
     pub fn put_host(&self, text: &mut Vec<u8>) {
-        let (prefix, v4) = match self.host {
-            Host::V4(v4) => ("", v4),
-            Host::V6([0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0xff, 0xff, v4 @ ..]) => ("::ffff:", v4),
-            Host::V6([0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, v4 @ ..])
-                if !matches!(v4, [0, 0, ..]) =>
-            {
-                ("::", v4)
-            }
-            Host::V6(v6) => return put_groups(text, v6.as_chunks().0),
+        let number = u128::from_be_bytes(self.host);
+        let (prefix, v4) = match number >> 32 {
+            _ if self.is_v4 => ("", number >> 96),
+            0xffff => ("::ffff:", number),
+            0 if number > 0xffff => ("::", number),
+            _ => return put_groups(text, self.host.as_chunks().0),
         };
-        let [a, b, c, d] = v4.map(u32::from);
-        put!(text, "{prefix}{a}.{b}.{c}.{d}");
+        text.put(prefix);
+        for shift in (0..4).rev() {
+            text.put_decimal((v4 as u64) >> (8 * shift) & 0xff);
+            text.put(if shift > 0 { "." } else { "" });
+        }
     }
 
     pub fn put_with_port(&self, text: &mut Vec<u8>) {

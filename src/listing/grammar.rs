@@ -79,8 +79,9 @@ pub fn take_object(words: &mut Words) -> Option<&'static Object> {
 pub fn parse_show(words: &mut Words) -> Result<Box<Listing>> {
     let object = take_object(words);
     if object.is_none() && !words.is_empty() && fitting_filter_words(words, &POOLS).is_empty() {
-        let mut names = objects().map(|object| object.name).gather();
-        names.extend_from_slice(&filter_words(&POOLS));
+        let mut names = Vec::new();
+        objects().for_each(|object| names.push(object.name));
+        add_filter_words(&mut names, &POOLS);
         return Err(words.expected(&mut names.iter().copied()));
     }
     parse_filters(words, object.unwrap_or(&POOLS))
@@ -132,8 +133,8 @@ fn parse(
             None => words.device_once(&mut device)?,
         }
     }
-    if let Some(device) = device {
-        listing.device = device;
+    if let Some(device) = &mut device {
+        std::mem::swap(&mut listing.device, device);
     }
     if object.on_port() {
         listing.port = take_port(&mut listing.device)?;
@@ -155,11 +156,16 @@ pub fn take_port(link: &mut Selector) -> Result<Option<u32>> {
 
 #[inline(never)]
 fn filter_words(object: &Object) -> Vec<&'static str> {
-    let count = usize::from(object.layout != Layout::Plain) + usize::from(object.on_port());
     let mut names = Vec::new();
-    names.extend_from_slice(["dev", "link"].get(..count).unwrap_or_default());
-    object.fields.iter().for_each(|field| names.push(field.name()));
+    add_filter_words(&mut names, object);
     names
+}
+
+#[inline(never)]
+fn add_filter_words(names: &mut Vec<&'static str>, object: &Object) {
+    let count = usize::from(object.layout != Layout::Plain) + usize::from(object.on_port());
+    ["dev", "link"].iter().take(count).for_each(|name| names.push(name));
+    object.fields.iter().for_each(|field| names.push(field.name()));
 }
 
 #[inline(never)]

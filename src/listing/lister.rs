@@ -102,13 +102,13 @@ impl<'a> Lister<'a> {
     ) -> Result {
         let details = self.style.driver_details();
         let query = Query { raw: self.style.raw, ..Query::new(table, device, details) };
-        if self.list_by_id(kernel, output, device, query)? {
+        let decoder = &Decoder::new(self.object, query.raw);
+        if self.list_by_id(kernel, output, device, query, decoder)? {
             return Ok(());
         }
 
         // `rdma` lists port by port, starting with what is on none. Each queue pair in a dump costs
         // a firmware command, so the others are held back, and asked for again only if too many.
-        let decoder = Decoder::new(self.object, query.raw);
         let (mut held, mut ports) = (Held::default(), Vec::new());
         let mut next_port = Some(self.listing.port.unwrap_or(0));
         while let Some(port) = next_port {
@@ -137,7 +137,7 @@ impl<'a> Lister<'a> {
                 held.each(visit)?;
             }
             if is_first {
-                held = later;
+                std::mem::swap(&mut held, &mut later);
             }
             next_port = ports.iter().copied().filter(|&other| other > port).min();
         }
@@ -151,6 +151,7 @@ impl<'a> Lister<'a> {
         output: &mut Output,
         device: &Device,
         query: Query,
+        decoder: &Decoder,
     ) -> Result<bool> {
         let Some(id) = self.listing.filter.single_id(self.object) else {
             return Ok(false);
@@ -164,24 +165,25 @@ impl<'a> Lister<'a> {
             }
             (true, _) => return Ok(false),
         };
-        let decoder = Decoder::new(self.object, query.raw);
-        let mut is_listed = false;
-        let asked = kernel.single(Query { port, ..query }, id, &mut |message: Attributes| {
-            is_listed = true;
-            decoder.decode(message, &mut |row| self.print(output, device, row))
-        });
-        let Err(error) = asked else { return Ok(true) };
+        let (rows, mut is_listed) = (self.printer.rows, false);
+        let mut ask = |by_id: bool, is_listed: &mut bool| {
+            let visit = &mut |entry: Attributes| {
+                *is_listed = true;
+                decoder.decode(entry, &mut |row| {
+                    if by_id || row.port == port { self.print(output, device, row) } else { Ok(()) }
+                })
+            };
+            match by_id {
+                true => kernel.single(Query { port, ..query }, id, visit),
+                false => kernel.dump(Query { details: true, ..query }, visit),
+            }
+        };
+        let Err(error) = ask(true, &mut is_listed) else { return Ok(true) };
         match error.cause() {
             _ if is_listed || error.ends_command() => Err(error),
             // A capture cannot be asked by id, which finds the driver's own on that port too.
             Cause::Failure if !query.raw => {
-                let rows = self.printer.rows;
-                kernel.dump(Query { details: true, ..query }, &mut |entry| {
-                    decoder.decode(entry, &mut |row| {
-                        if row.port == port { self.print(output, device, row) } else { Ok(()) }
-                    })
-                })?;
-                Ok(self.printer.rows > rows)
+                ask(false, &mut is_listed).map(|()| self.printer.rows > rows)
             }
             _ if !query.raw => Ok(false),
             // Raw entries carry no id, so a dump could not stand in. Another device may have it.
@@ -227,6 +229,6 @@ impl<'a> Lister<'a> {
             self.printer.row(output, device, row);
             output.spill();
         }
-        output.check()
+        if output.has_failed() { output.check() } else { Ok(()) }
     }
 }

@@ -24,9 +24,7 @@ impl PoolTable {
         table.add("key", Align::Left);
         table.add("blocks", Align::Right);
         table.add("access", Align::Left);
-        for counter in &["idle", "in_use", "peak", "pinned", "tables"] {
-            table.add(counter, Align::Right);
-        }
+        table.add("idle,in_use,peak,pinned,tables", Align::Right);
         table.add("", Align::Left);
         Self { table, lines: Vec::new(), any_short: false, any_cold: false }
     }
@@ -55,7 +53,7 @@ impl PoolTable {
         self.lines.push(b'\n');
     }
 
-    pub fn finish(mut self, text: &mut Vec<u8>) {
+    pub fn finish(&mut self, text: &mut Vec<u8>) {
         self.table.fit(CONSOLE_WIDTH);
         let mut after_pool = false;
         for line in parts(&self.lines, b'\n').filter(|line| !line.is_empty()) {

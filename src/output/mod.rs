@@ -99,8 +99,13 @@ impl<'a> Output<'a> {
         self.buffer.clear();
     }
 
-    /// Whether all has been written so far.
     #[inline(always)]
+    pub fn has_failed(&self) -> bool {
+        self.written.is_err()
+    }
+
+    /// Whether all has been written so far.
+    #[inline(never)]
     pub fn check(&self) -> Result {
         match self.written {
             Ok(()) => Ok(()),

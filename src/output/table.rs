@@ -1,6 +1,6 @@
 //! Aligns lines whose cells are separated by tabs, which no escaped name holds.
 
-use crate::text::{Text, parts};
+use crate::text::parts;
 
 /// A longer cell sticks out of its column, so that it does not push every row apart.
 const MAX_COLUMN_WIDTH: usize = 64;
@@ -12,7 +12,7 @@ pub enum Align {
 }
 
 struct Column {
-    heading: &'static str,
+    heading: &'static [u8],
     align: Align,
     /// 0 while every cell has been empty, and then the column is left out.
     width: usize,
@@ -26,9 +26,12 @@ pub struct Table {
 }
 
 impl Table {
+    /// Adds a column for each of the `headings`, which commas separate.
     #[inline(never)]
-    pub fn add(&mut self, heading: &'static str, align: Align) {
-        self.columns.push(Column { heading, align, width: 0 });
+    pub fn add(&mut self, headings: &'static str, align: Align) {
+        for heading in parts(headings.as_bytes(), b',') {
+            self.columns.push(Column { heading, align, width: 0 });
+        }
     }
 
     /// Makes room for `line`, and tells whether that changed a column.
@@ -63,7 +66,7 @@ impl Table {
     pub fn put_header(&self, text: &mut Vec<u8>) {
         let mut line = Vec::new();
         for column in &self.columns {
-            line.put(column.heading);
+            line.extend_from_slice(column.heading);
             line.push(b'\t');
         }
         line.make_ascii_uppercase();

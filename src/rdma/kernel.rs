@@ -113,10 +113,10 @@ impl<'a> Kernel<'a> {
         let mut devices = Vec::<Device>::new();
         let request = Builder::new(command::GET, flag::REQUEST | flag::DUMP);
         let listed = self.exchange(request, &mut |message| {
-            let device = Device::decode(message)?;
             if devices.len() == MAX_DEVICES {
                 return Err(failure!("there are more than {MAX_DEVICES}"));
             }
+            let device = Device::decode(message)?;
             // The indexes ascend, but a dump resumes by position and so may repeat an entry.
             let is_next = devices.last().is_none_or(|last| last.index < device.index);
             if is_next || devices.iter().all(|known| known.index != device.index) {
@@ -175,9 +175,11 @@ impl<'a> Kernel<'a> {
             request.u32(attr::PORT_INDEX, port);
         }
         question.numbers.iter().for_each(|&(kind, number)| request.u32(kind, number));
-        let Err(error) = self.exchange(request, visit) else { return Ok(()) };
+        let Err(mut error) = self.exchange(request, visit) else { return Ok(()) };
         let is_refused = error.cause() == Cause::Refused(Errno::INVAL);
-        let error = if is_refused { failure!("{}", question.refusal) } else { error };
+        if is_refused {
+            error = failure!("{}", question.refusal);
+        }
         Err(match about {
             Some((device, _)) if is_refused && self.is_gone(device) => removed(),
             Some((_, port)) if !error.ends_command() => error.at(&format_args!("port {port}")),
@@ -230,15 +232,17 @@ impl<'a> Kernel<'a> {
     }
 
     pub fn summary(&mut self, device: &Device, details: bool) -> Result<Summary> {
-        let mut summary = None;
+        let (mut summary, mut answered) = (Summary(Vec::new()), false);
         let request = device_request(command::RES_GET, flag::ACK, device.index, details);
         let asked = self.exchange(request, &mut |message| {
-            summary = Some(Summary::decode(message)?);
-            Ok(())
+            answered = true;
+            summary.decode(message)
         });
         match asked {
             Err(error) if error.cause() == Cause::Refused(Errno::INVAL) => Err(removed()),
-            asked => asked.and_then(|()| summary.ok_or_else(malformed)),
+            Err(error) => Err(error),
+            Ok(()) if answered => Ok(summary),
+            Ok(()) => Err(malformed()),
         }
     }
 
@@ -305,7 +309,7 @@ impl<'a> Kernel<'a> {
         }
         room::ensure(self.listed_pools.max(pools.len()), BYTES_FOR_A_POOL)?;
         super::pool::sort(&mut pools);
-        pools.dedup_by_key(|pool| pool.key);
+        pools.dedup_by(|next, kept| next.key == kept.key);
         Ok(pools)
     }
 

@@ -16,23 +16,20 @@ pub struct Count {
 pub struct Summary(pub Vec<Count>);
 
 impl Summary {
-    pub fn decode(message: Attributes) -> Result<Self> {
-        let mut counts = Vec::<Count>::new();
+    /// Adds the counts in `message`.
+    pub fn decode(&mut self, message: Attributes) -> Result {
         each_entry(message, attr::SUMMARY, attr::SUMMARY_ENTRY, &mut |entry| {
             let name = entry.require(attr::SUMMARY_NAME)?.string()?;
-            if entry.find(attr::SUMMARY_ENTRY)?.is_some()
-                || counts.iter().any(|count| count.name == name)
-            {
+            if entry.find(attr::SUMMARY_ENTRY)?.is_some() || self.count(name).is_some() {
                 return Err(malformed());
             }
-            counts.push(Count {
+            self.0.push(Count {
                 current: entry.number(attr::SUMMARY_CURR, 8)?,
                 limit: entry.optional_number(attr::SUMMARY_MAX, 8)?,
                 name: name.to_vec(),
             });
             Ok(())
-        })?;
-        Ok(Self(counts))
+        })
     }
 
     pub fn count(&self, name: &[u8]) -> Option<&Count> {

@@ -21,7 +21,7 @@ pub fn put_text(text: &mut Vec<u8>, status: &Status) {
         }
         text.put(message);
         wrap(text, start);
-        put!(text, "  $ {next}\n");
+        put!(text, "  $ {}\n", next.as_str());
     }
     if status.findings.is_empty() && status.errors.is_empty() {
         text.put("Nothing is wrong.\n");
@@ -105,10 +105,10 @@ pub fn put_json(json: &mut Json, status: &Status) {
     json.array("findings", &mut |json| {
         for Finding { id, device, message, next } in &status.findings {
             json.object("", &mut |json| {
-                json.display("id", id);
+                json.string("id", Some(id.as_bytes()));
                 json.string("ifname", device.map(|device| &device.name[..]));
-                json.display("message", message);
-                json.display("next", next);
+                json.string("message", Some(message.as_bytes()));
+                json.string("next", Some(next.as_bytes()));
             });
         }
     });

@@ -8,7 +8,6 @@ use crate::listing::machine::EVENT;
 use crate::listing::printer::{Printer, Style, Syntax};
 use crate::listing::row::{Cell, Row};
 use crate::rdma::Kernel;
-use crate::rdma::device::Device;
 use crate::text::Text;
 
 pub static VERB: Verb = Verb {
@@ -43,7 +42,7 @@ fn monitor(context: &mut Context, options: &Options) -> Result {
             let row = Row::of_reply(&EVENT, event)?;
             events += 1;
             match printer.is_json() {
-                true => printer.row(&mut context.output, &Device::default(), &row),
+                true => printer.plain_row(&mut context.output.buffer, &row),
                 false => put_event(&mut context.output.buffer, &row, &filter),
             }
             Ok(())

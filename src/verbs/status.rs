@@ -23,15 +23,13 @@ pub static VERB: Verb = Verb {
 };
 
 fn status(context: &mut Context, selector: &Selector, options: &Options) -> Result {
-    let chosen;
+    let mut chosen = Vec::new();
     let mut status = Status::default();
     match context.devices_for(selector) {
         Ok(all) => {
-            chosen = if all.is_empty() && selector.is_all() {
-                Vec::new()
-            } else {
-                context.select(selector, &all)?
-            };
+            if !all.is_empty() || !selector.is_all() {
+                chosen = context.select(selector, &all)?;
+            }
             status.examine(&mut context.kernel, context.facts, &all, &chosen);
         }
         Err(error) if error.cause() == Cause::Unsupported => status.note_no_core(error),

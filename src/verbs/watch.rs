@@ -28,7 +28,6 @@ struct Look {
     sights: Vec<Sight>,
 }
 
-#[derive(Default)]
 struct Sight {
     /// Cleared once the next look has found the device again.
     is_watched: bool,
@@ -38,6 +37,11 @@ struct Sight {
 }
 
 impl Sight {
+    #[inline(never)]
+    fn new() -> Self {
+        Self { is_watched: false, pools: Vec::new(), owners: Vec::new(), ports: Vec::new() }
+    }
+
     #[inline(never)]
     fn amounts_of(&self, owner: &Owner) -> Option<&Amounts> {
         Some(&self.owners.get(owner::position(&self.owners, owner)?)?.amounts)
@@ -139,7 +143,7 @@ impl Tick<'_> {
         let mut now = Look { devices, sights: Vec::new() };
         let meant = self.listing.device.positions(&now.devices);
         for (position, device) in now.devices.iter().enumerate() {
-            let (mut new, mut unseen) = (Sight::default(), Sight::default());
+            let (mut new, mut unseen) = (Sight::new(), Sight::new());
             // The index outlasts a change of name.
             let mut known = before.devices.iter().zip(&mut before.sights);
             let known = known.find(|(old, sight)| sight.is_watched && old.index == device.index);
@@ -312,12 +316,16 @@ impl Tick<'_> {
             if let (&Cell::Number(new), &Cell::Number(old), false) = (cell, old_cell, self.is_first)
                 && new != old
             {
-                let (sign, change) = (if new < old { "-" } else { "" }, new.abs_diff(old));
-                if self.printer.is_json() {
-                    put!(text, ",\"{}_change\":{sign}{change}", field.name());
+                let (plus, end) = if self.printer.is_json() {
+                    put!(text, ",\"{}_change\":", field.name());
+                    ("", "")
                 } else {
-                    put!(text, "({}{change}) ", if new < old { sign } else { "+" });
-                }
+                    text.push(b'(');
+                    ("+", ") ")
+                };
+                text.put(if new < old { "-" } else { plus });
+                text.put_decimal(new.abs_diff(old));
+                text.put(end);
             }
         }
         text.push(if self.printer.is_json() { b'}' } else { b'\n' });

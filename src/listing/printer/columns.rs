@@ -35,8 +35,7 @@ impl Columns {
         }
         if object.fields.is_empty() {
             table.add("type", Align::Left);
-            table.add("count", Align::Right);
-            table.add("limit", Align::Right);
+            table.add("count,limit", Align::Right);
         }
         table.add("driver", Align::Left);
         self.held.reserve(1024);

@@ -177,7 +177,7 @@ impl<'a> Printer<'a> {
 
     /// With no head, one separator is left over: the first in JSON, and the last in text.
     #[inline(never)]
-    fn plain_row(&mut self, text: &mut Vec<u8>, row: &Row) {
+    pub fn plain_row(&mut self, text: &mut Vec<u8>, row: &Row) {
         self.begin_row(text);
         self.rows += 1;
         let start = text.len();
