@@ -87,6 +87,7 @@ impl Filter {
     }
 
     /// Tells of each word that no value of its field has.
+    #[inline(never)]
     pub fn warn(&self, say: &mut dyn FnMut(&dyn Display)) {
         for Condition { field, accepted, .. } in &self.0 {
             let Accepted::Words(words) = accepted else { continue };

@@ -52,6 +52,7 @@ impl<'a> Lister<'a> {
     }
 
     /// `port` is that of [`Source::Ports`].
+    #[inline(never)]
     pub fn list(
         &mut self,
         kernel: &mut Kernel,

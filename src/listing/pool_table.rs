@@ -34,6 +34,7 @@ impl PoolTable {
         put!(&mut self.lines, "{device}: {usage}\n");
     }
 
+    #[inline(never)]
     pub fn add_pool(&mut self, pool: &Pool) {
         let mut line = Vec::new();
         put!(&mut line, "{}\t{}\t", pool.key, pool.key.blocks);

@@ -35,6 +35,7 @@ const METRICS: [(&str, Source); 10] = [
 ];
 
 /// All the series of a metric must stand together, so each goes over every device.
+#[inline(never)]
 pub fn put_metrics(text: &mut Vec<u8>, surveys: &[Survey]) {
     let mut scratch = Vec::new();
     for &(described, ref source) in &METRICS {

@@ -75,6 +75,7 @@ pub fn run<'a>(examiner: &mut Examiner<'_, '_, 'a>, all: &[Device], surveys: &[S
     on_each(examiner, pools);
 }
 
+#[inline(never)]
 fn missing_devices(examiner: &mut Examiner, all: &[Device]) {
     let (facts, is_exclusive) = (examiner.facts, examiner.kernel.is_exclusive());
     // A function with its driver may be the second of a bond, or be in another namespace.
@@ -185,6 +186,7 @@ fn error_counters(examiner: &mut Examiner, Survey { device, ports, .. }: &Survey
 }
 
 /// Adds the settings of the file, if there is one, and of the kernel's parameters.
+#[inline(never)]
 fn read_settings(examiner: &mut Examiner, all: &[Device], settings: &mut Settings) -> Result {
     let (path, mut text) = (DEFAULT_FILE.as_bytes(), Vec::new());
     for number in 0.. {
@@ -211,6 +213,7 @@ fn read_settings(examiner: &mut Examiner, all: &[Device], settings: &mut Setting
     settings.check_devices(path, all)
 }
 
+#[inline(never)]
 fn pins(examiner: &mut Examiner, survey: &Survey, settings: &Settings, binding: &Binding) {
     let Survey { device, pools, .. } = survey;
     let targets = binding.iter().find(|(bound, _)| bound.index == device.index);

@@ -20,6 +20,7 @@ fn put_process(text: &mut Vec<u8>, facts: &dyn Facts, pid: u64) {
     put!(text, "{} (pid {pid})", Inert(name.as_deref().unwrap_or(b"a process")));
 }
 
+#[inline(never)]
 pub fn locked_memory(examiner: &mut Examiner) {
     let Some(pinners) = examiner.facts.look_up(Fact::Pinners) else {
         return examiner.miss("locked memory (no /proc)");

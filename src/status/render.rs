@@ -56,6 +56,7 @@ fn state(port: &Port) -> &'static [u8] {
     Names::PortState.name(port.state.into())
 }
 
+#[inline(never)]
 fn put_survey(text: &mut Vec<u8>, survey: &Survey) {
     let Survey { device, ports, usage, .. } = survey;
     let start = text.len();

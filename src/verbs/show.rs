@@ -122,6 +122,7 @@ fn explain_silence(context: &mut Context, listing: &Listing, devices: &[Device],
     }
 }
 
+#[inline(never)]
 fn pool_table(
     context: &mut Context,
     listing: &Listing,

@@ -331,6 +331,7 @@ impl Tick<'_> {
         text.push(if self.printer.is_json() { b'}' } else { b'\n' });
     }
 
+    #[inline(never)]
     fn finish(&self, text: &mut Vec<u8>, news: &News, total: Option<u64>) {
         if !self.printer.is_json() {
             text.extend_from_slice(&news.events);

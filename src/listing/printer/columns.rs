@@ -23,6 +23,7 @@ pub(super) struct Columns {
 }
 
 impl Columns {
+    #[inline(never)]
     pub(super) fn set_up(&mut self, object: &Object, style: Style) {
         let table = &mut self.table;
         table.add(if object.on_port() { "link" } else { "dev" }, Align::Left);

@@ -175,6 +175,7 @@ impl<'a> Printer<'a> {
         }
     }
 
+    /// A row of [`Layout::Plain`] that is not in a table.
     /// With no head, one separator is left over: the first in JSON, and the last in text.
     #[inline(never)]
     pub fn plain_row(&mut self, text: &mut Vec<u8>, row: &Row) {
