@@ -129,6 +129,8 @@ test_every_field_in_the_help_keeps_and_drops_a_row() {
         frmr -dd -o show $object >all
         for field in $(frmr help $object | sed -n 's/^  \([^ ]*\) .*/\1/p'); do
             value=$(first_value "$field")
+            # No row prints its process, so that comes from the thread.
+            [ "$field" != process ] || value=$(sed -n 's/^Tgid:\t//p' "/proc/$(first_value pid)/status")
             [ -n "$value" ] || { unseen="$unseen $object.$field" && continue; }
             succeeds frmr -dd -o show $object "$field" "$value"
             holds [ -s "$OUT" ]
