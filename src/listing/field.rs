@@ -142,6 +142,20 @@ pub enum Kind {
     List(List),
 }
 
+impl Kind {
+    /// The size of its attribute if that is one number, and otherwise 0.
+    #[inline(never)]
+    pub fn size(self) -> u8 {
+        match self {
+            Self::Decimal(size) | Self::Hex(size) => size,
+            Self::Named(Names::PortSpace) => 4,
+            Self::Named(_) | Self::Switch => 1,
+            Self::Guid | Self::List(List::Capabilities(_)) => 8,
+            _ => 0,
+        }
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum List {
     /// The name of each bit that is set.
@@ -191,10 +205,6 @@ pub enum Names {
 }
 
 impl Names {
-    pub fn size(self) -> u8 {
-        if self == Self::PortSpace { 4 } else { 1 }
-    }
-
     pub fn name(self, value: u64) -> &'static [u8] {
         let from_zero = match (self, value) {
             (Self::QpType, crate::rdma::uapi::QP_TYPE_DRIVER) => return b"DRIVER",

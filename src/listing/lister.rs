@@ -9,7 +9,7 @@ use super::list::each_item;
 use super::objects::{OWNED, PROCESS};
 use super::owner::{Tally, ThreadCache};
 use super::printer::{Printer, Style};
-use super::row::{Cell, Decoder, Row};
+use super::row::{Cell, Decoder, Row, counter_mode};
 use crate::error::{Cause, Result};
 use crate::host::{Fact, Facts};
 use crate::netlink::Attributes;
@@ -24,6 +24,7 @@ const MAX_PORTS: usize = 1024;
 pub struct Lister<'a> {
     listing: &'a Listing,
     object: &'static Object,
+    decoder: &'a Decoder,
     style: Style,
     pub printer: Printer<'a>,
     facts: &'a dyn Facts,
@@ -35,13 +36,15 @@ pub struct Lister<'a> {
 impl<'a> Lister<'a> {
     pub fn new(
         listing: &'a Listing,
-        object: &'static Object,
+        decoder: &'a Decoder,
         style: Style,
         facts: &'a dyn Facts,
     ) -> Self {
+        let object = decoder.object;
         Self {
             listing,
             object,
+            decoder,
             style,
             printer: Printer::new(style, object, &listing.filter),
             facts,
@@ -80,18 +83,21 @@ impl<'a> Lister<'a> {
     }
 
     fn print_reply(&mut self, output: &mut Output, device: &Device, reply: Attributes) -> Result {
-        let mut row = Row::of_reply(self.object, reply)?;
-        // A port that has no such counters gets no row.
-        let mut is_listed = true;
-        if let Some((
-            Field { kind: Kind::List(list @ (List::Enabled | List::Supported)), .. },
-            cell,
-        )) = row.fields().next()
-        {
-            is_listed = false;
-            each_item(*list, cell, &mut |_, _| is_listed = true);
-        }
-        if is_listed { self.print(output, device, &mut row) } else { Ok(()) }
+        self.decoder.decode(reply, &mut |row| {
+            let (mut is_listed, [cell, ..]) = (true, &mut row.cells);
+            match self.object.fields {
+                [Field { kind: Kind::CounterMode, .. }] => {
+                    *cell = Cell::Number(counter_mode(reply)?)
+                }
+                // A port that has no such counters gets no row.
+                [Field { kind: Kind::List(list @ (List::Enabled | List::Supported)), .. }] => {
+                    is_listed = false;
+                    each_item(*list, cell, &mut |_, _| is_listed = true);
+                }
+                _ => {}
+            }
+            if is_listed { self.print(output, device, row) } else { Ok(()) }
+        })
     }
 
     fn list_entries(
@@ -103,8 +109,7 @@ impl<'a> Lister<'a> {
     ) -> Result {
         let details = self.style.driver_details();
         let query = Query { raw: self.style.raw, ..Query::new(table, device, details) };
-        let decoder = &Decoder::new(self.object, query.raw);
-        if self.list_by_id(kernel, output, device, query, decoder)? {
+        if self.list_by_id(kernel, output, device, query)? {
             return Ok(());
         }
 
@@ -116,7 +121,7 @@ impl<'a> Lister<'a> {
             let is_first = ports.is_empty();
             let mut later = Held::default();
             let visit = &mut |entry: Attributes| {
-                decoder.decode(entry, &mut |row| {
+                self.decoder.decode(entry, &mut |row| {
                     if row.port == port || query.raw {
                         return self.print(output, device, row);
                     }
@@ -152,7 +157,6 @@ impl<'a> Lister<'a> {
         output: &mut Output,
         device: &Device,
         query: Query,
-        decoder: &Decoder,
     ) -> Result<bool> {
         let Some(id) = self.listing.filter.single_id(self.object) else {
             return Ok(false);
@@ -170,7 +174,7 @@ impl<'a> Lister<'a> {
         let mut ask = |by_id: bool, is_listed: &mut bool| {
             let visit = &mut |entry: Attributes| {
                 *is_listed = true;
-                decoder.decode(entry, &mut |row| {
+                self.decoder.decode(entry, &mut |row| {
                     if by_id || row.port == port { self.print(output, device, row) } else { Ok(()) }
                 })
             };

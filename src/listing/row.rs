@@ -60,49 +60,42 @@ impl<'a> Row<'a> {
     #[inline(never)]
     pub fn of_numbers(object: &'static Object, numbers: &[u64]) -> Self {
         let mut row = Self::empty(object);
-        for (cell, &number) in row.cells.iter_mut().zip(numbers) {
-            *cell = Cell::Number(number);
-        }
+        row.set_numbers(numbers);
         row
     }
 
-    pub fn of_pool(Pool { key, queue, in_use, max_in_use, pinned }: &Pool) -> Self {
-        let mut row = Self::of_numbers(
-            &POOLS,
-            &[
-                0,
-                key.ats.into(),
-                key.access_flags.into(),
-                key.vendor_key,
-                key.blocks,
-                key.kernel_vendor_key,
-                (*queue).into(),
-                *in_use,
-                *max_in_use,
-                (*pinned).into(),
-            ],
-        );
-        let [whole_key, _, _, _, _, kernel_vendor_key, ..] = &mut row.cells;
+    #[inline(never)]
+    fn set_numbers(&mut self, numbers: &[u64]) {
+        for (cell, &number) in self.cells.iter_mut().zip(numbers) {
+            *cell = Cell::Number(number);
+        }
+    }
+
+    pub fn of_pool(pool: &Pool) -> Self {
+        let mut row = Self::of_numbers(&POOLS, &[]);
+        row.set_pool(pool);
+        row
+    }
+
+    #[inline(never)]
+    fn set_pool(&mut self, Pool { key, queue, in_use, max_in_use, pinned }: &Pool) {
+        self.set_numbers(&[
+            0,
+            key.ats.into(),
+            key.access_flags.into(),
+            key.vendor_key,
+            key.blocks,
+            key.kernel_vendor_key,
+            (*queue).into(),
+            *in_use,
+            *max_in_use,
+            (*pinned).into(),
+        ]);
+        let [whole_key, _, _, _, _, kernel_vendor_key, ..] = &mut self.cells;
         *whole_key = Cell::Key(*key);
         if !key.has_kernel_key() {
             *kernel_vendor_key = Cell::Absent;
         }
-        row
-    }
-
-    /// From a whole message, and not from an entry of a table.
-    pub fn of_reply(object: &'static Object, reply: Attributes<'a>) -> Result<Self> {
-        let mut row = Self::of_numbers(object, &[]);
-        decode_rest(&mut row, reply)?;
-        if let ([Field { kind: Kind::CounterMode, .. }], [cell, ..]) =
-            (object.fields, &mut row.cells)
-        {
-            let is_auto = reply.number(attr::STAT_MODE, 4)? == u64::from(COUNTER_MODE_AUTO);
-            let criteria = reply.optional_number(attr::STAT_AUTO_MODE_MASK, 4)?.filter(|_| is_auto);
-            let optional = reply.optional_number(attr::OPCOUNTER_ENABLED, 1)?.unwrap_or(0);
-            *cell = Cell::Number(criteria.unwrap_or(0) & 3 | optional << 2);
-        }
-        Ok(row)
     }
 
     pub fn fields(&self) -> impl Iterator<Item = (&'static Field, &Cell<'a>)> {
@@ -116,29 +109,26 @@ impl<'a> Row<'a> {
     }
 }
 
-/// Turns entries into rows of one object.
+/// Turns the entries of a table, or whole replies, into rows of one object.
 pub struct Decoder {
-    object: &'static Object,
+    pub object: &'static Object,
     raw: bool,
-    /// For each attribute that is a plain number: the position of its field, and its size.
-    numbers: [(u8, u8); attr::FIRST_UNKNOWN as usize],
-    id_column: usize,
+    /// For each attribute: the position of its first field, and its size if it is a number.
+    columns: [(u8, u8); attr::FIRST_UNKNOWN as usize],
+    id_column: Option<usize>,
     pid_column: usize,
 }
 
 impl Decoder {
     pub fn new(object: &'static Object, raw: bool) -> Self {
-        let mut numbers = [(u8::MAX, 0); _];
-        for (column, field) in object.fields.iter().enumerate() {
-            if let (Kind::Decimal(size) | Kind::Hex(size), Some(place)) =
-                (field.kind, numbers.get_mut(usize::from(field.attribute)))
-            {
-                *place = (column as u8, size);
+        let mut columns = [(u8::MAX, 0); _];
+        for (column, field) in object.fields.iter().enumerate().rev() {
+            if let Some(place) = columns.get_mut(usize::from(field.attribute)) {
+                *place = (column as u8, field.kind.size());
             }
         }
-        let [id_column, pid_column] =
-            [object.id_column(), object.column(attr::PID)].map(|it| it.unwrap_or(usize::MAX));
-        Self { object, raw, numbers, id_column, pid_column }
+        let pid_column = object.column(attr::PID).unwrap_or(usize::MAX);
+        Self { object, raw, columns, id_column: object.id_column(), pid_column }
     }
 
     /// Checks the whole entry, so that printing the row cannot fail half-way.
@@ -150,72 +140,85 @@ impl Decoder {
         entry: Attributes<'a>,
         visit: &mut dyn FnMut(&mut Row<'a>) -> Result,
     ) -> Result {
-        if let Source::Pools = self.object.source {
-            return visit(&mut Row::of_pool(&Pool::decode(entry)?));
-        }
         let mut row = Row::empty(self.object);
-        let mut entry = entry;
+        if let Source::Pools = self.object.source {
+            row.set_pool(&Pool::decode(entry)?);
+            return visit(&mut row);
+        }
+        let mut rest = entry;
         // Nearly every attribute is a plain number in this host's byte order.
-        while let Some(attribute) = entry.next_native() {
-            if let Some(&(column, size)) = self.numbers.get(usize::from(attribute.kind))
+        while let Some(attribute) = rest.next_native() {
+            if let Some(&(column, size @ 1..)) = self.columns.get(usize::from(attribute.kind))
                 && let Some(cell) = row.cells.get_mut(usize::from(column))
             {
                 *cell = Cell::Number(attribute.number(size)?);
             } else {
-                decode_any(&mut row, attribute)?;
+                self.decode_any(&mut row, attribute)?;
             }
         }
-        if !entry.is_empty() {
-            decode_rest(&mut row, entry)?;
+        if !rest.is_empty() {
+            self.decode_rest(&mut row, rest)?;
         }
         if let Some(&Cell::Number(pid)) = row.cells.get(self.pid_column) {
             row.pid = Some(pid as u32);
         }
-        let is_whole = if self.raw {
-            row.raw.is_some()
-        } else {
-            matches!(row.cells.get(self.id_column), Some(Cell::Number(_)))
+        let is_whole = match self.id_column {
+            _ if self.raw => row.raw.is_some(),
+            Some(id) => matches!(row.cells.get(id), Some(Cell::Number(_))),
+            None => true,
         };
         if is_whole { visit(&mut row) } else { Err(malformed()) }
     }
+
+    #[inline(never)]
+    fn decode_rest<'a>(&self, row: &mut Row<'a>, mut rest: Attributes<'a>) -> Result {
+        while let Some(attribute) = rest.next()? {
+            self.decode_any(row, attribute)?;
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn decode_any<'a>(&self, row: &mut Row<'a>, attribute: Attribute<'a>) -> Result {
+        match attribute.kind {
+            attr::PORT_INDEX => row.port = attribute.u32()?,
+            attr::RAW => row.raw = Some(attribute.payload),
+            attr::DRIVER => {
+                driver::each_pair(attribute.nested(), &mut |_, _| {})?;
+                row.driver = Some(attribute.nested());
+            }
+            // A wrong length has spilt a nest's members, or swallowed the next entry.
+            attr::DRIVER_STRING..=attr::DRIVER_U64
+            | attr::HWCOUNTER_ENTRY..=attr::HWCOUNTER_VALUE
+            | attr::QP_ENTRY => return Err(malformed()),
+            // A wrong length in one of these would hide the field after it.
+            attr::STAT_MODE | attr::DEV_INDEX => drop(attribute.u32()?),
+            attr::NAME_ASSIGN_TYPE => drop(attribute.u8()?),
+            attr::DEV_NAME => drop(attribute.string()?),
+            kind if self.object.table().is_some_and(|table| table.entry == kind) => {
+                return Err(malformed());
+            }
+            _ => {}
+        }
+        let mut column = self.columns.get(usize::from(attribute.kind)).map_or(u8::MAX, |it| it.0);
+        while let Some(field) = self.object.fields.get(usize::from(column))
+            && let Some(cell) = row.cells.get_mut(usize::from(column))
+        {
+            if field.attribute == attribute.kind {
+                decode_cell(cell, field, attribute)?;
+            }
+            column += 1;
+        }
+        Ok(())
+    }
 }
 
-#[inline(never)]
-fn decode_rest<'a>(row: &mut Row<'a>, mut rest: Attributes<'a>) -> Result {
-    while let Some(attribute) = rest.next()? {
-        decode_any(row, attribute)?;
-    }
-    Ok(())
-}
-
-#[inline(never)]
-fn decode_any<'a>(row: &mut Row<'a>, attribute: Attribute<'a>) -> Result {
-    match attribute.kind {
-        attr::PORT_INDEX => row.port = attribute.u32()?,
-        attr::RAW => row.raw = Some(attribute.payload),
-        attr::DRIVER => {
-            driver::each_pair(attribute.nested(), &mut |_, _| {})?;
-            row.driver = Some(attribute.nested());
-        }
-        // A wrong length has spilt a nest's members, or swallowed the next entry.
-        attr::DRIVER_STRING..=attr::DRIVER_U64
-        | attr::HWCOUNTER_ENTRY..=attr::HWCOUNTER_VALUE
-        | attr::QP_ENTRY => return Err(malformed()),
-        // A wrong length in one of these would hide the field after it.
-        attr::STAT_MODE | attr::DEV_INDEX => drop(attribute.u32()?),
-        attr::NAME_ASSIGN_TYPE => drop(attribute.u8()?),
-        attr::DEV_NAME => drop(attribute.string()?),
-        kind if row.object.table().is_some_and(|table| table.entry == kind) => {
-            return Err(malformed());
-        }
-        _ => {}
-    }
-    for (field, cell) in row.object.fields.iter().zip(&mut row.cells) {
-        if field.attribute == attribute.kind {
-            decode_cell(cell, field, attribute)?;
-        }
-    }
-    Ok(())
+/// The one number of [`Kind::CounterMode`], out of a reply's three attributes.
+pub fn counter_mode(reply: Attributes) -> Result<u64> {
+    let is_auto = reply.number(attr::STAT_MODE, 4)? == u64::from(COUNTER_MODE_AUTO);
+    let criteria = reply.optional_number(attr::STAT_AUTO_MODE_MASK, 4)?.filter(|_| is_auto);
+    let optional = reply.optional_number(attr::OPCOUNTER_ENABLED, 1)?.unwrap_or(0);
+    Ok(criteria.unwrap_or(0) & 3 | optional << 2)
 }
 
 fn decode_cell<'a>(cell: &mut Cell<'a>, field: &Field, attribute: Attribute<'a>) -> Result {
@@ -245,15 +248,7 @@ fn decode_cell<'a>(cell: &mut Cell<'a>, field: &Field, attribute: Attribute<'a>)
                 *cell = Cell::Text(text);
             }
         })?,
-        kind => {
-            let size = match kind {
-                Kind::Decimal(size) | Kind::Hex(size) => size,
-                Kind::Named(names) => names.size(),
-                Kind::Switch => 1,
-                _ => 8,
-            };
-            *cell = Cell::Number(attribute.number(size)?);
-        }
+        kind => *cell = Cell::Number(attribute.number(kind.size())?),
     }
     Ok(())
 }

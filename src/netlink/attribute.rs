@@ -133,6 +133,12 @@ impl<'a> Attributes<'a> {
     #[cfg_attr(for_size, optimize(speed))]
     #[inline(never)]
     pub fn next(&mut self) -> Result<Option<Attribute<'a>>> {
+        self.next_inline()
+    }
+
+    /// The same without a call, for a loop that is in a hurry.
+    #[inline(always)]
+    pub fn next_inline(&mut self) -> Result<Option<Attribute<'a>>> {
         while let Some((attribute, rest)) = split(self.rest, self.order) {
             self.rest = rest;
             if attribute.kind != PADDING {
@@ -178,20 +184,6 @@ impl<'a> Attributes<'a> {
     #[inline(never)]
     pub fn number(self, kind: u16, size: u8) -> Result<u64> {
         self.require(kind)?.sized(size)
-    }
-
-    /// The same for four attributes, each given by its kind and size.
-    #[inline(never)]
-    pub fn numbers(mut self, wanted: &[(u16, u8); 4]) -> Result<[u64; 4]> {
-        let (mut numbers, mut found) = ([0; 4], 0u8);
-        while let Some(attribute) = self.next()? {
-            for (position, (&(kind, size), number)) in wanted.iter().zip(&mut numbers).enumerate() {
-                if attribute.kind == kind {
-                    (*number, found) = (attribute.number(size)?, found | 1 << position);
-                }
-            }
-        }
-        if found == 0b1111 { Ok(numbers) } else { Err(malformed()) }
     }
 
     /// The string in the attribute of this kind, or nothing if it is left out.

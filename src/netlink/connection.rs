@@ -57,6 +57,7 @@ pub struct Arrival {
 pub struct Connection<'a> {
     transport: &'a mut dyn Transport,
     buffer: Vec<u8>,
+    last_request: Vec<u8>,
     sequence: u32,
     /// False while a reply is unread: a dump left so would block the next one.
     ready: bool,
@@ -64,11 +65,16 @@ pub struct Connection<'a> {
 
 impl<'a> Connection<'a> {
     pub fn new(transport: &'a mut dyn Transport) -> Self {
-        Self { transport, buffer: Vec::new(), sequence: 0, ready: false }
+        Self { transport, buffer: Vec::new(), last_request: Vec::new(), sequence: 0, ready: false }
     }
 
     pub fn is_root(&self) -> bool {
         self.transport.is_root()
+    }
+
+    /// Starts a request in the memory of the last one, for when there are many.
+    pub fn request(&mut self, kind: u16, flags: u16) -> Builder {
+        Builder::within(std::mem::take(&mut self.last_request), kind, flags)
     }
 
     /// Lends the transport out. It is opened again for the next request.
@@ -115,6 +121,7 @@ impl<'a> Connection<'a> {
         }
         self.sequence = self.sequence.wrapping_add(1);
         self.transport.send(request.finish(self.sequence))?;
+        std::mem::swap(&mut self.last_request, &mut request.bytes);
         let sequence = self.transport.reply_sequence(self.sequence);
         let order = self.transport.byte_order();
 

@@ -45,7 +45,7 @@ impl<'a> Message<'a> {
 
 /// A message in the making, in this host's byte order.
 pub struct Builder {
-    bytes: Vec<u8>,
+    pub(super) bytes: Vec<u8>,
     /// The type of its replies, which is mostly its own.
     pub reply_kind: u16,
     /// Whether an ack or the end of a dump follows its replies.
@@ -54,13 +54,17 @@ pub struct Builder {
 
 impl Builder {
     pub fn new(kind: u16, flags: u16) -> Self {
-        let mut bytes = Vec::with_capacity(128);
-        bytes.resize(HEADER_SIZE, 0);
-        let mut builder =
-            Self { bytes, reply_kind: kind, is_concluded: flags & !flag::REQUEST != 0 };
-        builder.overwrite(4, &kind.to_ne_bytes());
-        builder.overwrite(6, &flags.to_ne_bytes());
-        builder
+        Self::within(Vec::new(), kind, flags)
+    }
+
+    /// Uses the memory of `bytes` again.
+    #[inline(never)]
+    pub(super) fn within(mut bytes: Vec<u8>, kind: u16, flags: u16) -> Self {
+        let header: [u16; HEADER_SIZE / 2] = [0, 0, kind, flags, 0, 0, 0, 0];
+        bytes.clear();
+        bytes.reserve(128);
+        bytes.extend_from_slice(header.map(u16::to_ne_bytes).as_flattened());
+        Self { bytes, reply_kind: kind, is_concluded: flags & !flag::REQUEST != 0 }
     }
 
     #[inline(never)]
@@ -68,7 +72,9 @@ impl Builder {
         let length = (attribute::HEADER_SIZE + payload.len()) as u16;
         self.bytes.extend_from_slice([length.to_ne_bytes(), kind.to_ne_bytes()].as_flattened());
         self.bytes.extend_from_slice(payload);
-        self.bytes.resize(self.bytes.len().next_multiple_of(4), 0);
+        while !self.bytes.len().is_multiple_of(4) {
+            self.bytes.push(0);
+        }
     }
 
     pub fn u32(&mut self, kind: u16, number: u32) {
@@ -100,8 +106,8 @@ impl Builder {
 
     #[inline(never)]
     fn overwrite(&mut self, offset: usize, bytes: &[u8]) {
-        for (old, new) in self.bytes.iter_mut().skip(offset).zip(bytes) {
-            *old = *new;
+        if let Some(place) = self.bytes.get_mut(offset..offset + bytes.len()) {
+            place.copy_from_slice(bytes);
         }
     }
 }

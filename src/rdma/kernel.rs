@@ -168,7 +168,7 @@ impl<'a> Kernel<'a> {
         about: Option<(u32, u32)>,
         visit: Visitor,
     ) -> Result {
-        let mut request = Builder::new(question.command, flag::REQUEST);
+        let mut request = self.connection.request(question.command, flag::REQUEST);
         request.reply_kind = question.reply;
         if let Some((device, port)) = about {
             request.u32(attr::DEV_INDEX, device);

@@ -6,7 +6,7 @@ use std::fmt;
 use super::access;
 use super::uapi::attr;
 use crate::error::Result;
-use crate::netlink::{Attributes, Builder};
+use crate::netlink::{Attributes, Builder, malformed};
 use crate::text::{BadNumber, Inert, Text, parse_number, parts};
 
 #[derive(Clone, Copy, Debug, Default, Eq)]
@@ -71,21 +71,21 @@ impl PoolKey {
         Ok(key)
     }
 
-    pub fn decode(nest: Attributes) -> Result<Self> {
-        let [ats, flags, vendor_key, blocks] = nest.numbers(&[
-            (attr::KEY_ATS, 1),
-            (attr::KEY_ACCESS_FLAGS, 4),
-            (attr::KEY_VENDOR_KEY, 8),
-            (attr::KEY_NUM_DMA_BLOCKS, 8),
-        ])?;
-        let kernel_vendor_key = nest.optional_number(attr::KEY_KERNEL_VENDOR_KEY, 8)?.unwrap_or(0);
-        Ok(Self {
-            vendor_key,
-            blocks,
-            access_flags: flags as u32,
-            ats: ats as u8,
-            kernel_vendor_key,
-        })
+    pub fn decode(mut nest: Attributes) -> Result<Self> {
+        let (mut key, mut found) = (Self::default(), 0);
+        while let Some(attribute) = nest.next()? {
+            let bit;
+            match attribute.kind {
+                attr::KEY_ATS => (key.ats, bit) = (attribute.u8()?, 1),
+                attr::KEY_ACCESS_FLAGS => (key.access_flags, bit) = (attribute.u32()?, 2),
+                attr::KEY_VENDOR_KEY => (key.vendor_key, bit) = (attribute.u64()?, 4),
+                attr::KEY_NUM_DMA_BLOCKS => (key.blocks, bit) = (attribute.u64()?, 8),
+                attr::KEY_KERNEL_VENDOR_KEY => (key.kernel_vendor_key, bit) = (attribute.u64()?, 0),
+                _ => continue,
+            }
+            found |= bit;
+        }
+        if found == 0b1111 { Ok(key) } else { Err(malformed()) }
     }
 
     pub fn encode(&self, request: &mut Builder) {

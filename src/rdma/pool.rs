@@ -23,19 +23,23 @@ impl Pool {
         Self { key, ..Self::default() }
     }
 
-    pub fn decode(entry: Attributes) -> Result<Self> {
-        // A wrong length has swallowed the next entry.
-        if entry.find(attr::POOL_ENTRY)?.is_some() {
-            return Err(malformed());
+    pub fn decode(mut entry: Attributes) -> Result<Self> {
+        let (mut pool, mut found) = (Self::default(), 0);
+        while let Some(attribute) = entry.next()? {
+            let bit;
+            match attribute.kind {
+                attr::POOL_KEY => (pool.key, bit) = (PoolKey::decode(attribute.nested())?, 1),
+                attr::QUEUE_HANDLES => (pool.queue, bit) = (attribute.u32()?, 2),
+                attr::IN_USE => (pool.in_use, bit) = (attribute.u64()?, 4),
+                attr::MAX_IN_USE => (pool.max_in_use, bit) = (attribute.u64()?, 8),
+                attr::PINNED_HANDLES => (pool.pinned, bit) = (attribute.u32()?, 16),
+                // A wrong length has swallowed the next entry.
+                attr::POOL_ENTRY => return Err(malformed()),
+                _ => continue,
+            }
+            found |= bit;
         }
-        let [queue, in_use, max_in_use, pinned] = entry.numbers(&[
-            (attr::QUEUE_HANDLES, 4),
-            (attr::IN_USE, 8),
-            (attr::MAX_IN_USE, 8),
-            (attr::PINNED_HANDLES, 4),
-        ])?;
-        let key = PoolKey::decode(entry.require(attr::POOL_KEY)?.nested())?;
-        Ok(Self { key, queue: queue as u32, in_use, max_in_use, pinned: pinned as u32 })
+        if found == 0b11111 { Ok(pool) } else { Err(malformed()) }
     }
 
     /// The handles that exist.

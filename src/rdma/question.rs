@@ -1,6 +1,5 @@
 //! The requests that have one reply: about a port, or about the machine.
 
-use super::table::each_item;
 use super::uapi::{COUNTER_MODE_MANUAL, attr, command};
 use crate::error::Result;
 use crate::netlink::{Attributes, malformed};
@@ -70,22 +69,40 @@ pub struct Counter<'a> {
     pub is_on: Option<bool>,
 }
 
-/// Visits the entries of a list of counters.
-pub fn each_counter(list: Attributes, visit: &mut dyn FnMut(Counter)) -> Result {
-    each_item(list, attr::HWCOUNTER_ENTRY, &mut |mut entry| {
+impl<'a> Counter<'a> {
+    #[inline(always)]
+    fn decode(mut entry: Attributes<'a>) -> Result<Self> {
         let (mut name, mut value, mut is_on) = (None, None, None);
-        while let Some(attribute) = entry.next()? {
-            match attribute.kind {
-                attr::HWCOUNTER_NAME => name = Some(attribute.string()?),
-                attr::HWCOUNTER_VALUE => value = Some(attribute.u64()?),
-                attr::HWCOUNTER_INDEX => value = Some(attribute.u32()?.into()),
-                attr::HWCOUNTER_DYNAMIC => is_on = Some(attribute.u8()? != 0),
-                attr::FIRST_UNKNOWN.. => {}
+        while let Some(attribute) = entry.next_inline()? {
+            match (attribute.kind, attribute.payload) {
+                // Too long a name takes in its padding or its value, so only its end is checked.
+                (attr::HWCOUNTER_NAME, [text @ .., 0]) if text.last() != Some(&0) => {
+                    name = Some(text)
+                }
+                (attr::HWCOUNTER_VALUE, _) => value = Some(attribute.number(8)?),
+                (attr::HWCOUNTER_INDEX, _) => value = Some(attribute.number(4)?),
+                (attr::HWCOUNTER_DYNAMIC, _) => is_on = Some(attribute.number(1)? != 0),
+                (attr::FIRST_UNKNOWN.., _) => {}
                 _ => return Err(malformed()),
             }
         }
-        let (name, value) = name.zip(value).ok_or_else(malformed)?;
-        visit(Counter { name, value, is_on });
-        Ok(())
-    })
+        match (name, value) {
+            (Some(name), Some(value)) => Ok(Self { name, value, is_on }),
+            _ => Err(malformed()),
+        }
+    }
+}
+
+/// Visits the entries of a list of counters.
+#[cfg_attr(for_size, optimize(speed))]
+#[inline(never)]
+pub fn each_counter(mut list: Attributes, visit: &mut dyn FnMut(&Counter)) -> Result {
+    while let Some(entry) = list.next_inline()? {
+        match entry.kind {
+            attr::HWCOUNTER_ENTRY => visit(&Counter::decode(entry.nested())?),
+            attr::FIRST_UNKNOWN.. => {}
+            _ => return Err(malformed()),
+        }
+    }
+    Ok(())
 }

@@ -6,7 +6,7 @@ use crate::error::Result;
 use crate::listing::filter::Filter;
 use crate::listing::machine::EVENT;
 use crate::listing::printer::{Printer, Style, Syntax};
-use crate::listing::row::{Cell, Row};
+use crate::listing::row::{Cell, Decoder, Row};
 use crate::rdma::Kernel;
 use crate::text::Text;
 
@@ -36,16 +36,17 @@ fn monitor(context: &mut Context, options: &Options) -> Result {
     let mut kernel = Kernel::new(&mut *socket);
     kernel.subscribe()?;
     let mut printer = Printer::new(Style::new(options), &EVENT, &filter);
-    let mut events = 0;
+    let (decoder, mut events) = (Decoder::new(&EVENT, false), 0);
     while events < options.count.unwrap_or(u64::MAX) {
         let is_complete = kernel.next_events(&mut |event| {
-            let row = Row::of_reply(&EVENT, event)?;
             events += 1;
-            match printer.is_json() {
-                true => printer.plain_row(&mut context.output.buffer, &row),
-                false => put_event(&mut context.output.buffer, &row, &filter),
-            }
-            Ok(())
+            decoder.decode(event, &mut |row| {
+                match printer.is_json() {
+                    true => printer.plain_row(&mut context.output.buffer, row),
+                    false => put_event(&mut context.output.buffer, row, &filter),
+                }
+                Ok(())
+            })
         })?;
         if !is_complete {
             context.say(&"some events were lost, because they came faster than they were read");

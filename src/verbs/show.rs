@@ -11,7 +11,7 @@ use crate::listing::machine;
 use crate::listing::objects::SUMMARY;
 use crate::listing::pool_table::PoolTable;
 use crate::listing::printer::{Form, Style};
-use crate::listing::row::Row;
+use crate::listing::row::{Decoder, Row};
 use crate::rdma::device::Device;
 use crate::rdma::pool::Pool;
 use crate::rdma::selector;
@@ -51,7 +51,8 @@ fn show(context: &mut Context, listing: &Listing, options: &Options) -> Result {
         return pool_table(context, listing, &devices, style);
     }
 
-    let mut lister = Lister::new(listing, object, style, context.facts);
+    let decoder = Decoder::new(object, style.raw);
+    let mut lister = Lister::new(listing, &decoder, style, context.facts);
     let listed = devices.iter().try_for_each(|device| {
         let ports = match device.ports_of(listing.port) {
             Ok(ports) if matches!(object.source, Source::Ports(_)) => ports,

@@ -66,6 +66,15 @@ impl Slot {
         self.holds = Some(number);
         Some(())
     }
+
+    /// Keeps what the slow way has made of a number, if that fits.
+    #[inline(never)]
+    fn remember(&mut self, number: u64, printed: &[u8]) {
+        if let Some(place) = self.text.get_mut(..printed.len()) {
+            place.copy_from_slice(printed);
+            (self.length, self.holds) = (printed.len(), Some(number));
+        }
+    }
 }
 
 #[derive(Default)]
@@ -109,7 +118,11 @@ impl Line {
             } else {
                 text.extend_from_slice(bytes.get(start..end).unwrap_or(&[]));
                 start = end;
+                let before = text.len();
                 slow(text, column);
+                if let &Cell::Number(number) = cell {
+                    slot.remember(number, text.get(before..).unwrap_or(&[]));
+                }
             }
         }
         if let Some(place) = bytes.get_mut(end..).and_then(<[u8]>::first_chunk_mut) {

@@ -82,6 +82,8 @@ pub struct Printer<'a> {
     tail: Short,
     /// The device and port that the line's head is for.
     head: Option<(u32, u32)>,
+    /// For making a head or a label, without an allocation each time.
+    scratch: Vec<u8>,
     pub rows: u64,
 }
 
@@ -112,6 +114,7 @@ impl<'a> Printer<'a> {
             line,
             tail,
             head: None,
+            scratch: Vec::new(),
             layout: object.layout,
             rows: 0,
         };
@@ -120,6 +123,7 @@ impl<'a> Printer<'a> {
             let slot = printer.slot(field, &mut label);
             printer.line.get_mut().slots.push(slot);
         }
+        printer.scratch = label;
         if style.form == Form::Table {
             printer.table.set_up(object, style);
         }
@@ -202,10 +206,12 @@ impl<'a> Printer<'a> {
 
     #[inline(never)]
     fn set_head(&mut self, device: &Device, row: &Row) {
-        let mut head = Vec::with_capacity(64);
+        let mut head = std::mem::take(&mut self.scratch);
+        head.clear();
         self.begin_row(&mut head);
         self.put_head(&mut head, device, row.object.on_port().then_some(row.port));
         self.line.get_mut().set_head(&head);
+        self.scratch = head;
         // The first row of JSON begins like no other.
         self.head = (self.rows > 0 || !self.is_json()).then_some((device.index, row.port));
     }
