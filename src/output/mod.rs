@@ -1,7 +1,6 @@
 //! The forms that results take, all over one buffer.
 
 pub mod json;
-pub mod metrics;
 pub mod table;
 pub mod time;
 

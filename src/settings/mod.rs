@@ -107,7 +107,7 @@ impl Settings {
             return Ok(());
         };
         let error = usage!(
-            "with several devices, a pin needs 'dev DEV' or 'dev all'; the devices are {}",
+            "with several devices, a pin needs 'dev DEV' or 'dev pf'; the devices are {}",
             Inert(&selector::names(devices))
         );
         Err(if line == 0 { error } else { error.at(&Place { file, line }) })

@@ -68,7 +68,7 @@ pub fn run<'a>(examiner: &mut Examiner<'_, '_, 'a>, all: &[Device], surveys: &[S
         Err(error) => examiner.find(
             "bad-settings",
             format_args!("The settings cannot be applied: {error}."),
-            format_args!("frmr apply --dry-run"),
+            format_args!("frmr apply --cmdline --dry-run"),
         ),
     }
     on_each(examiner, processes::orphans);
@@ -226,10 +226,10 @@ fn pins(examiner: &mut Examiner, survey: &Survey, settings: &Settings, binding: 
         examiner.find(
             "pins-differ",
             format_args!(
-                "The pins differ from {DEFAULT_FILE} in {differing} of {} pools.",
+                "The pins differ from the settings in {differing} of {} pools.",
                 steps.len()
             ),
-            format_args!("frmr apply dev {device}"),
+            format_args!("frmr apply --cmdline dev {device}"),
         );
     }
     if let Some(pool) = pools.iter().find(|pool| pool.is_short()) {

@@ -1,6 +1,7 @@
 //! The state of the machine's RDMA: each device's figures, and what is wrong.
 
 mod checks;
+pub mod metrics;
 mod processes;
 pub mod render;
 mod survey;

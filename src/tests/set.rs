@@ -37,7 +37,7 @@ fn a_period_goes_to_every_device_that_has_pools() {
 fn a_pin_needs_its_device_unless_there_is_one() {
     let machine = Machine::new([Device::cold(0), Device::cold(1)]);
     let run = machine.run("set aging 5 pinned 0:10:0:0 5");
-    run.says(2, &["dev all", "mlx5_0, mlx5_1"]).changes_nothing();
+    run.says(2, &["dev pf", "mlx5_0, mlx5_1"]).changes_nothing();
     machine.run("set dev all pinned 0:10:0:0 5").ok();
     machine.run("set dev mlx5_1 pinned 0:10:0:0 6").ok();
     assert_eq!([machine.pins(0), machine.pins(1)], ["0:10:0:0=5", "0:10:0:0=6"]);

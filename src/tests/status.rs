@@ -95,6 +95,16 @@ fn pins_are_held_to_the_file() {
 }
 
 #[test]
+fn the_advice_for_pins_covers_the_kernels_command_line() {
+    let booted = machine([card()]).with_file("parameters", "frmr.set=dev,pf,pinned,0:10:0:0,9\n");
+    let found = json(booted.run("-j status").ok());
+    assert_eq!(found["findings"][0]["id"], "pins-differ");
+    let advice = found["findings"][0]["next"].to_string();
+    booted.run(advice.strip_prefix("frmr ").unwrap()).ok();
+    assert_eq!(booted.pins(0), "0:10:0:0=9");
+}
+
+#[test]
 fn cold_registrations_and_idle_memory() {
     let with = |key, counters| machine([card().with_pool(key, counters)]);
     assert_finds(with("0:40:0:0", [0, 0, 99, 0]), &[], "at least 99");

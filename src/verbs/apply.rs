@@ -145,7 +145,7 @@ fn apply(
         render::text::say_cost(&run, &mut |cost| context.say(cost));
     }
     if render::status(&run) == Status::Failure && stage != Stage::Check {
-        context.say(&if stage == Stage::Live { "not done:" } else { "cannot be done now:" });
+        context.say(&if stage == Stage::Live { "not done:" } else { "would not be done:" });
     }
     conclude(context, &run);
     ended.unwrap_or_else(|error| context.fail(error));

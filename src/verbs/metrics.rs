@@ -4,8 +4,8 @@
 use super::{Context, OutputUse, Verb};
 use crate::cli::{Flag, Flags, Options, Spelling};
 use crate::error::Result;
-use crate::output::metrics::put_metrics;
 use crate::rdma::selector::Selector;
+use crate::status::metrics::put_metrics;
 use crate::status::{self, Survey};
 
 pub static VERB: Verb = Verb {

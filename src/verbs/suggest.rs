@@ -7,6 +7,7 @@ use super::draft::{self, Draft};
 use super::{Context, OutputUse, Verb};
 use crate::cli::{Flag, Flags, Options, Spelling, Words};
 use crate::error::Result;
+use crate::host::input_name;
 use crate::index::Index;
 use crate::pools::learn::cap::Cap;
 use crate::pools::learn::ladder::{self, Sizes};
@@ -118,7 +119,10 @@ fn learn_from_all(
     for path in &options.earlier_captures {
         context.on_capture(path, &mut learn)?;
     }
-    learn(context)
+    learn(context).map_err(|error| match &options.from {
+        Some(path) if !options.earlier_captures.is_empty() => error.at(&input_name(path)),
+        _ => error,
+    })
 }
 
 fn learn_from_peaks(draft: &mut Draft, options: &Options) {

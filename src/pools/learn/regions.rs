@@ -18,7 +18,10 @@ pub fn parse(pins: &mut Vec<Pin>, count: &[u8], description: &[u8], page: u64) -
         match access::by_name(word) {
             Some(flag) => flags |= flag,
             _ if word == b"dmabuf" => is_dmabuf = true,
-            _ if word == b"ats" => ats = 1,
+            // The driver uses ATS for no other regions.
+            _ if word == b"ats" => {
+                (ats, is_dmabuf, flags) = (1, true, flags | access::RELAXED_ORDERING)
+            }
             _ => {
                 return Err(usage!(
                     "unknown flag '{}'; the flags that decide a region's pool are relaxed, \

@@ -78,7 +78,7 @@ impl Display for Why<'_> {
             ),
             Refusal::TooMuchMemory { bytes, memory } => write!(
                 f,
-                "the pins' tables would take about {}, which is more than half of the machine's \
+                "the tables of all the pins would take about {}, which is more than half of the machine's \
                  {} of memory. Keys are hexadecimal, so check their sizes",
                 Size(*bytes),
                 Size(*memory)

@@ -1,8 +1,8 @@
 //! The Prometheus text format.
 
+use super::Survey;
 use crate::rdma::pool::Pool;
 use crate::rdma::uapi::PORT_ACTIVE;
-use crate::status::Survey;
 use crate::text::{Inert, Quoting, Text, cut, put};
 
 enum Source {
