@@ -32,11 +32,9 @@ macro_rules! put {
 pub(crate) use put;
 
 impl Text for Vec<u8> {
-    #[inline(never)]
+    #[inline(always)]
     fn put(&mut self, text: &str) {
-        if !text.is_empty() {
-            self.extend_from_slice(text.as_bytes());
-        }
+        append(self, text.as_bytes());
     }
 
     #[inline(never)]
@@ -61,11 +59,22 @@ impl Text for Vec<u8> {
     }
 
     fn put_name(&mut self, name: &[u8], quoting: Quoting) {
-        if is_plain(name) {
-            self.extend_from_slice(name);
+        if Short::new(name).is_some_and(|short| short.is_plain()) {
+            append(self, name);
         } else {
             put_escaped(self, name, quoting);
         }
+    }
+}
+
+/// Most pieces of text are a few bytes, for which `memcpy` takes long to get going.
+#[cfg_attr(for_size, optimize(speed))]
+#[inline(never)]
+fn append(text: &mut Vec<u8>, bytes: &[u8]) {
+    match *bytes {
+        [] => {}
+        [byte] => text.push(byte),
+        _ => text.extend_from_slice(bytes),
     }
 }
 
@@ -81,12 +90,18 @@ fn put_digits(text: &mut Vec<u8>, mut number: u64, base: u64) {
             break;
         }
     }
-    text.extend_from_slice(digits.get(start..).unwrap_or_default());
+    append(text, digits.get(start..).unwrap_or_default());
 }
 
-/// Whether the name reads the same under every [`Quoting`].
-pub fn is_plain(name: &[u8]) -> bool {
-    name.iter().all(|byte| matches!(byte, b' '..=b'~') && !matches!(byte, b'"' | b'\\'))
+/// Whether all eight bytes are printable ASCII, and none is a quote or a backslash.
+#[inline(always)]
+fn is_plain(bytes: &[u8; 8]) -> bool {
+    let (word, each) = (u64::from_ne_bytes(*bytes), |byte| u64::from_ne_bytes([byte; 8]));
+    // Each of these sets the top bit of some byte, if any byte is as its name says.
+    let beyond_tilde = word | word.wrapping_add(each(1));
+    let below_space = word.wrapping_sub(each(b' '));
+    let equal_to = |byte| (word ^ each(byte)).wrapping_sub(each(1));
+    (beyond_tilde | below_space | equal_to(b'"') | equal_to(b'\\')) & each(0x80) == 0
 }
 
 /// A few bytes that need no allocation, and copy in two instructions. The last byte holds their
@@ -99,11 +114,16 @@ impl Short {
     pub const EMPTY: Self = Self([0; _]);
     const NEEDS_ESCAPING: u8 = 0x80;
 
+    #[cfg_attr(for_size, optimize(speed))]
+    #[inline(never)]
     pub fn new(text: &[u8]) -> Option<Self> {
-        let mut short = Self::EMPTY;
-        let [bytes @ .., last] = &mut short.0;
+        let mut short = Self([b' '; _]);
+        let [bytes @ .., _] = &mut short.0;
         bytes.get_mut(..text.len())?.copy_from_slice(text);
-        *last = text.len() as u8 | if is_plain(text) { 0 } else { Self::NEEDS_ESCAPING };
+        let (words, _) = short.0.as_chunks();
+        let is_plain = words.iter().take(text.len().div_ceil(8)).all(is_plain);
+        short.0[Self::CAPACITY - 1] =
+            text.len() as u8 | if is_plain { 0 } else { Self::NEEDS_ESCAPING };
         Some(short)
     }
 
@@ -122,13 +142,14 @@ impl Short {
         usize::from(self.0[Self::CAPACITY - 1]) % Self::CAPACITY
     }
 
+    /// Whether it reads the same under every [`Quoting`].
     #[inline(always)]
     pub fn is_plain(&self) -> bool {
         self.0[Self::CAPACITY - 1] & Self::NEEDS_ESCAPING == 0
     }
 }
 
-#[cold]
+#[inline(never)]
 fn put_escaped(text: &mut Vec<u8>, name: &[u8], quoting: Quoting) {
     let backslash = if quoting == Quoting::Plain { "\\" } else { "\\\\" };
     let put_bytes = |text: &mut Vec<u8>, bytes: &[u8]| {

@@ -133,12 +133,6 @@ impl<'a> Attributes<'a> {
     #[cfg_attr(for_size, optimize(speed))]
     #[inline(never)]
     pub fn next(&mut self) -> Result<Option<Attribute<'a>>> {
-        self.next_inline()
-    }
-
-    /// The same without a call, for a loop that is in a hurry.
-    #[inline(always)]
-    pub fn next_inline(&mut self) -> Result<Option<Attribute<'a>>> {
         while let Some((attribute, rest)) = split(self.rest, self.order) {
             self.rest = rest;
             if attribute.kind != PADDING {

@@ -26,7 +26,7 @@ pub struct Output<'a> {
 impl<'a> Output<'a> {
     pub fn new(host: &'a dyn Host) -> Self {
         Self {
-            buffer: Vec::with_capacity(1024),
+            buffer: Vec::with_capacity(SPILL_SIZE + 4096),
             host,
             name: b"stdout",
             file: None,

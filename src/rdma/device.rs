@@ -22,13 +22,13 @@ pub struct Device {
     pub seat: Seat,
     /// The names of its network interfaces, with a slash after each, if a selector needs them.
     pub interfaces: Vec<u8>,
-    /// All that the kernel listed of it.
+    /// All that the kernel listed of it, if that was asked for.
     description: Vec<u8>,
     order: ByteOrder,
 }
 
 impl Device {
-    pub fn decode(message: Attributes) -> Result<Self> {
+    pub fn decode(message: Attributes, is_described: bool) -> Result<Self> {
         let (mut index, mut name, mut ports, mut guid) = (None, None, None, None);
         let (mut rest, mut is_sub_device) = (message, false);
         while let Some(attribute) = rest.next()? {
@@ -53,7 +53,7 @@ impl Device {
             is_sub_device,
             seat: Seat::default(),
             interfaces: Vec::new(),
-            description: message.bytes().to_vec(),
+            description: if is_described { message.bytes() } else { &[] }.to_vec(),
             order: message.order(),
         })
     }

@@ -17,6 +17,10 @@ use crate::room;
 /// large for any datagram makes it come empty for ever.
 const MAX_EMPTY_TABLES: u32 = 8;
 
+/// A machine has a few cards, or else many virtual functions. Growing the list step by step to
+/// that many would touch fresh pages at each step.
+const FEW_DEVICES: usize = 4;
+const MANY_DEVICES: usize = 128;
 const MAX_DEVICES: usize = 4096;
 
 /// The most that any command makes of one, in copies and in text.
@@ -109,6 +113,11 @@ impl<'a> Kernel<'a> {
     }
 
     pub fn devices(&mut self) -> Result<Vec<Device>> {
+        self.list_devices(false)
+    }
+
+    /// `is_described` keeps a [`Device::description`] of each.
+    pub fn list_devices(&mut self, is_described: bool) -> Result<Vec<Device>> {
         (self.listed_pools, self.last_listed) = (0, None);
         let mut devices = Vec::<Device>::new();
         let request = Builder::new(command::GET, flag::REQUEST | flag::DUMP);
@@ -116,7 +125,10 @@ impl<'a> Kernel<'a> {
             if devices.len() == MAX_DEVICES {
                 return Err(failure!("there are more than {MAX_DEVICES}"));
             }
-            let device = Device::decode(message)?;
+            if devices.len() == FEW_DEVICES {
+                let _ = devices.try_reserve(MANY_DEVICES);
+            }
+            let device = Device::decode(message, is_described)?;
             // The indexes ascend, but a dump resumes by position and so may repeat an entry.
             let is_next = devices.last().is_none_or(|last| last.index < device.index);
             if is_next || devices.iter().all(|known| known.index != device.index) {

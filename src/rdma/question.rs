@@ -1,8 +1,9 @@
 //! The requests that have one reply: about a port, or about the machine.
 
+use super::table::each_item;
 use super::uapi::{COUNTER_MODE_MANUAL, attr, command};
 use crate::error::Result;
-use crate::netlink::{Attributes, malformed};
+use crate::netlink::{Attribute, Attributes, malformed};
 
 pub struct Question {
     pub command: u16,
@@ -70,25 +71,23 @@ pub struct Counter<'a> {
 }
 
 impl<'a> Counter<'a> {
+    /// Nearly every entry is a name and a value, in this host's byte order.
     #[inline(always)]
-    fn decode(mut entry: Attributes<'a>) -> Result<Self> {
-        let (mut name, mut value, mut is_on) = (None, None, None);
-        while let Some(attribute) = entry.next_inline()? {
-            match (attribute.kind, attribute.payload) {
-                // Too long a name takes in its padding or its value, so only its end is checked.
-                (attr::HWCOUNTER_NAME, [text @ .., 0]) if text.last() != Some(&0) => {
-                    name = Some(text)
-                }
-                (attr::HWCOUNTER_VALUE, _) => value = Some(attribute.number(8)?),
-                (attr::HWCOUNTER_INDEX, _) => value = Some(attribute.number(4)?),
-                (attr::HWCOUNTER_DYNAMIC, _) => is_on = Some(attribute.number(1)? != 0),
-                (attr::FIRST_UNKNOWN.., _) => {}
-                _ => return Err(malformed()),
+    fn decode_usual(entry: Attribute<'a>) -> Option<Self> {
+        let mut members = entry.nested();
+        let (name, value) = (members.next_native()?, members.next_native()?);
+        let kinds = [attr::HWCOUNTER_ENTRY, attr::HWCOUNTER_NAME, attr::HWCOUNTER_VALUE];
+        match name.payload {
+            // Too long a name would end in its padding.
+            [text @ .., 0] if text.last() != Some(&0) => {
+                let value_bytes = value.payload.try_into().ok()?;
+                (members.is_empty() && [entry.kind, name.kind, value.kind] == kinds).then(|| Self {
+                    name: text,
+                    value: u64::from_ne_bytes(value_bytes),
+                    is_on: None,
+                })
             }
-        }
-        match (name, value) {
-            (Some(name), Some(value)) => Ok(Self { name, value, is_on }),
-            _ => Err(malformed()),
+            _ => None,
         }
     }
 }
@@ -97,12 +96,30 @@ impl<'a> Counter<'a> {
 #[cfg_attr(for_size, optimize(speed))]
 #[inline(never)]
 pub fn each_counter(mut list: Attributes, visit: &mut dyn FnMut(&Counter)) -> Result {
-    while let Some(entry) = list.next_inline()? {
-        match entry.kind {
-            attr::HWCOUNTER_ENTRY => visit(&Counter::decode(entry.nested())?),
-            attr::FIRST_UNKNOWN.. => {}
-            _ => return Err(malformed()),
-        }
+    let mut rest = list;
+    while let Some(counter) = rest.next_native().and_then(Counter::decode_usual) {
+        visit(&counter);
+        list = rest;
     }
-    Ok(())
+    each_unusual_counter(list, visit)
+}
+
+#[inline(never)]
+fn each_unusual_counter(list: Attributes, visit: &mut dyn FnMut(&Counter)) -> Result {
+    each_item(list, attr::HWCOUNTER_ENTRY, &mut |mut entry| {
+        let (mut name, mut value, mut is_on) = (None, None, None);
+        while let Some(attribute) = entry.next()? {
+            match attribute.kind {
+                attr::HWCOUNTER_NAME => name = Some(attribute.string()?),
+                attr::HWCOUNTER_VALUE => value = Some(attribute.u64()?),
+                attr::HWCOUNTER_INDEX => value = Some(attribute.u32()?.into()),
+                attr::HWCOUNTER_DYNAMIC => is_on = Some(attribute.u8()? != 0),
+                attr::FIRST_UNKNOWN.. => {}
+                _ => return Err(malformed()),
+            }
+        }
+        let (name, value) = name.zip(value).ok_or_else(malformed)?;
+        visit(&Counter { name, value, is_on });
+        Ok(())
+    })
 }

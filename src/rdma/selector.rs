@@ -49,8 +49,13 @@ impl Selector {
     }
 
     /// Lists the devices, with all that it takes to tell which are meant.
-    pub fn list(&self, kernel: &mut Kernel, facts: &dyn Facts) -> Result<Vec<Device>> {
-        let mut devices = kernel.devices()?;
+    pub fn list(
+        &self,
+        kernel: &mut Kernel,
+        facts: &dyn Facts,
+        is_described: bool,
+    ) -> Result<Vec<Device>> {
+        let mut devices = kernel.list_devices(is_described)?;
         if !self.is_all() && devices.iter().all(|device| device.name != self.0) {
             identify(kernel, facts, &mut devices, &mut [self].into_iter());
         }

@@ -3,6 +3,7 @@
 use super::monitor::event;
 use super::support::*;
 use crate::listing::machine::OBJECTS;
+use crate::text::{Quoting, Text};
 
 /// The processes' names in the scene, in the order of their contexts.
 const NAMES: [&[u8]; 10] = [
@@ -123,4 +124,22 @@ fn no_name_adds_a_line_or_a_control_to_any_output() {
 fn a_label_escapes_as_prometheus_asks() {
     let run = replay("names", "metrics");
     assert!(run.ok().contains("frmr_device_up{device=\"a\\\"b\\\\c\\\\x1b[1m\"} 1\n"), "{run}");
+}
+
+/// Names are checked eight bytes at a time, so the place of a byte could matter.
+#[test]
+fn each_byte_is_escaped_at_each_place() {
+    for (length, byte) in (1..=34).flat_map(|length| (0..=255).map(move |byte| (length, byte))) {
+        let escaped = match byte {
+            b'"' | b'\\' => format!("\\{}", char::from(byte)),
+            b' '..=b'~' => char::from(byte).to_string(),
+            _ => format!("\\\\x{byte:02x}"),
+        };
+        for place in 0..length {
+            let (before, after) = ("a".repeat(place), "z".repeat(length - place - 1));
+            let mut text = Bytes::new();
+            text.put_name(&[before.as_bytes(), &[byte], after.as_bytes()].concat(), Quoting::Label);
+            assert_eq!(text, format!("{before}{escaped}{after}").as_bytes());
+        }
+    }
 }

@@ -75,7 +75,7 @@ fn complete(context: &mut Context, line: &[Vec<u8>], wants_option: bool) -> Resu
 fn put_keys(context: &mut Context, line: &[Vec<u8>]) -> Result {
     let named = line.iter().position(|word| word == b"dev").and_then(|at| line.get(at + 1));
     let selector = Selector(named.map_or(&b"all"[..], Vec::as_slice).to_vec());
-    for device in &context.devices(&selector)? {
+    for device in &context.devices(&selector, false)? {
         for pool in &context.kernel.pools(device, false)? {
             put!(&mut context.output.buffer, "{}\n", pool.key);
         }

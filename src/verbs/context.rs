@@ -43,8 +43,8 @@ impl<'a> Context<'a> {
     }
 
     /// The devices that are meant. Only `all` may mean none.
-    pub fn devices(&mut self, selector: &Selector) -> Result<Vec<Device>> {
-        let devices = selector.list(&mut self.kernel, self.facts)?;
+    pub fn devices(&mut self, selector: &Selector, is_described: bool) -> Result<Vec<Device>> {
+        let devices = selector.list(&mut self.kernel, self.facts, is_described)?;
         if selector.is_all() { Ok(devices) } else { self.select(selector, &devices) }
     }
 
@@ -53,7 +53,7 @@ impl<'a> Context<'a> {
         &mut self,
         selectors: &mut dyn Iterator<Item = &Selector>,
     ) -> Result<Vec<Device>> {
-        let mut devices = self.kernel.devices()?;
+        let mut devices = self.kernel.list_devices(true)?;
         selector::identify(&mut self.kernel, self.facts, &mut devices, selectors);
         Ok(devices)
     }

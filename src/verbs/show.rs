@@ -91,9 +91,10 @@ fn subject(context: &mut Context, listing: &Listing) -> Result<(&'static Object,
         return Ok((listing.object, vec![Device::default()]));
     }
     let Some(word) = &listing.lone_word else {
-        return Ok((listing.object, context.devices(&listing.device)?));
+        let is_described = matches!(listing.object.source, Source::Devices);
+        return Ok((listing.object, context.devices(&listing.device, is_described)?));
     };
-    let devices = listing.device.list(&mut context.kernel, context.facts)?;
+    let devices = listing.device.list(&mut context.kernel, context.facts, false)?;
     if let Some(named) = devices.iter().find(|device| device.name == *word) {
         return Ok((&SUMMARY, vec![named.clone()]));
     }

@@ -38,7 +38,7 @@ fn parse(words: &mut Words, _: &Options, context: Option<&mut Context>) -> Resul
 }
 
 fn show(context: &mut Context, selector: &Selector) -> Result {
-    for device in &context.devices(selector)? {
+    for device in &context.devices(selector, false)? {
         let output = &mut context.output;
         let listed = context.kernel.dump(Query::new(&POOLS, device, false), &mut |entry| {
             let Pool { key, queue, in_use, max_in_use, pinned } = &Pool::decode(entry)?;

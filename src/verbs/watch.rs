@@ -95,7 +95,7 @@ fn parse(words: &mut Words, options: &Options, context: Option<&mut Context>) ->
 
 fn watch(context: &mut Context, listing: &Listing, options: &Options) -> Result {
     if !listing.device.is_wildcard() {
-        context.devices(&listing.device)?;
+        context.devices(&listing.device, false)?;
     }
     let interval = options.interval.unwrap_or(DEFAULT_INTERVAL);
     let style = listing.style(options);
@@ -139,7 +139,7 @@ impl Tick<'_> {
     /// Puts a new look in the place of the one `before`.
     #[inline(never)]
     fn look(&self, context: &mut Context, before: &mut Look, news: &mut News) -> Result {
-        let devices = self.listing.device.list(&mut context.kernel, context.facts)?;
+        let devices = self.listing.device.list(&mut context.kernel, context.facts, false)?;
         let mut now = Look { devices, sights: Vec::new() };
         let meant = self.listing.device.positions(&now.devices);
         for (position, device) in now.devices.iter().enumerate() {

@@ -13,7 +13,8 @@ const SLOT_SIZE: usize = 64;
 pub enum Value {
     Decimal,
     Hex,
-    Comm,
+    /// Text, or the name of a thread.
+    Name,
     /// Anything that has no quick way.
     Other,
 }
@@ -40,22 +41,29 @@ impl Slot {
     /// `None` if the cell must take the slow way.
     #[inline(always)]
     fn update(&mut self, cell: &Cell, pid: Option<u32>) -> Option<()> {
-        let number = match cell {
-            &Cell::Number(number) => number,
-            Cell::Comm(_) => pid?.into(),
+        let short;
+        let (holds, name) = match cell {
+            &Cell::Number(number) => (Some(number), None),
+            Cell::Comm(name) => (Some(pid?.into()), Some(name)),
+            Cell::Text(text) => {
+                short = Short::new(text)?;
+                (None, Some(&short))
+            }
             _ => return None,
         };
-        if self.holds == Some(number) {
+        if holds.is_some() && self.holds == holds {
             return Some(());
         }
         let place: &mut [u8; Short::CAPACITY] =
             self.text.get_mut(self.label_length..)?.first_chunk_mut()?;
-        let length = match (self.value, cell) {
-            (Value::Decimal, _) if number < 100_000_000 => {
+        let length = match (self.value, holds, name) {
+            (Value::Decimal, Some(number @ ..100_000_000), _) => {
                 put_digits::<10>(place.first_chunk_mut()?, number as u32)
             }
-            (Value::Hex, _) => put_digits::<16>(place.first_chunk_mut()?, number.try_into().ok()?),
-            (Value::Comm, Cell::Comm(name)) if name.is_plain() => {
+            (Value::Hex, Some(number), _) => {
+                put_digits::<16>(place.first_chunk_mut()?, number.try_into().ok()?)
+            }
+            (Value::Name, _, Some(name)) if name.is_plain() => {
                 *place = *name.padded();
                 name.len()
             }
@@ -63,7 +71,7 @@ impl Slot {
         };
         *place.get_mut(length)? = self.end.unwrap_or(0);
         self.length = self.label_length + length + usize::from(self.end.is_some());
-        self.holds = Some(number);
+        self.holds = holds;
         Some(())
     }
 

@@ -26,8 +26,7 @@ impl Printer<'_> {
         let new_line = self.new_line();
         if list == List::Counters {
             return self.filter.each_item(column, list, cell, &mut |name, value| {
-                text.put(new_line);
-                self.put_label(text, "", name, "");
+                self.put_label(text, new_line, name, "");
                 text.put_decimal(value);
                 self.end_field(text);
             });

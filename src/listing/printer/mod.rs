@@ -135,7 +135,7 @@ impl<'a> Printer<'a> {
             _ if !self.style.shows(field) => Value::Other,
             Kind::Decimal(_) => Value::Decimal,
             Kind::Hex(_) => Value::Hex,
-            Kind::Owner => Value::Comm,
+            Kind::Owner | Kind::Text => Value::Name,
             _ => Value::Other,
         };
         let end =
@@ -144,7 +144,7 @@ impl<'a> Printer<'a> {
         self.put_key(label, field.name());
         match value {
             Value::Hex => self.syntax.begin_hex(label),
-            Value::Comm => self.syntax.quote(label),
+            Value::Name => self.syntax.quote(label),
             _ => {}
         }
         Slot::new(label, value, end)
