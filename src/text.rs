@@ -59,7 +59,7 @@ impl Text for Vec<u8> {
     }
 
     fn put_name(&mut self, name: &[u8], quoting: Quoting) {
-        if Short::new(name).is_some_and(|short| short.is_plain()) {
+        if is_plain(name) {
             append(self, name);
         } else {
             put_escaped(self, name, quoting);
@@ -80,6 +80,9 @@ fn append(text: &mut Vec<u8>, bytes: &[u8]) {
 
 #[inline(never)]
 fn put_digits(text: &mut Vec<u8>, mut number: u64, base: u64) {
+    if number < 10 {
+        return text.push(b'0' + number as u8);
+    }
     let mut digits = [0; 20];
     let mut start = digits.len();
     for place in digits.iter_mut().rev() {
@@ -93,15 +96,35 @@ fn put_digits(text: &mut Vec<u8>, mut number: u64, base: u64) {
     append(text, digits.get(start..).unwrap_or_default());
 }
 
+/// Whether the name reads the same under every [`Quoting`].
+#[cfg_attr(for_size, optimize(speed))]
+#[inline(never)]
+fn is_plain(name: &[u8]) -> bool {
+    let (mut words, rest) = name.as_chunks();
+    let mut word = match name.last_chunk() {
+        Some(last) => u64::from_ne_bytes(*last),
+        None => rest.iter().fold(each(b' '), |word, &byte| word << 8 | u64::from(byte)),
+    };
+    while is_plain_word(word) {
+        let Some(next) = words.split_off_first() else { return true };
+        word = u64::from_ne_bytes(*next);
+    }
+    false
+}
+
 /// Whether all eight bytes are printable ASCII, and none is a quote or a backslash.
 #[inline(always)]
-fn is_plain(bytes: &[u8; 8]) -> bool {
-    let (word, each) = (u64::from_ne_bytes(*bytes), |byte| u64::from_ne_bytes([byte; 8]));
+fn is_plain_word(word: u64) -> bool {
     // Each of these sets the top bit of some byte, if any byte is as its name says.
     let beyond_tilde = word | word.wrapping_add(each(1));
     let below_space = word.wrapping_sub(each(b' '));
     let equal_to = |byte| (word ^ each(byte)).wrapping_sub(each(1));
     (beyond_tilde | below_space | equal_to(b'"') | equal_to(b'\\')) & each(0x80) == 0
+}
+
+#[inline(always)]
+const fn each(byte: u8) -> u64 {
+    u64::from_ne_bytes([byte; 8])
 }
 
 /// A few bytes that need no allocation, and copy in two instructions. The last byte holds their
@@ -114,16 +137,11 @@ impl Short {
     pub const EMPTY: Self = Self([0; _]);
     const NEEDS_ESCAPING: u8 = 0x80;
 
-    #[cfg_attr(for_size, optimize(speed))]
-    #[inline(never)]
     pub fn new(text: &[u8]) -> Option<Self> {
-        let mut short = Self([b' '; _]);
-        let [bytes @ .., _] = &mut short.0;
+        let mut short = Self::EMPTY;
+        let [bytes @ .., last] = &mut short.0;
         bytes.get_mut(..text.len())?.copy_from_slice(text);
-        let (words, _) = short.0.as_chunks();
-        let is_plain = words.iter().take(text.len().div_ceil(8)).all(is_plain);
-        short.0[Self::CAPACITY - 1] =
-            text.len() as u8 | if is_plain { 0 } else { Self::NEEDS_ESCAPING };
+        *last = text.len() as u8 | if is_plain(text) { 0 } else { Self::NEEDS_ESCAPING };
         Some(short)
     }
 

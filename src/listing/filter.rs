@@ -153,12 +153,15 @@ impl Filter {
         cell: &Cell,
         visit: &mut dyn FnMut(&[u8], u64),
     ) {
+        if self.is_empty() || matches!(list, List::Capabilities(_)) {
+            return each_item(list, cell, visit);
+        }
         each_item(list, cell, &mut |name, value| {
             let is_left_out = |condition: &Condition| match &condition.accepted {
                 Accepted::Words(words) => condition.column == column && !is_listed(words, name),
                 _ => false,
             };
-            if matches!(list, List::Capabilities(_)) || !self.0.iter().any(is_left_out) {
+            if !self.0.iter().any(is_left_out) {
                 visit(name, value);
             }
         });

@@ -10,6 +10,7 @@ use crate::error::{Cause, Error, Reason, Result};
 use crate::host::{Host, Input, Replacement, Stream, file};
 use crate::text::Inert;
 
+pub const FIRST_SIZE: usize = 1024;
 const SPILL_SIZE: usize = 24 * 1024;
 
 /// Stdout, or the file of `--output`.
@@ -26,7 +27,7 @@ pub struct Output<'a> {
 impl<'a> Output<'a> {
     pub fn new(host: &'a dyn Host) -> Self {
         Self {
-            buffer: Vec::with_capacity(SPILL_SIZE + 4096),
+            buffer: Vec::with_capacity(FIRST_SIZE),
             host,
             name: b"stdout",
             file: None,
@@ -76,6 +77,11 @@ impl<'a> Output<'a> {
             Some(file) => rustix::termios::isatty(file.descriptor()),
             None => self.host.is_terminal(Stream::Stdout),
         }
+    }
+
+    /// For a long listing: growing step by step would touch fresh pages at each step.
+    pub fn make_room(&mut self) {
+        self.buffer.reserve(SPILL_SIZE + 4096);
     }
 
     /// Writes the buffer out if it has filled.

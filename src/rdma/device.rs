@@ -10,6 +10,9 @@ use crate::host::Fact;
 use crate::netlink::{Attributes, ByteOrder, malformed};
 use crate::text::{Inert, cut, parse_digits, parse_number, parts};
 
+/// A machine has up to this many devices, or else many virtual functions.
+pub const FEW_DEVICES: usize = 4;
+
 #[derive(Clone, Debug, Default)]
 pub struct Device {
     pub index: u32,

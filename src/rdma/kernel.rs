@@ -2,7 +2,7 @@
 
 use rustix::io::Errno;
 
-use super::device::Device;
+use super::device::{Device, FEW_DEVICES};
 use super::key::PoolKey;
 use super::pool::Pool;
 use super::question::{self, Port, Question};
@@ -17,9 +17,7 @@ use crate::room;
 /// large for any datagram makes it come empty for ever.
 const MAX_EMPTY_TABLES: u32 = 8;
 
-/// A machine has a few cards, or else many virtual functions. Growing the list step by step to
-/// that many would touch fresh pages at each step.
-const FEW_DEVICES: usize = 4;
+/// Growing the list step by step to this many would touch fresh pages at each step.
 const MANY_DEVICES: usize = 128;
 const MAX_DEVICES: usize = 4096;
 

@@ -74,18 +74,15 @@ impl<'a> Counter<'a> {
     /// Nearly every entry is a name and a value, in this host's byte order.
     #[inline(always)]
     fn decode_usual(entry: Attribute<'a>) -> Option<Self> {
-        let mut members = entry.nested();
-        let (name, value) = (members.next_native()?, members.next_native()?);
-        let kinds = [attr::HWCOUNTER_ENTRY, attr::HWCOUNTER_NAME, attr::HWCOUNTER_VALUE];
+        let (name, &[a, b, c, d, value @ ..]) = entry.payload.split_last_chunk::<12>()?;
+        let mut members = Attributes::new(name, entry.order());
+        let name = members.next_native()?;
+        let shape = [entry.kind, name.kind, u16::from_ne_bytes([a, b]), u16::from_ne_bytes([c, d])];
+        let usual = [attr::HWCOUNTER_ENTRY, attr::HWCOUNTER_NAME, 12, attr::HWCOUNTER_VALUE];
         match name.payload {
             // Too long a name would end in its padding.
-            [text @ .., 0] if text.last() != Some(&0) => {
-                let value_bytes = value.payload.try_into().ok()?;
-                (members.is_empty() && [entry.kind, name.kind, value.kind] == kinds).then(|| Self {
-                    name: text,
-                    value: u64::from_ne_bytes(value_bytes),
-                    is_on: None,
-                })
+            [name @ .., 0] if name.last()? != &0 && shape == usual && members.is_empty() => {
+                Some(Self { name, value: u64::from_ne_bytes(value), is_on: None })
             }
             _ => None,
         }

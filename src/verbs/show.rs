@@ -12,7 +12,7 @@ use crate::listing::objects::SUMMARY;
 use crate::listing::pool_table::PoolTable;
 use crate::listing::printer::{Form, Style};
 use crate::listing::row::{Decoder, Row};
-use crate::rdma::device::Device;
+use crate::rdma::device::{Device, FEW_DEVICES};
 use crate::rdma::pool::Pool;
 use crate::rdma::selector;
 use crate::rdma::usage::Usage;
@@ -51,6 +51,9 @@ fn show(context: &mut Context, listing: &Listing, options: &Options) -> Result {
         return pool_table(context, listing, &devices, style);
     }
 
+    if devices.len() > FEW_DEVICES {
+        context.output.make_room();
+    }
     let decoder = Decoder::new(object, style.raw);
     let mut lister = Lister::new(listing, &decoder, style, context.facts);
     let listed = devices.iter().try_for_each(|device| {

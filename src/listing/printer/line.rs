@@ -4,6 +4,7 @@
 //! copied with a fixed size, too long, and the next field overwrites the excess.
 
 use crate::listing::row::{Cell, Row};
+use crate::output::FIRST_SIZE;
 use crate::text::Short;
 
 /// Room for a label, a value and its end.
@@ -85,7 +86,6 @@ impl Slot {
     }
 }
 
-#[derive(Default)]
 pub struct Line {
     /// One for each field.
     pub slots: Vec<Slot>,
@@ -95,6 +95,12 @@ pub struct Line {
 }
 
 impl Line {
+    /// Both lists start as large as the output's buffer, so that the three share a page.
+    pub fn new() -> Self {
+        let slots = Vec::with_capacity(FIRST_SIZE.div_ceil(size_of::<Slot>()));
+        Self { slots, bytes: Vec::with_capacity(FIRST_SIZE), head_length: 0 }
+    }
+
     pub fn set_head(&mut self, head: &[u8]) {
         let length = head.len() + (self.slots.len() + 1) * SLOT_SIZE;
         self.bytes.resize(length, 0);

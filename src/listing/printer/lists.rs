@@ -3,7 +3,7 @@
 use super::{Form, Printer};
 use crate::listing::field::{Field, List};
 use crate::listing::row::Cell;
-use crate::text::{Text, put};
+use crate::text::{Quoting, Text, put};
 
 impl Printer<'_> {
     /// What starts a further line of a row.
@@ -26,7 +26,13 @@ impl Printer<'_> {
         let new_line = self.new_line();
         if list == List::Counters {
             return self.filter.each_item(column, list, cell, &mut |name, value| {
-                self.put_label(text, new_line, name, "");
+                if self.is_json() {
+                    self.put_label(text, "", name, "");
+                } else {
+                    text.put(new_line);
+                    text.put_name(name, Quoting::Plain);
+                    text.push(b' ');
+                }
                 text.put_decimal(value);
                 self.end_field(text);
             });

@@ -105,7 +105,7 @@ impl<'a> Printer<'a> {
             _ => tail,
         };
         let (line, tail) =
-            (RefCell::default(), Short::new(tail.as_bytes()).unwrap_or(Short::EMPTY));
+            (RefCell::new(Line::new()), Short::new(tail.as_bytes()).unwrap_or(Short::EMPTY));
         let mut printer = Self {
             style,
             syntax,
