@@ -137,6 +137,8 @@ impl Short {
     pub const EMPTY: Self = Self([0; _]);
     const NEEDS_ESCAPING: u8 = 0x80;
 
+    #[cfg_attr(for_size, optimize(speed))]
+    #[inline(never)]
     pub fn new(text: &[u8]) -> Option<Self> {
         let mut short = Self::EMPTY;
         let [bytes @ .., last] = &mut short.0;

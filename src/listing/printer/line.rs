@@ -103,7 +103,9 @@ impl Line {
 
     pub fn set_head(&mut self, head: &[u8]) {
         let length = head.len() + (self.slots.len() + 1) * SLOT_SIZE;
-        self.bytes.resize(length, 0);
+        if length > self.bytes.len() {
+            self.bytes.resize(length, 0);
+        }
         self.bytes.get_mut(..head.len()).into_iter().for_each(|start| start.copy_from_slice(head));
         self.head_length = head.len();
     }

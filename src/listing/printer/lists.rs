@@ -15,6 +15,20 @@ impl Printer<'_> {
         }
     }
 
+    #[cfg_attr(for_size, optimize(speed))]
+    #[inline(never)]
+    fn put_counter(&self, text: &mut Vec<u8>, new_line: &str, name: &[u8], value: u64) {
+        if self.is_json() {
+            self.put_label(text, "", name, "");
+            return text.put_decimal(value);
+        }
+        text.put(new_line);
+        text.put_name(name, Quoting::Plain);
+        text.push(b' ');
+        text.put_decimal(value);
+        text.push(b' ');
+    }
+
     pub(super) fn put_list(
         &self,
         text: &mut Vec<u8>,
@@ -26,15 +40,7 @@ impl Printer<'_> {
         let new_line = self.new_line();
         if list == List::Counters {
             return self.filter.each_item(column, list, cell, &mut |name, value| {
-                if self.is_json() {
-                    self.put_label(text, "", name, "");
-                } else {
-                    text.put(new_line);
-                    text.put_name(name, Quoting::Plain);
-                    text.push(b' ');
-                }
-                text.put_decimal(value);
-                self.end_field(text);
+                self.put_counter(text, new_line, name, value);
             });
         }
         let name =
