@@ -58,11 +58,9 @@ pub struct Recorder<'a, 'h> {
     pub output: &'a mut Output<'h>,
 }
 
-impl Recorder<'_, '_> {
-    fn copy(&mut self, packet: Packet, datagram: &[u8]) {
-        pcap::put_packet(&mut self.output.buffer, self.host.time(), packet, datagram);
-        self.output.spill();
-    }
+fn copy(output: &mut Output, host: &dyn Host, packet: Packet, datagram: &[u8]) {
+    pcap::put_packet(&mut output.buffer, host.time(), packet, datagram);
+    output.spill();
 }
 
 impl Transport for Recorder<'_, '_> {
@@ -72,15 +70,14 @@ impl Transport for Recorder<'_, '_> {
 
     fn send(&mut self, request: &[u8]) -> Result {
         self.output.check()?;
-        self.copy(Packet::Request, request);
+        copy(self.output, self.host, Packet::Request, request);
         self.live.send(request)
     }
 
-    fn receive(&mut self, buffer: &mut Vec<u8>) -> Result<Arrival, Errno> {
-        let arrival = self.live.receive(buffer)?;
+    fn receive(&mut self, size: usize) -> Result<Arrival<'_>, Errno> {
+        let arrival = self.live.receive(size)?;
         if arrival.from_kernel {
-            // Part of a datagram could pass for all of it, but an empty one cannot.
-            self.copy(Packet::Reply, if arrival.length == buffer.len() { buffer } else { &[] });
+            copy(self.output, self.host, Packet::Reply, arrival.datagram);
         }
         Ok(arrival)
     }

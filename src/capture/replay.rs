@@ -227,15 +227,14 @@ impl Transport for Replay<'_> {
         Ok(())
     }
 
-    fn receive(&mut self, buffer: &mut Vec<u8>) -> Result<Arrival, Errno> {
+    fn receive(&mut self, _: usize) -> Result<Arrival<'_>, Errno> {
         let Ok((Packet::Reply, datagram)) =
             pcap::take_packet(&mut self.records, self.capture.order)
         else {
             self.records = &[];
             return Err(Errno::NODATA);
         };
-        buffer.extend_from_slice(datagram.get(..buffer.capacity()).unwrap_or(datagram));
-        Ok(Arrival { length: datagram.len(), from_kernel: true })
+        Ok(Arrival { datagram, from_kernel: true })
     }
 
     fn byte_order(&self) -> ByteOrder {

@@ -8,7 +8,11 @@ use crate::error::{Cause, Error, Reason, Result};
 
 /// The most that the kernel puts in a datagram. Each datagram of a dump rescans
 /// the objects from the start, so a smaller buffer costs kernel time.
-const DATAGRAM_SIZE: usize = 32 * 1024;
+pub const DATAGRAM_SIZE: usize = 32 * 1024;
+
+/// For each datagram of a dump the kernel allocates as much as the socket's largest read so far.
+/// This much still comes from its quick 8 KiB cache, and it never fills more unasked.
+const SHORT_DATAGRAM_SIZE: usize = 7872;
 
 /// How many interruptions and foreign messages one request puts up with in a row.
 const MAX_STRAYS: u32 = 1000;
@@ -30,8 +34,8 @@ pub trait Transport {
         Err(Errno::OPNOTSUPP)
     }
 
-    /// Puts a datagram in the empty `buffer`, within its capacity.
-    fn receive(&mut self, buffer: &mut Vec<u8>) -> Result<Arrival, Errno>;
+    /// Lends the next datagram. What goes beyond `size` bytes may be cut off.
+    fn receive(&mut self, size: usize) -> Result<Arrival<'_>, Errno>;
 
     /// Whether the sender is root, if only in its own user namespace.
     fn is_root(&self) -> bool {
@@ -48,15 +52,16 @@ pub trait Transport {
     }
 }
 
-pub struct Arrival {
-    /// The datagram's length as sent, which may be more than the buffer took.
-    pub length: usize,
+pub struct Arrival<'a> {
+    /// Empty if it was cut off, since part of a datagram could pass for all of it.
+    pub datagram: &'a [u8],
     pub from_kernel: bool,
 }
 
 pub struct Connection<'a> {
     transport: &'a mut dyn Transport,
-    buffer: Vec<u8>,
+    /// It never shrinks, because the kernel remembers it.
+    read_size: usize,
     last_request: Vec<u8>,
     sequence: u32,
     /// False while a reply is unread: a dump left so would block the next one.
@@ -65,7 +70,8 @@ pub struct Connection<'a> {
 
 impl<'a> Connection<'a> {
     pub fn new(transport: &'a mut dyn Transport) -> Self {
-        Self { transport, buffer: Vec::new(), last_request: Vec::new(), sequence: 0, ready: false }
+        let read_size = SHORT_DATAGRAM_SIZE;
+        Self { transport, read_size, last_request: Vec::new(), sequence: 0, ready: false }
     }
 
     pub fn is_root(&self) -> bool {
@@ -100,7 +106,7 @@ impl<'a> Connection<'a> {
     /// Waits for a datagram of the joined groups, and visits its messages of this kind.
     pub fn listen(&mut self, kind: u16, visit: &mut dyn FnMut(Attributes) -> Result) -> Result {
         let order = self.transport.byte_order();
-        let mut datagram = receive(self.transport, &mut self.buffer)?;
+        let mut datagram = receive(self.transport, DATAGRAM_SIZE)?;
         while !datagram.is_empty() {
             let message = Message::take(&mut datagram, order)?;
             if message.kind == kind {
@@ -119,6 +125,9 @@ impl<'a> Connection<'a> {
         if !std::mem::take(&mut self.ready) {
             self.open()?;
         }
+        if !request.has_short_replies {
+            self.read_size = DATAGRAM_SIZE;
+        }
         self.sequence = self.sequence.wrapping_add(1);
         self.transport.send(request.finish(self.sequence))?;
         std::mem::swap(&mut self.last_request, &mut request.bytes);
@@ -128,7 +137,7 @@ impl<'a> Connection<'a> {
         let mut strays = 0;
         while strays < MAX_STRAYS {
             strays += 1;
-            let mut datagram = receive(self.transport, &mut self.buffer)?;
+            let mut datagram = receive(self.transport, self.read_size)?;
             while !datagram.is_empty() {
                 let message = Message::take(&mut datagram, order)?;
                 match message.kind {
@@ -155,13 +164,11 @@ impl<'a> Connection<'a> {
 }
 
 /// The kernel's next datagram, or nothing if something else came first.
-fn receive<'b>(transport: &mut dyn Transport, buffer: &'b mut Vec<u8>) -> Result<&'b [u8]> {
-    buffer.clear();
-    buffer.reserve_exact(DATAGRAM_SIZE);
-    match transport.receive(buffer) {
+fn receive(transport: &mut dyn Transport, size: usize) -> Result<&[u8]> {
+    match transport.receive(size) {
         Ok(Arrival { from_kernel: false, .. }) | Err(Errno::INTR) => Ok(&[]),
-        Ok(Arrival { length, .. }) if length == buffer.len() && length > 0 => Ok(buffer),
-        Ok(_) => Err(failure!("truncated netlink reply")),
+        Ok(Arrival { datagram: [], .. }) => Err(failure!("truncated netlink reply")),
+        Ok(Arrival { datagram, .. }) => Ok(datagram),
         Err(Errno::AGAIN) => Err(fatal!("the kernel did not answer")),
         Err(Errno::NOBUFS) => Err(Error::new(
             Cause::Aborted(Errno::NOBUFS),

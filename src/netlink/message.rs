@@ -4,7 +4,6 @@ use super::attribute::{self, Attributes, ByteOrder, malformed};
 use crate::error::Result;
 
 const HEADER_SIZE: usize = 16;
-const SEQUENCE_OFFSET: usize = 8;
 
 pub mod flag {
     pub const REQUEST: u16 = 0x1;
@@ -50,6 +49,8 @@ pub struct Builder {
     pub reply_kind: u16,
     /// Whether an ack or the end of a dump follows its replies.
     pub is_concluded: bool,
+    /// Whether each datagram of its dump holds just one small message.
+    pub has_short_replies: bool,
 }
 
 impl Builder {
@@ -64,7 +65,8 @@ impl Builder {
         bytes.clear();
         bytes.reserve(128);
         bytes.extend_from_slice(header.map(u16::to_ne_bytes).as_flattened());
-        Self { bytes, reply_kind: kind, is_concluded: flags & !flag::REQUEST != 0 }
+        let is_concluded = flags & !flag::REQUEST != 0;
+        Self { bytes, reply_kind: kind, is_concluded, has_short_replies: false }
     }
 
     #[inline(never)]
@@ -77,8 +79,10 @@ impl Builder {
         }
     }
 
+    #[inline(never)]
     pub fn u32(&mut self, kind: u16, number: u32) {
-        self.attribute(kind, &number.to_ne_bytes());
+        let ([a, b], [c, d]) = (8_u16.to_ne_bytes(), kind.to_ne_bytes());
+        self.bytes.extend_from_slice([[a, b, c, d], number.to_ne_bytes()].as_flattened());
     }
 
     pub fn u8(&mut self, kind: u16, number: u8) {
@@ -95,19 +99,17 @@ impl Builder {
         let start = self.bytes.len();
         self.attribute(kind | attribute::NESTED, &[]);
         fill(self);
-        self.overwrite(start, &((self.bytes.len() - start) as u16).to_ne_bytes());
+        let length = (self.bytes.len() - start) as u16;
+        if let Some(place) = self.bytes.get_mut(start..).and_then(<[u8]>::first_chunk_mut) {
+            *place = length.to_ne_bytes();
+        }
     }
 
     pub fn finish(&mut self, sequence: u32) -> &[u8] {
-        self.overwrite(0, &(self.bytes.len() as u32).to_ne_bytes());
-        self.overwrite(SEQUENCE_OFFSET, &sequence.to_ne_bytes());
-        &self.bytes
-    }
-
-    #[inline(never)]
-    fn overwrite(&mut self, offset: usize, bytes: &[u8]) {
-        if let Some(place) = self.bytes.get_mut(offset..offset + bytes.len()) {
-            place.copy_from_slice(bytes);
+        let length = self.bytes.len() as u32;
+        if let ([its_length, _, its_sequence, ..], _) = self.bytes.as_chunks_mut() {
+            (*its_length, *its_sequence) = (length.to_ne_bytes(), sequence.to_ne_bytes());
         }
+        &self.bytes
     }
 }

@@ -3,13 +3,12 @@
 use std::os::fd::OwnedFd;
 use std::time::Duration;
 
-use rustix::buffer::spare_capacity;
 use rustix::io::{Errno, retry_on_intr};
 use rustix::net::netlink::SocketAddrNetlink;
 use rustix::net::sockopt::{Timeout, set_socket_timeout};
 use rustix::net::{self, AddressFamily, Protocol, RecvFlags, SendFlags, SocketFlags, SocketType};
 
-use super::connection::{Arrival, Transport};
+use super::connection::{Arrival, DATAGRAM_SIZE, Transport};
 use crate::error::{Reason, Result};
 
 /// The kernel does its work inside our own system calls, so no reply is ever late.
@@ -18,11 +17,13 @@ const REPLY_TIMEOUT: Duration = Duration::from_secs(5);
 pub struct Socket {
     protocol: Protocol,
     descriptor: Option<OwnedFd>,
+    /// Only its spare capacity is used, so pages that no datagram reaches stay untouched.
+    buffer: Vec<u8>,
 }
 
 impl Socket {
     pub fn new(protocol: Protocol) -> Self {
-        Self { protocol, descriptor: None }
+        Self { protocol, descriptor: None, buffer: Vec::new() }
     }
 
     fn descriptor(&self) -> Result<&OwnedFd, Errno> {
@@ -34,6 +35,7 @@ impl Transport for Socket {
     fn open(&mut self) -> Result<(), Errno> {
         let (family, protocol) = (AddressFamily::NETLINK, Some(self.protocol));
         let socket = net::socket_with(family, SocketType::RAW, SocketFlags::CLOEXEC, protocol)?;
+        self.buffer.reserve_exact(DATAGRAM_SIZE);
         set_socket_timeout(self.descriptor.insert(socket), Timeout::Recv, Some(REPLY_TIMEOUT))
     }
 
@@ -53,10 +55,12 @@ impl Transport for Socket {
         rustix::process::geteuid().is_root()
     }
 
-    fn receive(&mut self, buffer: &mut Vec<u8>) -> Result<Arrival, Errno> {
-        let (_, length, sender) =
-            net::recvfrom(self.descriptor()?, spare_capacity(buffer), RecvFlags::TRUNC)?;
+    fn receive(&mut self, size: usize) -> Result<Arrival<'_>, Errno> {
+        let socket = self.descriptor.as_ref().ok_or(Errno::NOTCONN)?;
+        let room = self.buffer.spare_capacity_mut().get_mut(..size).unwrap_or_default();
+        let ((read, _), length, sender) = net::recvfrom(socket, room, RecvFlags::TRUNC)?;
         let sender = sender.and_then(|address| SocketAddrNetlink::try_from(address).ok());
-        Ok(Arrival { length, from_kernel: sender.is_some_and(|sender| sender.pid() == 0) })
+        let from_kernel = sender.is_some_and(|sender| sender.pid() == 0);
+        Ok(Arrival { datagram: read.get(..length).unwrap_or_default(), from_kernel })
     }
 }

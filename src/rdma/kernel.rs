@@ -118,7 +118,8 @@ impl<'a> Kernel<'a> {
     pub fn list_devices(&mut self, is_described: bool) -> Result<Vec<Device>> {
         (self.listed_pools, self.last_listed) = (0, None);
         let mut devices = Vec::<Device>::new();
-        let request = Builder::new(command::GET, flag::REQUEST | flag::DUMP);
+        let mut request = Builder::new(command::GET, flag::REQUEST | flag::DUMP);
+        request.has_short_replies = true;
         let listed = self.exchange(request, &mut |message| {
             if devices.len() == MAX_DEVICES {
                 return Err(failure!("there are more than {MAX_DEVICES}"));

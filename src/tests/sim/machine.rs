@@ -200,7 +200,12 @@ impl Facts for Machine {
 
 impl Host for Machine {
     fn transport(&self) -> Box<dyn Transport> {
-        Box::new(Socket { netlink: self.netlink.clone(), pending: deliver(Vec::new()), reads: 0 })
+        Box::new(Socket {
+            netlink: self.netlink.clone(),
+            pending: deliver(Vec::new()),
+            reads: 0,
+            datagram: Bytes::new(),
+        })
     }
 
     /// Files are real ones, in a test's own folder. Stdin is empty.
@@ -263,6 +268,7 @@ struct Socket {
     netlink: Rc<Netlink>,
     pending: Deliveries,
     reads: u32,
+    datagram: Bytes,
 }
 
 impl Transport for Socket {
@@ -293,7 +299,7 @@ impl Transport for Socket {
         Ok(())
     }
 
-    fn receive(&mut self, buffer: &mut Bytes) -> Result<Arrival, Errno> {
+    fn receive(&mut self, size: usize) -> Result<Arrival<'_>, Errno> {
         self.reads += 1;
         assert!(self.reads < MAX_READS, "frmr has hung");
         let (datagram, from_kernel) = match self.pending.next().ok_or(Errno::AGAIN)? {
@@ -301,7 +307,7 @@ impl Transport for Socket {
             Delivery::Foreign(datagram) => (datagram, false),
             Delivery::Failure(errno) => return Err(errno),
         };
-        buffer.extend_from_slice(&datagram[..datagram.len().min(buffer.capacity())]);
-        Ok(Arrival { length: datagram.len(), from_kernel })
+        self.datagram = if datagram.len() <= size { datagram } else { Bytes::new() };
+        Ok(Arrival { datagram: &self.datagram, from_kernel })
     }
 }
