@@ -61,10 +61,10 @@ impl Builder {
     /// Uses the memory of `bytes` again.
     #[inline(never)]
     pub(super) fn within(mut bytes: Vec<u8>, kind: u16, flags: u16) -> Self {
-        let header: [u16; HEADER_SIZE / 2] = [0, 0, kind, flags, 0, 0, 0, 0];
+        let ([a, b], [c, d]) = (kind.to_ne_bytes(), flags.to_ne_bytes());
         bytes.clear();
         bytes.reserve(128);
-        bytes.extend_from_slice(header.map(u16::to_ne_bytes).as_flattened());
+        bytes.extend_from_slice([[0; 4], [a, b, c, d], [0; 4], [0; 4]].as_flattened());
         let is_concluded = flags & !flag::REQUEST != 0;
         Self { bytes, reply_kind: kind, is_concluded, has_short_replies: false }
     }

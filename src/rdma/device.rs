@@ -1,7 +1,7 @@
 //! A device, and the forms of its addresses.
 
 use std::fmt;
-use std::ops::Range;
+use std::ops::{Deref, Range};
 
 use super::identity::Seat;
 use super::uapi::attr;
@@ -16,7 +16,7 @@ pub const FEW_DEVICES: usize = 4;
 #[derive(Clone, Debug, Default)]
 pub struct Device {
     pub index: u32,
-    pub name: Vec<u8>,
+    pub name: Name,
     pub ports: u32,
     pub guid: Guid,
     /// It has its parent's address and GUID, and no pools.
@@ -31,7 +31,10 @@ pub struct Device {
 }
 
 impl Device {
-    pub fn decode(message: Attributes, is_described: bool) -> Result<Self> {
+    /// Appends the device to `list`. Returning it would copy it twice more.
+    #[cfg_attr(for_size, optimize(speed))]
+    #[inline(never)]
+    pub fn decode_onto(list: &mut Vec<Self>, message: Attributes, is_described: bool) -> Result {
         let (mut index, mut name, mut ports, mut guid) = (None, None, None, None);
         let (mut rest, mut is_sub_device) = (message, false);
         while let Some(attribute) = rest.next()? {
@@ -48,9 +51,9 @@ impl Device {
         else {
             return Err(malformed());
         };
-        Ok(Self {
+        list.push(Self {
             index,
-            name: name.to_vec(),
+            name: Name::new(name).ok_or_else(malformed)?,
             ports,
             guid,
             is_sub_device,
@@ -58,7 +61,8 @@ impl Device {
             interfaces: Vec::new(),
             description: if is_described { message.bytes() } else { &[] }.to_vec(),
             order: message.order(),
-        })
+        });
+        Ok(())
     }
 
     /// The port that was asked for, or else all of them. Port 0 stands for none.
@@ -84,6 +88,36 @@ impl Device {
 impl fmt::Display for Device {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         Inert(&self.name).fmt(f)
+    }
+}
+
+/// A device's name. The last byte holds its length, where the kernel has a terminator at most.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Name([u8; 64]);
+
+impl Name {
+    #[inline(always)]
+    fn new(text: &[u8]) -> Option<Self> {
+        let mut name = Self::default();
+        let [bytes @ .., length] = &mut name.0;
+        bytes.get_mut(..text.len())?.copy_from_slice(text);
+        *length = text.len() as u8;
+        Some(name)
+    }
+}
+
+impl Default for Name {
+    fn default() -> Self {
+        Self([0; _])
+    }
+}
+
+impl Deref for Name {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        let [bytes @ .., length] = &self.0;
+        bytes.get(..usize::from(*length)).unwrap_or_default()
     }
 }
 

@@ -127,11 +127,13 @@ impl<'a> Kernel<'a> {
             if devices.len() == FEW_DEVICES {
                 let _ = devices.try_reserve(MANY_DEVICES);
             }
-            let device = Device::decode(message, is_described)?;
+            Device::decode_onto(&mut devices, message, is_described)?;
             // The indexes ascend, but a dump resumes by position and so may repeat an entry.
-            let is_next = devices.last().is_none_or(|last| last.index < device.index);
-            if is_next || devices.iter().all(|known| known.index != device.index) {
-                devices.push(device);
+            if let [known @ .., new] = &devices[..]
+                && known.last().is_some_and(|last| last.index >= new.index)
+                && known.iter().any(|device| device.index == new.index)
+            {
+                devices.pop();
             }
             room::ensure_growth(devices.len(), 2 * BYTES_FOR_A_DEVICE)
         });

@@ -56,7 +56,7 @@ impl Selector {
         is_described: bool,
     ) -> Result<Vec<Device>> {
         let mut devices = kernel.list_devices(is_described)?;
-        if !self.is_all() && devices.iter().all(|device| device.name != self.0) {
+        if !self.is_all() && devices.iter().all(|device| *device.name != self.0) {
             identify(kernel, facts, &mut devices, &mut [self].into_iter());
         }
         Ok(devices)
@@ -107,7 +107,7 @@ fn positions(word: &[u8], devices: &[Device], candidates: &[usize]) -> Vec<usize
             _ if word == b"all" => true,
             // A device's own name is never read as a pattern or an address. Renames in the middle
             // of a listing can show a name twice, and then it means the device that had it first.
-            _ if device.name == word => {
+            _ if *device.name == *word => {
                 meant.clear();
                 meant.push(position);
                 break;

@@ -47,7 +47,7 @@ pub fn name<'a>(
 }
 
 pub fn check_is_free(context: &mut Context, name: &[u8]) -> Result {
-    if context.kernel.devices()?.iter().any(|device| device.name == name) {
+    if context.kernel.devices()?.iter().any(|device| *device.name == *name) {
         return Err(failure!(
             "the name '{}' is taken; choose another, or first rename that device with 'frmr dev set'",
             Inert(name)

@@ -78,7 +78,7 @@ fn parse_set(words: &mut Words, options: &Options, context: Option<&mut Context>
     let devices = context.targets_called(word)?;
     let namespace = namespace.map(|it| open_namespace(context, it)).transpose()?;
     match (name, devices.as_slice()) {
-        (Some(name), [device]) if namespace.is_none() && name != device.name => {
+        (Some(name), [device]) if namespace.is_none() && *name != *device.name => {
             as_rdma::check_is_free(context, name)?
         }
         (Some(_), [_, _, ..]) => {

@@ -185,7 +185,7 @@ impl Namer<'_> {
             return true;
         }
         // It is a pattern if the name has bytes that a settings file would misread.
-        for &byte in &device.name {
+        for &byte in device.name.iter() {
             let is_plain = byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.');
             id.push(if is_plain { byte } else { b'?' });
         }

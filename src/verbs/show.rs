@@ -51,11 +51,11 @@ fn show(context: &mut Context, listing: &Listing, options: &Options) -> Result {
         return pool_table(context, listing, &devices, style);
     }
 
+    let decoder = Decoder::new(object, style.raw);
+    let mut lister = Lister::new(listing, &decoder, style, context.facts);
     if devices.len() > FEW_DEVICES {
         context.output.make_room();
     }
-    let decoder = Decoder::new(object, style.raw);
-    let mut lister = Lister::new(listing, &decoder, style, context.facts);
     let listed = devices.iter().try_for_each(|device| {
         let ports = match device.ports_of(listing.port) {
             Ok(ports) if matches!(object.source, Source::Ports(_)) => ports,
@@ -98,7 +98,7 @@ fn subject(context: &mut Context, listing: &Listing) -> Result<(&'static Object,
         return Ok((listing.object, context.devices(&listing.device, is_described)?));
     };
     let devices = listing.device.list(&mut context.kernel, context.facts, false)?;
-    if let Some(named) = devices.iter().find(|device| device.name == *word) {
+    if let Some(named) = devices.iter().find(|device| *device.name == *word) {
         return Ok((&SUMMARY, vec![named.clone()]));
     }
     let meant = listing.device.select(&devices);
