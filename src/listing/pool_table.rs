@@ -1,13 +1,19 @@
 //! The pools, for a person at a console.
 
+use crate::error::Result;
+use crate::output::Output;
 use crate::output::table::{Align, Table};
 use crate::rdma::access;
 use crate::rdma::device::Device;
 use crate::rdma::pool::Pool;
 use crate::rdma::usage::Usage;
+use crate::room;
 use crate::text::{Size, Text, parts, put};
 
 const CONSOLE_WIDTH: usize = 80;
+
+/// A pool whose every number is as long as it can be.
+const LONGEST_LINE: usize = 224;
 
 /// Gathers every device's lines, so that all share their columns.
 pub struct PoolTable {
@@ -27,6 +33,11 @@ impl PoolTable {
         table.add("idle,in_use,peak,pinned,tables", Align::Right);
         table.add("", Align::Left);
         Self { table, lines: Vec::new(), any_short: false, any_cold: false }
+    }
+
+    /// Checks that the lines of this many more pools fit, even if their list has to double.
+    pub fn ensure_room(&self, pools: usize) -> Result {
+        room::ensure(self.lines.len() + pools * LONGEST_LINE, 2)
     }
 
     /// `usage` is that of all its pools, shown or not.
@@ -54,10 +65,12 @@ impl PoolTable {
         self.lines.push(b'\n');
     }
 
-    pub fn finish(&mut self, text: &mut Vec<u8>) {
+    pub fn finish(&mut self, output: &mut Output) {
         self.table.fit(CONSOLE_WIDTH);
         let mut after_pool = false;
         for line in parts(&self.lines, b'\n').filter(|line| !line.is_empty()) {
+            output.spill();
+            let text = &mut output.buffer;
             let is_pool = parts(line, b'\t').nth(1).is_some();
             match (is_pool, std::mem::replace(&mut after_pool, is_pool)) {
                 (true, false) => self.table.put_header(text),
@@ -71,7 +84,7 @@ impl PoolTable {
                 text.push(b'\n');
             }
         }
-        text.put(match (self.any_short, self.any_cold) {
+        output.buffer.put(match (self.any_short, self.any_cold) {
             (true, true) => "\n! short of its pin   ^ has run cold: its peak is above its pin\n",
             (true, false) => "\n! short of its pin\n",
             (false, true) => "\n^ has run cold: its peak is above its pin\n",

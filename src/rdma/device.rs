@@ -37,7 +37,10 @@ impl Device {
     pub fn decode_onto(list: &mut Vec<Self>, message: Attributes, is_described: bool) -> Result {
         let (mut index, mut name, mut ports, mut guid) = (None, None, None, None);
         let (mut rest, mut is_sub_device) = (message, false);
-        while let Some(attribute) = rest.next()? {
+        while let Some(attribute) = match rest.next_native() {
+            None => rest.next()?,
+            usual => usual,
+        } {
             match attribute.kind {
                 attr::DEV_INDEX => index = Some(attribute.u32()?),
                 attr::DEV_NAME => name = Some(attribute.string()?),
@@ -51,6 +54,10 @@ impl Device {
         else {
             return Err(malformed());
         };
+        let mut description = Vec::new();
+        if is_described {
+            description.extend_from_slice(message.bytes());
+        }
         list.push(Self {
             index,
             name: Name::new(name).ok_or_else(malformed)?,
@@ -59,7 +66,7 @@ impl Device {
             is_sub_device,
             seat: Seat::default(),
             interfaces: Vec::new(),
-            description: if is_described { message.bytes() } else { &[] }.to_vec(),
+            description,
             order: message.order(),
         });
         Ok(())
@@ -93,6 +100,7 @@ impl fmt::Display for Device {
 
 /// A device's name. The last byte holds its length, where the kernel has a terminator at most.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[repr(align(8))]
 pub struct Name([u8; 64]);
 
 impl Name {

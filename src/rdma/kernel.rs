@@ -309,18 +309,25 @@ impl<'a> Kernel<'a> {
         query.explain(error)
     }
 
-    /// The device's pools in the order of their keys, each once.
+    /// As [`Self::list_pools`], and checks that there is room for all that is made of them.
     pub fn pools(&mut self, device: &Device, with_kernel_keys: bool) -> Result<Vec<Pool>> {
+        let pools = self.list_pools(device, with_kernel_keys)?;
+        if self.last_listed.replace(device.index) != Some(device.index) {
+            self.listed_pools += pools.len();
+        }
+        room::ensure(self.listed_pools.max(pools.len()), BYTES_FOR_A_POOL)?;
+        Ok(pools)
+    }
+
+    /// The device's pools in the order of their keys, each once.
+    #[inline(never)]
+    pub fn list_pools(&mut self, device: &Device, with_kernel_keys: bool) -> Result<Vec<Pool>> {
         let mut pools = Vec::new();
         self.dump(Query::new(&POOLS, device, with_kernel_keys), &mut |entry| {
             pools.try_reserve(1).map_err(|_| failure!("out of memory"))?;
             pools.push(Pool::decode(entry)?);
             Ok(())
         })?;
-        if self.last_listed.replace(device.index) != Some(device.index) {
-            self.listed_pools += pools.len();
-        }
-        room::ensure(self.listed_pools.max(pools.len()), BYTES_FOR_A_POOL)?;
         super::pool::sort(&mut pools);
         pools.dedup_by(|next, kept| next.key == kept.key);
         Ok(pools)

@@ -7,8 +7,12 @@ use crate::error::Result;
 use crate::rdma::key::PoolKey;
 use crate::room;
 
+/// What checking and binding the settings takes, once all of them have been read.
+const BYTES_FOR_A_SETTING: usize = 1024;
+
 pub fn parse_set(words: &mut Words, settings: &mut Settings) -> Result {
-    add_line(words, 0, 0, settings)
+    add_line(words, 0, 0, settings)?;
+    room::ensure(settings.list.len(), BYTES_FOR_A_SETTING)
 }
 
 /// Adds a whole file to `settings`, and shows each line and its settings to `visit`.
@@ -28,7 +32,7 @@ pub fn parse_file(
         room::ensure_growth(line.number as usize, 256)?;
         visit(&line, settings.list.get(earlier..).unwrap_or_default());
     }
-    Ok(())
+    room::ensure(settings.list.len(), BYTES_FOR_A_SETTING)
 }
 
 /// The line may be a whole command, pasted from a shell.
@@ -67,7 +71,7 @@ fn add_line(words: &mut Words, line: u32, taken: usize, settings: &mut Settings)
             }
         };
         settings.list.push(Setting { line, target: 0, change, word });
-        room::ensure_growth(settings.list.len(), 1024)?;
+        room::ensure_growth(settings.list.len(), 4 * size_of::<Setting>())?;
     }
     settings.aim(first, line, device)
 }

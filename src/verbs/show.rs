@@ -136,7 +136,8 @@ fn pool_table(
 ) -> Result {
     let mut table = PoolTable::new();
     for device in &sorted(devices.iter(), &|a, b| a.name.cmp(&b.name)) {
-        let read = context.kernel.pools(device, true).and_then(|pools| {
+        let read = context.kernel.list_pools(device, true).and_then(|pools| {
+            table.ensure_room(pools.len())?;
             let summary = context.kernel.summary(device, false)?;
             table.add_device(device, &Usage::new(&summary, &pools));
             let by_size =
@@ -152,6 +153,6 @@ fn pool_table(
         });
         context.carry_on(device, read)?;
     }
-    table.finish(&mut context.output.buffer);
+    table.finish(&mut context.output);
     Ok(())
 }
