@@ -1,6 +1,7 @@
 //! Numbers and untrusted names, to and from bytes.
 
 use std::fmt;
+use std::ops::Deref;
 
 /// A growing line or page of output.
 pub trait Text {
@@ -99,7 +100,7 @@ fn put_digits(text: &mut Vec<u8>, mut number: u64, base: u64) {
 /// Whether the name reads the same under every [`Quoting`].
 #[cfg_attr(for_size, optimize(speed))]
 #[inline(never)]
-fn is_plain(name: &[u8]) -> bool {
+pub fn is_plain(name: &[u8]) -> bool {
     let (mut words, rest) = name.as_chunks();
     let mut word = match name.last_chunk() {
         Some(last) => u64::from_ne_bytes(*last),
@@ -127,45 +128,41 @@ const fn each(byte: u8) -> u64 {
     u64::from_ne_bytes([byte; 8])
 }
 
-/// A few bytes that need no allocation, and copy in two instructions. The last byte holds their
-/// length, and the bit [`Self::NEEDS_ESCAPING`].
-#[derive(Clone, Copy)]
-pub struct Short([u8; Self::CAPACITY]);
+/// Fewer than `N` bytes, which need no allocation. The last byte holds their length.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(align(8))]
+pub struct Short<const N: usize = 32>([u8; N]);
 
-impl Short {
-    pub const CAPACITY: usize = 32;
-    pub const EMPTY: Self = Self([0; _]);
-    const NEEDS_ESCAPING: u8 = 0x80;
-
-    #[cfg_attr(for_size, optimize(speed))]
-    #[inline(never)]
+impl<const N: usize> Short<N> {
+    #[inline]
     pub fn new(text: &[u8]) -> Option<Self> {
-        let mut short = Self::EMPTY;
-        let [bytes @ .., last] = &mut short.0;
+        let mut short = Self::default();
+        let (length, bytes) = short.0.split_last_mut()?;
         bytes.get_mut(..text.len())?.copy_from_slice(text);
-        *last = text.len() as u8 | if is_plain(text) { 0 } else { Self::NEEDS_ESCAPING };
+        *length = text.len() as u8;
         Some(short)
-    }
-
-    pub fn bytes(&self) -> &[u8] {
-        self.0.get(..self.len()).unwrap_or_default()
     }
 
     /// What follows the text means nothing.
     #[inline(always)]
-    pub fn padded(&self) -> &[u8; Self::CAPACITY] {
+    pub fn padded(&self) -> &[u8; N] {
         &self.0
     }
+}
 
+impl<const N: usize> Default for Short<N> {
     #[inline(always)]
-    pub fn len(&self) -> usize {
-        usize::from(self.0[Self::CAPACITY - 1]) % Self::CAPACITY
+    fn default() -> Self {
+        Self([0; N])
     }
+}
 
-    /// Whether it reads the same under every [`Quoting`].
-    #[inline(always)]
-    pub fn is_plain(&self) -> bool {
-        self.0[Self::CAPACITY - 1] & Self::NEEDS_ESCAPING == 0
+impl<const N: usize> Deref for Short<N> {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        let length = self.0.last().map_or(0, |&length| usize::from(length));
+        self.0.get(..length % N).unwrap_or_default()
     }
 }
 

@@ -217,7 +217,7 @@ fn has_word(words: &[u8], kind: Kind, cell: &Cell) -> bool {
         }
         (Kind::Switch, _) => Syntax::Json.put_cell(&mut text, kind, cell, &Filter::default(), 0),
         (_, Cell::Text(name) | Cell::Module(name)) => found = is_listed(words, name),
-        (_, Cell::Comm(name)) => found = is_listed(words, name.bytes()),
+        (_, Cell::Comm(name)) => found = is_listed(words, name),
         (_, Cell::Address(address)) => address.put_host(&mut text),
         _ => {}
     }

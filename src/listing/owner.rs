@@ -1,5 +1,7 @@
 //! Who holds the objects.
 
+use std::ops::Deref;
+
 use super::field::Object;
 use super::objects::{OWNED, OWNER};
 use super::row::{Cell, Decoder, Row};
@@ -39,7 +41,7 @@ impl<'a> ThreadCache<'a> {
 
     /// For a cache of [`Fact::Process`]. Without `/proc`, a thread stands for its process.
     pub fn process_of(&mut self, thread: u32) -> u32 {
-        process_id(self.get(thread).map(Short::bytes)).unwrap_or(thread)
+        process_id(self.get(thread).map(Short::deref)).unwrap_or(thread)
     }
 
     #[inline(always)]

@@ -130,7 +130,7 @@ impl<'a> Connection<'a> {
         }
         self.sequence = self.sequence.wrapping_add(1);
         self.transport.send(request.finish(self.sequence))?;
-        std::mem::swap(&mut self.last_request, &mut request.bytes);
+        self.last_request = request.bytes;
         let sequence = self.transport.reply_sequence(self.sequence);
         let order = self.transport.byte_order();
 

@@ -55,7 +55,7 @@ pub struct Builder {
 
 impl Builder {
     pub fn new(kind: u16, flags: u16) -> Self {
-        Self::within(Vec::new(), kind, flags)
+        Self::within(Vec::with_capacity(128), kind, flags)
     }
 
     /// Uses the memory of `bytes` again.
@@ -63,7 +63,6 @@ impl Builder {
     pub(super) fn within(mut bytes: Vec<u8>, kind: u16, flags: u16) -> Self {
         let ([a, b], [c, d]) = (kind.to_ne_bytes(), flags.to_ne_bytes());
         bytes.clear();
-        bytes.reserve(128);
         bytes.extend_from_slice([[0; 4], [a, b, c, d], [0; 4], [0; 4]].as_flattened());
         let is_concluded = flags & !flag::REQUEST != 0;
         Self { bytes, reply_kind: kind, is_concluded, has_short_replies: false }

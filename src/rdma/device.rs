@@ -1,14 +1,17 @@
 //! A device, and the forms of its addresses.
 
 use std::fmt;
-use std::ops::{Deref, Range};
+use std::ops::Range;
 
 use super::identity::Seat;
 use super::uapi::attr;
 use crate::error::Result;
 use crate::host::Fact;
 use crate::netlink::{Attributes, ByteOrder, malformed};
-use crate::text::{Inert, cut, parse_digits, parse_number, parts};
+use crate::text::{Inert, Short, cut, parse_digits, parse_number, parts};
+
+/// The kernel cuts a longer name short.
+pub const NAME_LENGTH: usize = 63;
 
 /// A machine has up to this many devices, or else many virtual functions.
 pub const FEW_DEVICES: usize = 4;
@@ -16,7 +19,7 @@ pub const FEW_DEVICES: usize = 4;
 #[derive(Clone, Debug, Default)]
 pub struct Device {
     pub index: u32,
-    pub name: Name,
+    pub name: Short<{ NAME_LENGTH + 1 }>,
     pub ports: u32,
     pub guid: Guid,
     /// It has its parent's address and GUID, and no pools.
@@ -60,7 +63,7 @@ impl Device {
         }
         list.push(Self {
             index,
-            name: Name::new(name).ok_or_else(malformed)?,
+            name: Short::new(name).ok_or_else(malformed)?,
             ports,
             guid,
             is_sub_device,
@@ -95,37 +98,6 @@ impl Device {
 impl fmt::Display for Device {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         Inert(&self.name).fmt(f)
-    }
-}
-
-/// A device's name. The last byte holds its length, where the kernel has a terminator at most.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[repr(align(8))]
-pub struct Name([u8; 64]);
-
-impl Name {
-    #[inline(always)]
-    fn new(text: &[u8]) -> Option<Self> {
-        let mut name = Self::default();
-        let [bytes @ .., length] = &mut name.0;
-        bytes.get_mut(..text.len())?.copy_from_slice(text);
-        *length = text.len() as u8;
-        Some(name)
-    }
-}
-
-impl Default for Name {
-    fn default() -> Self {
-        Self([0; _])
-    }
-}
-
-impl Deref for Name {
-    type Target = [u8];
-
-    fn deref(&self) -> &[u8] {
-        let [bytes @ .., length] = &self.0;
-        bytes.get(..usize::from(*length)).unwrap_or_default()
     }
 }
 

@@ -12,8 +12,7 @@ use crate::text::Inert;
 /// `rdma` ignores -f outside a batch.
 pub const OPTIONS: Flags = Flags::LISTING.and(&[Flag::Force]);
 
-/// The longest name of a device, and that of a sub-device, an interface or a type of link.
-pub const NAME_LENGTH: usize = 63;
+/// The longest name of a sub-device, an interface or a type of link.
 pub const SHORT_NAME_LENGTH: usize = 15;
 
 pub const NAME_IS_TAKEN: (Errno, &str) =

@@ -4,12 +4,13 @@ use std::os::fd::{AsRawFd, OwnedFd};
 
 use rustix::io::Errno;
 
-use super::as_rdma::{self, NAME_IS_TAKEN, NAME_LENGTH, SHORT_NAME_LENGTH};
+use super::as_rdma::{self, NAME_IS_TAKEN, SHORT_NAME_LENGTH};
 use super::{Context, OutputUse, Verb, help, show};
 use crate::cli::{Options, Spelling, Words};
 use crate::error::{Reason, Result};
 use crate::listing::grammar;
 use crate::listing::machine::DEV;
+use crate::rdma::device::NAME_LENGTH;
 use crate::rdma::uapi::{DEV_TYPE_SMI, attr, command};
 use crate::rdma::{Hints, request};
 use crate::text::{Inert, parse_digits};

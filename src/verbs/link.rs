@@ -2,12 +2,13 @@
 
 use rustix::io::Errno;
 
-use super::as_rdma::{self, NAME_LENGTH, SHORT_NAME_LENGTH};
+use super::as_rdma::{self, SHORT_NAME_LENGTH};
 use super::{Context, OutputUse, Verb, help, show};
 use crate::cli::{Options, Spelling, Words};
 use crate::error::Result;
 use crate::listing::grammar;
 use crate::listing::machine::LINK;
+use crate::rdma::device::NAME_LENGTH;
 use crate::rdma::uapi::{attr, command};
 use crate::rdma::{Hints, request};
 use crate::text::Inert;

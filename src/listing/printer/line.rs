@@ -5,7 +5,7 @@
 
 use crate::listing::row::{Cell, Row};
 use crate::output::FIRST_SIZE;
-use crate::text::Short;
+use crate::text::{Short, is_plain};
 
 /// Room for a label, a value and its end.
 const SLOT_SIZE: usize = 64;
@@ -18,6 +18,8 @@ pub enum Value {
     Name,
     /// Anything that has no quick way.
     Other,
+    /// It is not shown in this style.
+    Hidden,
 }
 
 /// One field as it was last printed. Most fields repeat from row to row.
@@ -42,37 +44,48 @@ impl Slot {
     /// `None` if the cell must take the slow way.
     #[inline(always)]
     fn update(&mut self, cell: &Cell, pid: Option<u32>) -> Option<()> {
-        let short;
-        let (holds, name) = match cell {
-            &Cell::Number(number) => (Some(number), None),
-            Cell::Comm(name) => (Some(pid?.into()), Some(name)),
-            Cell::Text(text) => {
-                short = Short::new(text)?;
-                (None, Some(&short))
-            }
+        let number = match cell {
+            &Cell::Number(number) => number,
+            Cell::Comm(_) => pid?.into(),
+            Cell::Text(text) => return self.set_name(text, None),
             _ => return None,
         };
-        if holds.is_some() && self.holds == holds {
+        if self.holds == Some(number) {
             return Some(());
         }
-        let place: &mut [u8; Short::CAPACITY] =
-            self.text.get_mut(self.label_length..)?.first_chunk_mut()?;
-        let length = match (self.value, holds, name) {
-            (Value::Decimal, Some(number @ ..100_000_000), _) => {
-                put_digits::<10>(place.first_chunk_mut()?, number as u32)
+        self.holds = None;
+        let length = match (self.value, cell) {
+            (Value::Decimal, _) if number < 100_000_000 => {
+                put_digits::<10>(self.place()?.first_chunk_mut()?, number as u32)
             }
-            (Value::Hex, Some(number), _) => {
-                put_digits::<16>(place.first_chunk_mut()?, number.try_into().ok()?)
+            (Value::Hex, _) => {
+                put_digits::<16>(self.place()?.first_chunk_mut()?, number.try_into().ok()?)
             }
-            (Value::Name, _, Some(name)) if name.is_plain() => {
-                *place = *name.padded();
-                name.len()
-            }
+            (_, Cell::Comm(name)) => return self.set_name(name, Some(number)),
             _ => return None,
         };
-        *place.get_mut(length)? = self.end.unwrap_or(0);
-        self.length = self.label_length + length + usize::from(self.end.is_some());
-        self.holds = holds;
+        self.end_value(length, Some(number))
+    }
+
+    #[inline(never)]
+    fn set_name(&mut self, name: &[u8], thread: Option<u64>) -> Option<()> {
+        (self.value == Value::Name && is_plain(name)).then_some(())?;
+        self.holds = None;
+        self.place()?.get_mut(..name.len())?.copy_from_slice(name);
+        self.end_value(name.len(), thread)
+    }
+
+    /// What follows the label.
+    #[inline(always)]
+    fn place(&mut self) -> Option<&mut [u8]> {
+        self.text.get_mut(self.label_length..)
+    }
+
+    #[inline(always)]
+    fn end_value(&mut self, length: usize, holds: Option<u64>) -> Option<()> {
+        let end = self.label_length + length;
+        *self.text.get_mut(end)? = self.end.unwrap_or(0);
+        (self.length, self.holds) = (end + usize::from(self.end.is_some()), holds);
         Some(())
     }
 
@@ -131,7 +144,7 @@ impl Line {
             {
                 *place = slot.text;
                 end += slot.length;
-            } else {
+            } else if slot.value != Value::Hidden {
                 text.extend_from_slice(bytes.get(start..end).unwrap_or(&[]));
                 start = end;
                 let before = text.len();

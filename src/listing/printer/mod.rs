@@ -105,7 +105,7 @@ impl<'a> Printer<'a> {
             _ => tail,
         };
         let (line, tail) =
-            (RefCell::new(Line::new()), Short::new(tail.as_bytes()).unwrap_or(Short::EMPTY));
+            (RefCell::new(Line::new()), Short::new(tail.as_bytes()).unwrap_or_default());
         let mut printer = Self {
             style,
             syntax,
@@ -132,7 +132,7 @@ impl<'a> Printer<'a> {
 
     fn slot(&self, field: &Field, label: &mut Vec<u8>) -> Slot {
         let value = match field.kind {
-            _ if !self.style.shows(field) => Value::Other,
+            _ if !self.style.shows(field) => Value::Hidden,
             Kind::Decimal(_) => Value::Decimal,
             Kind::Hex(_) => Value::Hex,
             Kind::Owner | Kind::Text => Value::Name,
@@ -170,7 +170,7 @@ impl<'a> Printer<'a> {
         self.rows += 1;
 
         let has_more = self.style.raw || self.style.driver_details() && row.driver.is_some();
-        let tail = if has_more { &Short::EMPTY } else { &self.tail };
+        let tail = if has_more { &Short::default() } else { &self.tail };
         self.line
             .borrow_mut()
             .put(text, row, tail, &|text, column| self.put_field(text, row, column));
@@ -192,7 +192,7 @@ impl<'a> Printer<'a> {
             Some(_) => drop(text.pop()),
             None => text.put(if self.is_json() { "{" } else { "" }),
         }
-        text.extend_from_slice(self.tail.bytes());
+        text.extend_from_slice(&self.tail);
     }
 
     #[inline(never)]
@@ -201,7 +201,7 @@ impl<'a> Printer<'a> {
             Some(table) if !self.style.raw => self.put_driver_details(text, table),
             _ => self.put_raw(text, row.raw.unwrap_or_default()),
         }
-        text.extend_from_slice(self.tail.bytes());
+        text.extend_from_slice(&self.tail);
     }
 
     #[inline(never)]
@@ -237,7 +237,7 @@ impl<'a> Printer<'a> {
             }
             self.end_field(text);
         }
-        text.extend_from_slice(self.tail.bytes());
+        text.extend_from_slice(&self.tail);
     }
 
     pub fn finish(&mut self, output: &mut Output) {

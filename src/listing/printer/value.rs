@@ -88,7 +88,7 @@ impl Syntax {
             (_, &Cell::Number(number)) => text.put_decimal(number),
             (_, Cell::Module(name)) if is_text => put!(text, "[{}]", Inert(name)),
             (_, Cell::Module(name) | Cell::Text(name)) => self.put_string(text, name),
-            (_, Cell::Comm(name)) => self.put_string(text, name.bytes()),
+            (_, Cell::Comm(name)) => self.put_string(text, name),
             (_, Cell::Address(address)) => {
                 self.quote(text);
                 address.put_with_port(text);
