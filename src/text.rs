@@ -129,6 +129,7 @@ const fn each(byte: u8) -> u64 {
 }
 
 /// Fewer than `N` bytes, which need no allocation. The last byte holds their length.
+/// It is aligned so that it copies in whole words.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(align(8))]
 pub struct Short<const N: usize = 32>([u8; N]);

@@ -11,7 +11,7 @@ use crate::error::{Cause, Error, Reason, Result};
 pub const DATAGRAM_SIZE: usize = 32 * 1024;
 
 /// For each datagram of a dump the kernel allocates as much as the socket's largest read so far.
-/// This much still comes from its quick 8 KiB cache, and it never fills more unasked.
+/// This much holds the datagrams that it makes by default, and comes from a quicker cache.
 const SHORT_DATAGRAM_SIZE: usize = 7872;
 
 /// How many interruptions and foreign messages one request puts up with in a row.
