@@ -113,6 +113,8 @@ fn busy_machine() -> Machine {
         .with("qp", &[word(PORT_INDEX, 1), word(LQPN, 17)])
         .with("srq", &[word(SRQN, 0), queue_pairs(&[(17, 20), (22, 22)])]);
     let machine = Machine::new([busy, Device::cold(1), Device::plain(2)]).with_process(70, "job");
+    // `resource set` goes on for as long as a card makes handles, so no card may be endless.
+    machine.pools(0).budget = Some(100_000);
     machine.pools(1).budget = Some(1000);
     machine
 }

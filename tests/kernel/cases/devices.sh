@@ -3,12 +3,13 @@
 
 # selects DEV NAMES
 selects() {
-    succeeds frmr show summary dev "$1"
-    equal "$2" "$(cut -d ' ' -f 2 "$OUT" | tr -d : | xargs)"
+    succeeds frmr show dev "$1"
+    equal "$2" "$(cut -d ' ' -f 2 "$OUT" | xargs)"
 }
 
 test_by_name_glob_guid_and_pci_address() {
     devices mlx5_0 mlx5_1 rocep2
+    for device in mlx5_0 mlx5_1 rocep2; do hold $device 0:40:0:0 1; done
     guid=$(guid_of mlx5_1)
     selects all "mlx5_0 mlx5_1 rocep2"
     selects 'mlx5_*' "mlx5_0 mlx5_1"
