@@ -100,6 +100,8 @@ test_generator() {
 # The line is taken as a reader sees it, since mdoc moves the spaces around brackets.
 busybox_line_works() {
     local line
+    # A first build's messages would otherwise be taken for the guest's.
+    tests/kernel/lab build
     line=$(mandoc -Tascii man/frmr.8 | grep 'frmr apply .*--wait 10.* || true')
     same $'no settings: 0\nwrong settings: 0\nright settings: 260' "$(
         tests/kernel/lab run - "${frmr:?}" 2>&1 <<END | grep -v '^frmr: /etc/rdma/frmr.conf:1:'
