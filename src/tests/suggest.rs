@@ -67,6 +67,7 @@ fn a_small_job_does_not_undo_what_was_learned() {
     let (run, kept) = merge(&small, "suggest", &learned);
     assert_eq!(pins(&kept), "1=4 2=10 4=20 8=40 10=80 20=40 40=0");
     assert_eq!(run.err(), "frmr: mlx5_0: 0:1:0:0 goes from 0 to 4 handles\n");
+    assert!(kept.contains("total 194 handles") && kept.contains("this run counted 4 regions"));
     let (again, same) = merge(&small, "suggest", &kept);
     assert_eq!((again.ok(), same), ("", kept));
     assert_eq!(pins(&merge(&small, "suggest --replace --exact", &learned).1), "1=3 10=1");
@@ -96,6 +97,17 @@ fn a_cap_leaves_out_what_saves_least_for_its_memory() {
     let (run, file) = merge(&machine, "suggest --max-handles 100", "pinned 0:1000:0:0 9\n");
     run.says(0, &["left out 9 handles of 0:1000:0:0"]);
     assert_eq!(pins(&file), "1=0 2=10 4=10 8=0 10=80 20=0");
+}
+
+#[test]
+fn a_pool_that_loses_spare_and_needed_handles_is_listed_once() {
+    // The peak of 80 gives this pool 120 handles, of which 40 are spare.
+    let machine = after(&[("0:10:0:0", 80), ("0:1:0:0", 100)]);
+    let run = machine.run("suggest --max-handles 130");
+    assert_eq!(pins(run.ok()), "1=130 2=0");
+    let cuts = run.ok().lines().filter(|line| line.contains("handles of 0:10:0:0"));
+    let [cut] = Vec::from_iter(cuts)[..] else { panic!("{run}") };
+    assert!(cut.contains("left out 120 handles"), "{run}");
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! The last steps of `suggest`, which come after the old pins of a file have been taken in.
 
 use super::draft::{self, Draft};
+use crate::pools::learn::Pin;
 use crate::pools::learn::cap::Cap;
 use crate::pools::learn::ladder::{self, Sizes};
 use crate::pools::render::text::Say;
@@ -15,7 +16,7 @@ pub struct Advice {
     pub keeps_old_pins: bool,
     pub cap: Cap,
     pub headroom_percent: u64,
-    /// How many regions the pins are for.
+    /// How many regions this run has counted. Old pins may be for others.
     pub regions: u64,
 }
 
@@ -23,18 +24,24 @@ pub struct Advice {
 pub fn settle(draft: &mut Draft, say: Say) {
     let Some(Advice { sizes, mut cap, .. }) = draft.advice else { return };
     let limit = draft.region_limit.unwrap_or(u64::MAX);
+    let mut uncapped = Vec::new();
     for pin in &mut draft.pins {
         pin.count = pin.count.min(limit).min(u32::MAX.into());
+        uncapped.push(pin.count as usize);
     }
     if sizes == Sizes::Frugal {
         // `apply` would refuse them all.
         cap.handles = cap.handles.min(limit);
     }
-    cap.trim(&mut draft.pins, true, &mut |pin, cut| {
-        let comment = format_args!("left out {cut} handles of {} to stay under the cap", pin.key);
-        say(&comment);
-        draft::comment(&mut draft.comments, comment);
-    });
+    cap.trim(&mut draft.pins, true);
+    for (Pin { key, count, .. }, &uncapped) in draft.pins.iter().zip(&uncapped) {
+        let cut = uncapped as u64 - count;
+        if cut > 0 {
+            let comment = format_args!("left out {cut} handles of {key} to stay under the cap");
+            say(&comment);
+            draft::comment(&mut draft.comments, comment);
+        }
+    }
     ladder::drop_empty(&mut draft.pins);
     if sizes == Sizes::Frugal {
         ladder::add_guards(&mut draft.pins);
@@ -48,7 +55,8 @@ impl Advice {
         }
         let Cap { handles, bytes } = Cap::used_by(&draft.pins);
         say(&format_args!(
-            "total {handles} handles with about {} of tables, for {} regions and {}% headroom",
+            "total {handles} handles with about {} of tables; this run counted {} regions and \
+             {}% headroom",
             Size(bytes),
             self.regions,
             self.headroom_percent

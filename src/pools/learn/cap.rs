@@ -22,8 +22,8 @@ impl Cap {
         used
     }
 
-    /// Leaves out first what saves least for its memory, and tells `report` how many of each pin.
-    pub fn trim(self, pins: &mut [Pin], cuts_needed: bool, report: &mut dyn FnMut(&Pin, u64)) {
+    /// Leaves out first what saves least for its memory.
+    pub fn trim(self, pins: &mut [Pin], cuts_needed: bool) {
         let mut used = Self::used_by(pins);
         let mut parts = Vec::new();
         for (position, pin) in pins.iter().enumerate() {
@@ -41,13 +41,10 @@ impl Cap {
             let for_memory = used.bytes.saturating_sub(self.bytes).div_ceil(bytes.max(1));
             let excess = for_memory.max(used.handles.saturating_sub(self.handles));
             let cut = excess.min(pin.count.saturating_sub(floor));
-            if cut > 0 {
-                pin.count -= cut;
-                pin.needed = pin.needed.min(pin.count);
-                used.handles = used.handles.saturating_sub(cut);
-                used.bytes = used.bytes.saturating_sub(bytes.saturating_mul(cut));
-                report(pin, cut);
-            }
+            pin.count -= cut;
+            pin.needed = pin.needed.min(pin.count);
+            used.handles = used.handles.saturating_sub(cut);
+            used.bytes = used.bytes.saturating_sub(bytes.saturating_mul(cut));
         }
     }
 }

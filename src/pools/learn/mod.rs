@@ -70,7 +70,7 @@ pub fn add_up_with_spares(peaks: &mut Vec<Pin>) {
         handles: used.handles.saturating_mul(HANDLE_BUDGET),
         bytes: used.bytes.saturating_mul(MEMORY_BUDGET),
     };
-    budget.trim(peaks, false, &mut |_, _| {});
+    budget.trim(peaks, false);
     for pin in peaks {
         if pin.count > pin.needed {
             pin.extend_note(", and ", format_args!("{} spare", pin.count - pin.needed));
