@@ -27,7 +27,7 @@ pub fn settle(draft: &mut Draft, say: Say) {
     let mut uncapped = Vec::new();
     for pin in &mut draft.pins {
         pin.count = pin.count.min(limit).min(u32::MAX.into());
-        uncapped.push(pin.count as usize);
+        uncapped.push(pin.count);
     }
     if sizes == Sizes::Frugal {
         // `apply` would refuse them all.
@@ -35,7 +35,7 @@ pub fn settle(draft: &mut Draft, say: Say) {
     }
     cap.trim(&mut draft.pins, true);
     for (Pin { key, count, .. }, &uncapped) in draft.pins.iter().zip(&uncapped) {
-        let cut = uncapped as u64 - count;
+        let cut = uncapped - count;
         if cut > 0 {
             let comment = format_args!("left out {cut} handles of {key} to stay under the cap");
             say(&comment);
