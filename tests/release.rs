@@ -1,6 +1,7 @@
 //! Holds today's binary to what each release printed. `release/README.md` explains the files.
 
-use std::collections::BTreeMap;
+use jzon::JsonValue;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -19,42 +20,172 @@ fn transcript(name: &str) -> BTreeMap<String, String> {
 /// The line's stdout and exit status, as `release/record` writes them.
 fn run(line: &str) -> String {
     let mut frmr = Command::new(env!("CARGO_BIN_EXE_frmr"));
-    frmr.args(["--from", "../captures/version-1.pcap"]).args(line.split(' '));
-    let output = frmr.current_dir(folder()).stdin(Stdio::null()).output().unwrap();
-    let stdout = String::from_utf8(output.stdout).unwrap();
-    let kept: String = stdout.split_inclusive('\n').filter(|line| !is_added_metric(line)).collect();
-    format!("{kept}exit {}", output.status.code().unwrap())
+    frmr.current_dir(folder()).stdin(Stdio::null());
+    let Some((words, file)) = line.split_once(" --output ") else {
+        let (stdout, status) = finish(frmr.args(line.split(' ')));
+        return format!("{stdout}exit {status}");
+    };
+    let name = format!("release-{}.conf", std::process::id());
+    let copy = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
+    fs::copy(folder().join(file), &copy).unwrap();
+    let (stdout, status) = finish(frmr.args(words.split(' ')).arg("--output").arg(&copy));
+    let written = fs::read_to_string(&copy).unwrap();
+    fs::remove_file(&copy).unwrap();
+    format!("{stdout}{written}exit {status}")
 }
 
-/// Whether it is about a metric that came after the release.
-fn is_added_metric(line: &str) -> bool {
-    let line = line.trim_start_matches("# HELP ").trim_start_matches("# TYPE ");
-    let added = ["frmr_port_active", "frmr_pool_table_bytes", "frmr_firmware_keys_created_total"];
-    line.split([' ', '{']).next().is_some_and(|name| added.contains(&name))
+fn finish(frmr: &mut Command) -> (String, i32) {
+    let output = frmr.output().unwrap();
+    (String::from_utf8(output.stdout).unwrap(), output.status.code().unwrap())
 }
 
-/// Comments are messages, whose wording is free.
-fn settings(text: &str) -> Vec<&str> {
-    let lines = text.lines().map(|line| line.split('#').next().unwrap());
-    lines.filter(|line| !line.is_empty()).collect()
+/// Whether today's result for a line keeps all that the release promised with its own.
+fn keeps(line: &str, released: &str, today: &str, metrics: &BTreeSet<&str>) -> bool {
+    let has = |words: &[&str]| line.split(' ').any(|word| words.contains(&word));
+    if has(&["metrics"]) {
+        samples(today, metrics) == samples(released, metrics)
+    } else if !has(&["status", "suggest", "save", "apply", "flush", "--dry-run"]) {
+        today == released
+    } else if released.starts_with('{') {
+        let (released, released_status) = released.rsplit_once("exit ").unwrap();
+        let (today, status) = today.rsplit_once("exit ").unwrap();
+        let released = jzon::parse(released).unwrap();
+        status == released_status
+            && jzon::parse(today).is_ok_and(|today| keeps_value("", &released, &today))
+    } else {
+        settings(today) == settings(released)
+    }
+}
+
+/// Members and findings may be added, and messages may be reworded.
+fn keeps_value(name: &str, released: &JsonValue, today: &JsonValue) -> bool {
+    let keeps_item = |released, today| keeps_value("", released, today);
+    match (name, released) {
+        ("message" | "next", _) => today.is_string(),
+        ("errors" | "unseen" | "comments", _) => {
+            let is_complete = match name {
+                "errors" => today.is_empty() == released.is_empty(),
+                _ => released.is_empty() || !today.is_empty(),
+            };
+            is_complete && today.is_array() && today.members().all(JsonValue::is_string)
+        }
+        ("findings", _) => {
+            let is_found = |finding| today.members().any(|it| keeps_item(finding, it));
+            today.is_array() && released.members().all(is_found)
+        }
+        (_, JsonValue::Object(members)) => members
+            .iter()
+            .all(|(name, value)| today.has_key(name) && keeps_value(name, value, &today[name])),
+        (_, JsonValue::Array(items)) => {
+            today.is_array()
+                && today.len() == items.len()
+                && items.iter().zip(today.members()).all(|(item, it)| keeps_item(item, it))
+        }
+        _ => today == released,
+    }
+}
+
+/// The samples and types of the named metrics, and the exit status.
+fn samples<'a>(text: &'a str, metrics: &BTreeSet<&str>) -> Vec<&'a str> {
+    let is_kept = |line: &&str| {
+        let name = line.trim_start_matches("# TYPE ").split([' ', '{']).next().unwrap();
+        name == "exit" || metrics.contains(name)
+    };
+    text.lines().filter(is_kept).collect()
+}
+
+/// frmr's comments are messages, whose wording is free. The old pin in a plan's "# was 64" is a
+/// value, and a person's comment, marked "Note:", must stay.
+fn settings(text: &str) -> Vec<String> {
+    let lines = text.lines().map(|line| {
+        let (setting, comment) = line.split_once('#').unwrap_or((line, ""));
+        match comment.split_whitespace().collect::<Vec<_>>()[..] {
+            ["Note:", ..] => line.into(),
+            ["was", count, ..] => format!("{setting}# was {count}"),
+            _ => setting.trim_end().into(),
+        }
+    });
+    lines.filter(|line: &String| !line.is_empty()).collect()
+}
+
+/// `replay` runs one of the record's lines on today's binary.
+fn hold_to(record: &str, at_least: usize, replay: fn(&str) -> String) {
+    let (released, deviations) = (transcript(record), transcript("deviations.txt"));
+    assert!(released.len() >= at_least);
+    let types = released.values().flat_map(|result| result.lines());
+    let metrics =
+        types.filter_map(|line| line.strip_prefix("# TYPE ")?.split(' ').next()).collect();
+
+    let mut broken = Vec::new();
+    for (line, result) in &released {
+        let mut expected = result.as_str();
+        if let Some(deviation) = deviations.get(line) {
+            let (reason, corrected) = deviation.split_once('\n').unwrap();
+            assert!(reason.starts_with("because "), "{line}: the deviation gives no reason");
+            assert!(!keeps(line, result, corrected, &metrics), "{line}: this is no deviation");
+            expected = corrected;
+        }
+        let today = replay(line);
+        if !keeps(line, expected, &today, &metrics) {
+            broken.push(format!("$ {line}\n--- expected\n{expected}\n--- today\n{today}\n"));
+        }
+    }
+    assert!(
+        broken.is_empty(),
+        "{}\n{} lines differ from {record}",
+        broken.join("\n"),
+        broken.len()
+    );
 }
 
 #[test]
 fn it_prints_what_455240b_printed() {
-    let (released, deviations) = (transcript("455240b.txt"), transcript("deviations.txt"));
-    assert!(released.len() >= 100);
-    assert!(deviations.keys().all(|line| released.contains_key(line)));
-    for (line, result) in &released {
-        match deviations.get(line) {
-            None if line.starts_with("suggest") => {
-                assert_eq!(settings(&run(&format!("{line} --exact"))), settings(result), "{line}")
-            }
-            None => assert_eq!(&run(line), result, "{line}"),
-            Some(deviation) => {
-                let (reason, corrected) = deviation.split_once('\n').unwrap();
-                assert!(reason.starts_with("because ") && corrected != result, "{line}");
-                assert_eq!(run(line), corrected, "{line}");
-            }
-        }
+    hold_to("455240b.txt", 100, |line| {
+        let exact = if line.starts_with("suggest") { " --exact" } else { "" };
+        run(&format!("--from ../captures/version-1.pcap {line}{exact}"))
+    });
+}
+
+#[test]
+fn it_prints_what_f77b061_printed() {
+    hold_to("f77b061.txt", 150, run);
+}
+
+#[test]
+fn each_deviation_is_from_a_released_line() {
+    let records = [transcript("455240b.txt"), transcript("f77b061.txt")];
+    for line in transcript("deviations.txt").keys() {
+        assert!(records.iter().any(|record| record.contains_key(line)), "{line}");
+    }
+}
+
+#[test]
+fn only_additions_and_wording_are_free() {
+    let metrics = BTreeSet::from(["old"]);
+    let finding = r#"{"findings":[{"id":"a","message":"x"}],"errors":[]}"#;
+    let reworded = r#"{"findings":[{"id":"b"},{"id":"a","level":1,"message":"y"}],"errors":[]}"#;
+    let cases = [
+        ("-j status", finding, reworded, true),
+        ("-j status", finding, r#"{"findings":[{"id":"b","message":"x"}],"errors":[]}"#, false),
+        ("-j status", r#"{"errors":[]}"#, r#"{"errors":["x"]}"#, false),
+        ("-j apply", r#"{"key":null}"#, "{}", false),
+        ("-j apply", r#"{"results":[{"to":1}]}"#, r#"{"results":[{"to":2}]}"#, false),
+        ("-j apply", r#"{"results":[]}"#, r#"{"results":[{}]}"#, false),
+        ("-j dev", r#"[{"a":1}]"#, r#"[{"a":1,"b":2}]"#, false),
+        ("metrics", "# HELP old x\nold 1", "# HELP old y\nold 1\nnew 2", true),
+        ("metrics", "old 1", "old 2", false),
+        ("save", "aging 1  # x", "# y\naging 1", true),
+        ("save", "aging 1  # Note: x", "aging 1", false),
+        ("save", "aging 1", "aging 2", false),
+        ("apply", "pinned K 1  # was 2", "pinned K 1  # was 3", false),
+    ];
+    for (line, released, today, is_kept) in cases {
+        let released = format!("{released}\nexit 0");
+        assert_eq!(
+            keeps(line, &released, &format!("{today}\nexit 0"), &metrics),
+            is_kept,
+            "{today}"
+        );
+        assert!(!keeps(line, &released, &format!("{today}\nexit 1"), &metrics), "{today}");
     }
 }
