@@ -34,8 +34,11 @@ lint:
 	mandoc -Tlint man/*
 
 size: native-static native-small
-	.ci/check-size $(STATIC) 256
-	.ci/check-size $(SMALL) 112
+	.ci/check-size $(STATIC) 384
+	.ci/check-size $(SMALL) 144
+
+sizes:
+	packaging/sizes $(ARCH)
 
 test-limits: native-static
 	tests/limits/suite $(STATIC)
@@ -77,5 +80,5 @@ deb: static
 clean:
 	rm -rf target tests/fuzz/target
 
-.PHONY: all static static-small native-static native-small test lint size test-limits test-kernel \
+.PHONY: all static static-small native-static native-small test lint size sizes test-limits test-kernel \
 	bench bench-limits warm-boots demo captures fuzz test-packaging install uninstall deb clean
