@@ -1,98 +1,143 @@
-//! Writes a JSON document, on one line or indented.
+//! A JSON value, and its text on one line or indented.
 
+use std::borrow::Cow;
 use std::fmt::Display;
 
 use crate::text::{Quoting, Text, put};
 
-pub struct Json<'a> {
-    text: &'a mut Vec<u8>,
-    pretty: bool,
-    depth: usize,
-    /// Nothing has been written since the last opening bracket.
-    is_first: bool,
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Json {
+    Null,
+    Boolean(bool),
+    Number(i128),
+    /// Names from the kernel need not be UTF-8.
+    String(Vec<u8>),
+    Array(Vec<Json>),
+    Object(Object),
 }
 
-/// Each method takes the member's name, which is empty in an array.
-impl Json<'_> {
-    /// Appends an object and a line feed to `text`.
-    pub fn document(text: &mut Vec<u8>, pretty: bool, fill: &mut dyn FnMut(&mut Json)) {
-        Json { text, pretty, depth: 0, is_first: true }.object("", fill);
+/// Its members print in the order in which they were added.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Object(Vec<(Cow<'static, str>, Json)>);
+
+impl Object {
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    pub fn with(mut self, name: impl Into<Cow<'static, str>>, value: impl Into<Json>) -> Self {
+        self.0.push((name.into(), value.into()));
+        self
+    }
+
+    /// Appends the object and a line feed to `text`.
+    pub fn put_line(self, text: &mut Vec<u8>, pretty: bool) {
+        Json::Object(self).put(text, pretty.then_some(0));
         text.push(b'\n');
     }
+}
 
-    #[inline(always)]
-    pub fn object(&mut self, name: &str, fill: &mut (impl FnMut(&mut Json) + ?Sized)) {
-        self.open(name, b'{');
-        fill(self);
-        self.close(b'}');
+impl Json {
+    pub fn array(items: impl IntoIterator<Item: Into<Json>>) -> Self {
+        Self::Array(items.into_iter().map(Into::into).collect())
     }
 
-    #[inline(always)]
-    pub fn array(&mut self, name: &str, fill: &mut (impl FnMut(&mut Json) + ?Sized)) {
-        self.open(name, b'[');
-        fill(self);
-        self.close(b']');
+    /// A string with the text of `value`.
+    pub fn text(value: impl Display) -> Self {
+        Self::String(value.to_string().into_bytes())
     }
 
-    pub fn number(&mut self, name: &str, number: Option<u64>) {
-        self.begin(name);
-        match number {
-            Some(number) => self.text.put_decimal(number),
-            None => self.text.put("null"),
+    /// `depth` is `None` for a document on one line.
+    fn put(&self, text: &mut Vec<u8>, depth: Option<usize>) {
+        match self {
+            Self::Null => text.put("null"),
+            Self::Boolean(value) => put!(text, "{value}"),
+            Self::Number(number) => put!(text, "{number}"),
+            Self::String(string) => {
+                text.push(b'"');
+                text.put_name(string, Quoting::Json);
+                text.push(b'"');
+            }
+            Self::Array(items) => {
+                text.push(b'[');
+                put_items(text, depth, items.iter().map(|item| (None, item)));
+                text.push(b']');
+            }
+            Self::Object(Object(members)) => {
+                text.push(b'{');
+                put_items(text, depth, members.iter().map(|(name, value)| (Some(&**name), value)));
+                text.push(b'}');
+            }
         }
     }
+}
 
-    pub fn boolean(&mut self, name: &str, value: bool) {
-        self.begin(name);
-        self.text.put(if value { "true" } else { "false" });
-    }
-
-    pub fn string(&mut self, name: &str, string: Option<&[u8]>) {
-        let Some(string) = string else { return self.number(name, None) };
-        self.begin(name);
-        self.text.push(b'"');
-        self.text.put_name(string, Quoting::Json);
-        self.text.push(b'"');
-    }
-
-    pub fn display(&mut self, name: &str, value: &dyn Display) {
-        let mut string = Vec::new();
-        put!(&mut string, "{value}");
-        self.string(name, Some(&string));
-    }
-
-    #[inline(never)]
-    fn open(&mut self, name: &str, bracket: u8) {
-        self.begin(name);
-        self.text.push(bracket);
-        (self.depth, self.is_first) = (self.depth + 1, true);
-    }
-
-    #[inline(never)]
-    fn close(&mut self, bracket: u8) {
-        self.depth -= 1;
-        if !std::mem::take(&mut self.is_first) {
-            self.indent();
+fn put_items<'a>(
+    text: &mut Vec<u8>,
+    depth: Option<usize>,
+    items: impl ExactSizeIterator<Item = (Option<&'a str>, &'a Json)>,
+) {
+    let inner = depth.map(|depth| depth + 1);
+    let is_empty = items.len() == 0;
+    for (position, (name, value)) in items.enumerate() {
+        if position > 0 {
+            text.push(b',');
         }
-        self.text.push(bracket);
+        put_indent(text, inner);
+        if let Some(name) = name {
+            put!(text, "\"{name}\":{}", if depth.is_some() { " " } else { "" });
+        }
+        value.put(text, inner);
     }
-
-    fn begin(&mut self, name: &str) {
-        if !std::mem::take(&mut self.is_first) {
-            self.text.push(b',');
-        }
-        if self.depth > 0 {
-            self.indent();
-        }
-        if !name.is_empty() {
-            put!(self.text, "\"{name}\":{}", if self.pretty { " " } else { "" });
-        }
+    if !is_empty {
+        put_indent(text, depth);
     }
+}
 
-    fn indent(&mut self) {
-        if self.pretty {
-            self.text.push(b'\n');
-            self.text.resize(self.text.len() + 4 * self.depth, b' ');
-        }
+fn put_indent(text: &mut Vec<u8>, depth: Option<usize>) {
+    if let Some(depth) = depth {
+        put!(text, "\n{}", "    ".repeat(depth));
+    }
+}
+
+impl From<bool> for Json {
+    fn from(value: bool) -> Self {
+        Self::Boolean(value)
+    }
+}
+
+impl From<u32> for Json {
+    fn from(number: u32) -> Self {
+        Self::Number(number.into())
+    }
+}
+
+impl From<u64> for Json {
+    fn from(number: u64) -> Self {
+        Self::Number(number.into())
+    }
+}
+
+impl From<&[u8]> for Json {
+    fn from(string: &[u8]) -> Self {
+        Self::String(string.to_vec())
+    }
+}
+
+impl From<&str> for Json {
+    fn from(string: &str) -> Self {
+        string.as_bytes().into()
+    }
+}
+
+impl From<Object> for Json {
+    fn from(object: Object) -> Self {
+        Self::Object(object)
+    }
+}
+
+impl<T: Into<Json>> From<Option<T>> for Json {
+    fn from(value: Option<T>) -> Self {
+        value.map_or(Self::Null, Into::into)
     }
 }

@@ -1,6 +1,7 @@
 //! The forms that results take, all over one buffer.
 
 pub mod json;
+pub mod json_writer;
 pub mod table;
 pub mod time;
 

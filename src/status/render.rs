@@ -2,7 +2,7 @@
 
 use super::{Finding, Status, Survey};
 use crate::listing::field::Names;
-use crate::output::json::Json;
+use crate::output::json_writer::Json;
 use crate::rdma::question::Port;
 use crate::rdma::uapi::attr;
 use crate::text::{Inert, Size, Text, parts, put};

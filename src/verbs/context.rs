@@ -9,7 +9,7 @@ use crate::error::{Cause, Error, Result, Status};
 use crate::host::{Fact, Facts, Host, Input, Stream, input_name};
 use crate::netlink::Builder;
 use crate::output::Output;
-use crate::output::json::Json;
+use crate::output::json_writer::Json;
 use crate::rdma::device::Device;
 use crate::rdma::selector::{self, Selector};
 use crate::rdma::{Hints, Kernel};

@@ -8,7 +8,7 @@ use super::{Context, merge};
 use crate::cli::Options;
 use crate::error::Result;
 use crate::index::Index;
-use crate::output::json::Json;
+use crate::output::json_writer::Json;
 use crate::pools::event::Report;
 use crate::pools::learn::Pin;
 use crate::pools::map::PoolMap;

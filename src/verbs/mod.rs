@@ -38,7 +38,7 @@ use crate::error::{Cause, Error, Result, Status};
 use crate::host::{Facts, Host, Input, Stream};
 use crate::netlink::Transport;
 use crate::output::Output;
-use crate::output::json::Json;
+use crate::output::json_writer::Json;
 use crate::pools::render;
 use crate::rdma::Kernel;
 use crate::text::{Inert, parts};

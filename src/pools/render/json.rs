@@ -2,7 +2,7 @@
 
 use super::is_carried_out;
 use crate::cli::script::FIRST_PARAMETER;
-use crate::output::json::Json;
+use crate::output::json_writer::Json;
 use crate::pools::cost;
 use crate::pools::event::{Event, Outcome, Refusal, Remedy, Report, any_event};
 use crate::pools::run::{Run, Stage};
