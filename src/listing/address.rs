@@ -1,8 +1,10 @@
 //! The socket addresses of a connection, written as `inet_ntop` writes them.
 
+use std::fmt;
+use std::net::{IpAddr, Ipv6Addr};
+
 use crate::error::Result;
 use crate::netlink::{Attribute, malformed};
-use crate::text::Text;
 
 const SOCKADDR_STORAGE_SIZE: usize = 128;
 const AF_INET: u16 = 2;
@@ -11,9 +13,8 @@ const AF_IB: u16 = 27;
 
 #[derive(Clone, Copy)]
 pub struct Address {
-    /// An IPv6 address or an InfiniBand GID, which are written alike. IPv4 has the first four bytes.
-    host: [u8; 16],
-    is_v4: bool,
+    /// An InfiniBand GID is written like an IPv6 address.
+    host: IpAddr,
     pub port: u16,
 }
 
@@ -22,58 +23,35 @@ impl Address {
     pub fn decode(attribute: Attribute) -> Result<Option<Self>> {
         let bytes =
             <&[u8; SOCKADDR_STORAGE_SIZE]>::try_from(attribute.payload).map_err(|_| malformed())?;
-        let family = attribute.order().u16([bytes[0], bytes[1]]);
-        let (start, port) = match family {
-            AF_INET => (4, [bytes[2], bytes[3]]),
-            AF_INET6 => (8, [bytes[2], bytes[3]]),
+        let ipv6 = || bytes[8..].first_chunk::<16>().copied().ok_or_else(malformed);
+        let (host, port) = match attribute.order().u16([bytes[0], bytes[1]]) {
+            AF_INET => ([bytes[4], bytes[5], bytes[6], bytes[7]].into(), [bytes[2], bytes[3]]),
+            AF_INET6 => (ipv6()?.into(), [bytes[2], bytes[3]]),
             // The port is the low end of the service id that follows the GID.
-            AF_IB => (8, [bytes[30], bytes[31]]),
+            AF_IB => (ipv6()?.into(), [bytes[30], bytes[31]]),
             _ => return Ok(None),
         };
-        let host = *bytes.get(start..).and_then(<[u8]>::first_chunk).ok_or_else(malformed)?;
-        Ok(Some(Self { host, is_v4: family == AF_INET, port: u16::from_be_bytes(port) }))
+        Ok(Some(Self { host, port: u16::from_be_bytes(port) }))
     }
 
-    pub fn put_host(&self, text: &mut Vec<u8>) {
-        let number = u128::from_be_bytes(self.host);
-        let (prefix, v4) = match number >> 32 {
-            _ if self.is_v4 => ("", number >> 96),
-            0xffff => ("::ffff:", number),
-            0 if number > 0xffff => ("::", number),
-            _ => return put_groups(text, self.host.as_chunks().0),
-        };
-        text.put(prefix);
-        for shift in (0..4).rev() {
-            text.put_decimal((v4 as u64) >> (8 * shift) & 0xff);
-            text.put(if shift > 0 { "." } else { "" });
+    pub fn host(&self) -> String {
+        match self.host {
+            IpAddr::V6(host) => ipv4_compatible(host).unwrap_or_else(|| host.to_string()),
+            IpAddr::V4(host) => host.to_string(),
         }
-    }
-
-    pub fn put_with_port(&self, text: &mut Vec<u8>) {
-        self.put_host(text);
-        text.push(b':');
-        text.put_decimal(self.port.into());
     }
 }
 
-/// The first longest run of two or more zero groups becomes `::`.
-fn put_groups(text: &mut Vec<u8>, groups: &[[u8; 2]]) {
-    let mut gap = 0..0;
-    let mut run = 0;
-    for (position, group) in groups.iter().enumerate() {
-        run = if *group == [0, 0] { run + 1 } else { 0 };
-        if run > gap.len().max(1) {
-            gap = position + 1 - run..position + 1;
-        }
+impl fmt::Display for Address {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}:{}", self.host(), self.port)
     }
-    for (position, &group) in groups.iter().enumerate() {
-        if !gap.contains(&position) {
-            if position != 0 && position != gap.end {
-                text.push(b':');
-            }
-            text.put_hex(u16::from_be_bytes(group).into());
-        } else if position == gap.start {
-            text.put("::");
-        }
+}
+
+/// `::192.0.2.1`, the one form that `inet_ntop` has and std has not.
+fn ipv4_compatible(host: Ipv6Addr) -> Option<String> {
+    match host.segments() {
+        [0, 0, 0, 0, 0, 0, 1..=u16::MAX, _] => Some(format!("::{}", host.to_ipv4()?)),
+        _ => None,
     }
 }

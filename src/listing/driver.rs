@@ -8,26 +8,24 @@ use crate::rdma::uapi::{PRINT_HEX, attr};
 pub enum Value<'a> {
     Text(&'a [u8]),
     Number {
-        negative: bool,
-        magnitude: u64,
+        number: i128,
         /// The attribute's bits, if the driver wants them shown in hexadecimal.
         hex: Option<u64>,
     },
 }
 
+pub struct Detail<'a> {
+    pub name: &'a [u8],
+    pub value: Value<'a>,
+}
+
 /// The table runs: a name, perhaps how to print, a value, and again.
-pub fn each_pair<'a>(
-    mut table: Attributes<'a>,
-    visit: &mut dyn FnMut(&'a [u8], Value<'a>),
-) -> Result {
+pub fn decode(mut table: Attributes<'_>) -> Result<Vec<Detail<'_>>> {
+    let mut details = Vec::new();
     let mut name = None;
     let mut hex = false;
     while let Some(attribute) = table.next()? {
-        let number = |bits: u64, signed: Option<i64>| Value::Number {
-            negative: signed.is_some_and(i64::is_negative),
-            magnitude: signed.map_or(bits, i64::unsigned_abs),
-            hex: hex.then_some(bits),
-        };
+        let number = |number: i128, bits: u64| Value::Number { number, hex: hex.then_some(bits) };
         let value = match attribute.kind {
             attr::DRIVER_STRING if name.is_none() => {
                 (name, hex) = (Some(attribute.string()?), false);
@@ -38,17 +36,12 @@ pub fn each_pair<'a>(
                 continue;
             }
             attr::DRIVER_STRING => Value::Text(attribute.string()?),
-            attr::DRIVER_U32 | attr::DRIVER_S32 => {
-                let bits = attribute.u32()?;
-                number(
-                    bits.into(),
-                    (attribute.kind == attr::DRIVER_S32).then_some((bits as i32).into()),
-                )
+            attr::DRIVER_U32 => attribute.u32().map(|bits| number(bits.into(), bits.into()))?,
+            attr::DRIVER_S32 => {
+                attribute.u32().map(|bits| number((bits as i32).into(), bits.into()))?
             }
-            attr::DRIVER_U64 | attr::DRIVER_S64 => {
-                let bits = attribute.u64()?;
-                number(bits, (attribute.kind == attr::DRIVER_S64).then_some(bits as i64))
-            }
+            attr::DRIVER_U64 => attribute.u64().map(|bits| number(bits.into(), bits))?,
+            attr::DRIVER_S64 => attribute.u64().map(|bits| number((bits as i64).into(), bits))?,
             // A value of a type that is new to us takes its name with it.
             attr::FIRST_UNKNOWN.. => {
                 name = None;
@@ -57,8 +50,8 @@ pub fn each_pair<'a>(
             _ => return Err(malformed()),
         };
         if let Some(name) = name.take() {
-            visit(name, value);
+            details.push(Detail { name, value });
         }
     }
-    if name.is_none() { Ok(()) } else { Err(malformed()) }
+    if name.is_none() { Ok(details) } else { Err(malformed()) }
 }

@@ -1,5 +1,9 @@
 //! What a table of fields is made of. One row of it drives decoding, filters, output and help.
 
+use super::cell::Cell;
+use super::holdings::Holdings;
+use super::names::Names;
+use crate::rdma::pool::Pool;
 use crate::rdma::question::Question;
 use crate::rdma::table::{self, Table};
 use crate::rdma::uapi::attr;
@@ -68,49 +72,64 @@ impl Object {
 
     /// The position of the field that names one object of this kind.
     pub fn id_column(&self) -> Option<usize> {
-        self.column(self.table().filter(|table| table.id != 0)?.id)
+        self.column(self.table()?.id?)
     }
 
     /// The position of the first field that comes from this attribute.
     pub fn column(&self, attribute: u16) -> Option<usize> {
-        self.fields.iter().position(|field| field.attribute == attribute)
+        self.fields.iter().position(|field| field.attribute() == Some(attribute))
     }
 }
 
 pub struct Field {
-    /// `NAME: HELP`
-    pub description: &'static str,
-    /// 0 for a field that frmr works out itself.
-    pub attribute: u16,
+    pub name: &'static str,
+    pub help: &'static str,
+    pub origin: Origin,
     pub kind: Kind,
     pub shown: Shown,
 }
 
+/// Where a field's value comes from.
+#[derive(Clone, Copy)]
+pub enum Origin {
+    Attribute(u16),
+    Pool(fn(&Pool) -> Cell<'static>),
+    Holdings(fn(&Holdings) -> u64),
+    /// The process of the thread that the kernel names.
+    Process,
+    /// Several attributes of one reply.
+    CounterMode,
+}
+
 impl Field {
-    #[inline(never)]
-    fn halves(&self) -> (&'static str, &'static str) {
-        let colon = self.description.bytes().take_while(|&byte| byte != b':').count();
-        let (name, rest) = self.description.split_at_checked(colon).unwrap_or_default();
-        (name, rest.get(2..).unwrap_or_default())
+    pub const fn new(name: &'static str, help: &'static str, origin: Origin, kind: Kind) -> Self {
+        Self { name, help, origin, kind, shown: Shown::Always }
     }
 
-    #[inline(never)]
-    pub fn name(&self) -> &'static str {
-        self.halves().0
+    pub const fn shown(self, shown: Shown) -> Self {
+        Self { shown, ..self }
     }
 
-    pub fn help(&self) -> &'static str {
-        self.halves().1
+    pub fn attribute(&self) -> Option<u16> {
+        match self.origin {
+            Origin::Attribute(attribute) => Some(attribute),
+            _ => None,
+        }
     }
 
     /// A table has no room for a name that is far longer than its values.
     pub fn heading(&self) -> &'static str {
-        match self.kind {
-            Kind::Named(Names::MigrationState) => "mig",
-            _ if self.attribute == attr::DEV_DIM => "dim",
-            _ => self.name(),
+        match self.attribute() {
+            Some(attr::PATH_MIG_STATE) => "mig",
+            Some(attr::DEV_DIM) => "dim",
+            _ => self.name,
         }
     }
+}
+
+/// A field that comes from one attribute.
+pub const fn field(attribute: u16, kind: Kind, name: &'static str, help: &'static str) -> Field {
+    Field::new(name, help, Origin::Attribute(attribute), kind)
 }
 
 /// How a field is decoded, matched and printed. A number says the attribute's size in bytes.
@@ -136,22 +155,21 @@ pub enum Kind {
     /// The string that the driver's table has under this field's name.
     DriverText,
     Guid,
-    /// How queue pairs are bound to counters, from three attributes.
+    /// How queue pairs are bound to counters.
     CounterMode,
     /// These are printed on lines of their own.
     List(List),
 }
 
 impl Kind {
-    /// The size of its attribute if that is one number, and otherwise 0.
-    #[inline(never)]
-    pub fn size(self) -> u8 {
+    /// The size of its attribute, if that is one number.
+    pub fn size(self) -> Option<u8> {
         match self {
-            Self::Decimal(size) | Self::Hex(size) => size,
-            Self::Named(Names::PortSpace) => 4,
-            Self::Named(_) | Self::Switch => 1,
-            Self::Guid | Self::List(List::Capabilities(_)) => 8,
-            _ => 0,
+            Self::Decimal(size) | Self::Hex(size) => Some(size),
+            Self::Named(Names::PortSpace) => Some(4),
+            Self::Named(_) | Self::Switch => Some(1),
+            Self::Guid | Self::List(List::Capabilities(_)) => Some(8),
+            _ => None,
         }
     }
 }
@@ -180,83 +198,4 @@ pub enum Shown {
     OwnSpelling,
     /// It is only a filter.
     Never,
-}
-
-/// The enumerations. Their words are `rdma`'s, because scripts match on them.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Names {
-    QpType,
-    QpState,
-    MigrationState,
-    CmState,
-    PortSpace,
-    PollContext,
-    SrqType,
-    NodeType,
-    DeviceType,
-    PortState,
-    PhysicalState,
-    NamespaceMode,
-    Event,
-    /// What auto mode binds queue pairs by.
-    Criteria,
-    DeviceCapability,
-    PortCapability,
-}
-
-impl Names {
-    pub fn name(self, value: u64) -> &'static [u8] {
-        let from_zero = match (self, value) {
-            (Self::QpType, crate::rdma::uapi::QP_TYPE_DRIVER) => return b"DRIVER",
-            (Self::QpType, _) => {
-                "SMI GSI RC UC UD RAW_IPV6 RAW_ETHERTYPE UNKNOWN RAW_PACKET XRC_INI XRC_TGT"
-            }
-            (Self::QpState, _) => "RESET INIT RTR RTS SQD SQE ERR",
-            (Self::MigrationState, _) => "MIGRATED REARM ARMED",
-            (Self::CmState, _) => {
-                "IDLE ADDR_QUERY ADDR_RESOLVED ROUTE_QUERY ROUTE_RESOLVED CONNECT \
-                 DISCONNECT ADDR_BOUND LISTEN DEVICE_REMOVAL DESTROYING"
-            }
-            (Self::PortSpace, 0x002 | 0x13f) => return b"IPoIB",
-            (Self::PortSpace, 0x106) => return b"TCP",
-            (Self::PortSpace, 0x111) => return b"UDP",
-            (Self::PortSpace, _) => "UNKNOWN",
-            // The kernel's own order has since moved DIRECT to the end.
-            (Self::PollContext, _) => "DIRECT SOFTIRQ WORKQUEUE UNBOUND_WORKQUEUE",
-            (Self::SrqType, _) => "BASIC XRC TM",
-            (Self::NodeType, 1..=7) => "- ca switch router rnic usnic usnic_udp unspecified",
-            (Self::DeviceType, 1) => return b"smi",
-            (Self::NamespaceMode, 0..=1) => "exclusive shared",
-            (Self::NodeType | Self::DeviceType | Self::NamespaceMode, _) => return b"unknown",
-            (Self::PortState, _) => "NOP DOWN INIT ARMED ACTIVE ACTIVE_DEFER",
-            (Self::PhysicalState, _) => {
-                "NOP SLEEP POLLING DISABLED ARMED LINK_UP LINK_ERROR_RECOVER PHY_TEST UNKNOWN \
-                 OPA_OFFLINE UNKNOWN OPA_TEST"
-            }
-            (Self::Criteria, _) => "off type pid type,pid",
-            (Self::Event, _) => {
-                "[REGISTER] [UNREGISTER] [NETDEV_ATTACH] [NETDEV_DETACH] [RENAME] [NETDEV_RENAME]"
-            }
-            (Self::DeviceCapability, _) => {
-                "RESIZE_MAX_WR BAD_PKEY_CNTR BAD_QKEY_CNTR RAW_MULTI AUTO_PATH_MIG \
-                 CHANGE_PHY_PORT UD_AV_PORT_ENFORCE_PORT_ENFORCE CURR_QP_STATE_MOD SHUTDOWN_PORT \
-                 INIT_TYPE PORT_ACTIVE_EVENT SYS_IMAGE_GUID RC_RNR_NAK_GEN SRQ_RESIZE N_NOTIFY_CQ \
-                 LOCAL_DMA_LKEY UNKNOWN MEM_WINDOW UD_IP_CSUM UD_TSO XRC MEM_MGT_EXTENSIONS \
-                 BLOCK_MULTICAST_LOOPBACK MEM_WINDOW_TYPE_2A MEM_WINDOW_TYPE_2B RC_IP_CSUM \
-                 RAW_IP_CSUM CROSS_CHANNEL UNKNOWN MANAGED_FLOW_STEERING SIGNATURE_HANDOVER \
-                 ON_DEMAND_PAGING SG_GAPS_REG VIRTUAL_FUNCTION RAW_SCATTER_FCS \
-                 RDMA_NETDEV_OPA_VNIC PCI_WRITE_END_PADDING"
-            }
-            // The misspellings are `rdma`'s too.
-            (Self::PortCapability, _) => {
-                "RESERVED SM NOTICE TRAP OPT_IPD AUTO_MIGR SL_MAP MKEY_NVRAM PKEY_NVRAM LED_INFO \
-                 SM_DISABLED SYS_IMAGE_GUID PKEY_SW_EXT_PORT_TRAP CABLE_INFO EXTENDED_SPEEDS \
-                 CAP_MASK2 CM SNMP_TUNNEL REINIT DEVICE_MGMT VENDOR_CLASS DR_NOTICE \
-                 CAP_MASK_NOTICE BOOT_MGMT LINK_LATENCY CLIENT_REG OTHER_LOCAL_CHANGES \
-                 LINK_SPPED_WIDTH VENDOR_SPECIFIC_MADS MULT_PKER_TRAP MULT_FDB HIERARCHY_INFO \
-                 SET_NODE_DESC EXT_INFO VIRT SWITCH_POR_STATE_TABLE LINK_WIDTH_2X LINK_SPEED_HDR"
-            }
-        };
-        crate::text::parts(from_zero.as_bytes(), b' ').nth(value as usize).unwrap_or(b"UNKNOWN")
-    }
 }

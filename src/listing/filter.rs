@@ -1,14 +1,13 @@
 //! `FIELD VALUE` conditions: compiled once, matched against every row.
 
-use std::fmt::Display;
-
+use super::cell::Cell;
+use super::field::{Field, Kind, List, Object, Origin};
+use super::list::{self, Narrowing, is_listed};
+use super::ranges::{self, Range};
+use super::row::Row;
+use super::syntax::Syntax;
 use crate::cli::quantity::parse_size;
 use crate::error::Result;
-use crate::listing::field::{Field, Kind, List, Names, Object};
-use crate::listing::list::each_item;
-use crate::listing::printer::Syntax;
-use crate::listing::ranges::{Range, Ranges};
-use crate::listing::row::{Cell, Row};
 use crate::rdma::access;
 use crate::rdma::key::PoolKey;
 use crate::text::{BadNumber, Inert, cut, parse_number, parts};
@@ -38,6 +37,8 @@ enum Accepted {
 }
 
 impl Filter {
+    pub const NONE: &Self = &Self(Vec::new());
+
     /// Under `rdma`'s verbs, numbers have no units and ranges no open ends.
     pub fn add(
         &mut self,
@@ -57,15 +58,11 @@ impl Filter {
             | Kind::AddressPort
             | Kind::Ranges
             | Kind::List(List::QueuePairs) => {
-                let mut ranges = Vec::new();
-                parse_ranges(value, as_rdma, &mut ranges)
-                    .map_err(|error| error.at(&field.name()))?;
+                let ranges = parse_ranges(value, as_rdma).map_err(|error| error.at(&field.name))?;
                 // A field has one list of numbers, so that narrowing has one list to follow.
                 for condition in self.0.iter_mut().filter(|it| it.column == column) {
                     if let Accepted::Numbers(both) = &mut condition.accepted {
-                        for &range in &std::mem::take(both) {
-                            intersect(range, &ranges, &mut |common| both.push(common));
-                        }
+                        *both = both.iter().flat_map(|range| range.intersect(&ranges)).collect();
                         condition.is_single = is_single;
                         return Ok(());
                     }
@@ -82,42 +79,28 @@ impl Filter {
         Ok(())
     }
 
-    pub fn column_of(&self, field: &Field) -> Option<usize> {
-        self.0.iter().find(|condition| std::ptr::eq(condition.field, field)).map(|it| it.column)
+    /// The column of `process`, if there is a condition on it.
+    pub fn process_column(&self) -> Option<usize> {
+        self.0.iter().find(|it| matches!(it.field.origin, Origin::Process)).map(|it| it.column)
     }
 
-    /// Tells of each word that no value of its field has.
-    #[inline(never)]
-    pub fn warn(&self, say: &mut dyn FnMut(&dyn Display)) {
+    /// One for each word that no value of its field has.
+    pub fn warnings(&self) -> Vec<String> {
+        let mut warnings = Vec::new();
         for Condition { field, accepted, .. } in &self.0 {
             let Accepted::Words(words) = accepted else { continue };
-            for word in parts(words, b',') {
-                let has = |cell: &Cell| has_word(word, field.kind, cell);
-                let is_known = match field.kind {
-                    Kind::Named(_) | Kind::Switch => {
-                        (0..FIRST_UNNAMED).any(|value| has(&Cell::Number(value)))
-                    }
-                    Kind::DriverText => {
-                        is_listed(word, b"explicit") || is_listed(word, b"implicit")
-                    }
-                    _ => true,
-                };
-                if !is_known {
-                    let (name, help) = (field.name(), field.help());
-                    say(&format_args!(
-                        "warning: '{}' is not a value of {name} ({help})",
-                        Inert(word)
-                    ));
-                }
+            for word in parts(words, b',').filter(|word| !is_possible(word, field.kind)) {
+                let (word, Field { name, help, .. }) = (Inert(word), field);
+                warnings.push(format!("warning: '{word}' is not a value of {name} ({help})"));
             }
         }
+        warnings
     }
 
     pub fn len(&self) -> usize {
         self.0.len()
     }
 
-    #[inline(always)]
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
@@ -134,37 +117,18 @@ impl Filter {
     /// The id to ask the kernel for. That also finds objects which a dump hides, as with `rdma`.
     pub fn single_id(&self, object: &Object) -> Option<u32> {
         let column =
-            object.id_column().filter(|_| object.table().is_some_and(|it| it.subject == 0))?;
+            object.id_column().filter(|_| object.table().is_some_and(|it| it.subject.is_none()))?;
         self.0.iter().find(|condition| condition.column == column && condition.is_single)?;
         self.numbers(column)?.first()?.first.try_into().ok()
     }
 
-    /// Visits the parts of a cell's ranges that the filter on its column asks for.
-    pub fn narrow(&self, column: usize, ranges: &Ranges, visit: &mut dyn FnMut(Range)) {
-        let accepted = self.numbers(column).unwrap_or(&[Range { first: 0, last: u64::MAX }]);
-        ranges.each(&mut |range| intersect(range, accepted, visit));
-    }
-
-    /// Visits the items of a list that the filter on its column asks for.
-    pub fn each_item(
-        &self,
-        column: usize,
-        list: List,
-        cell: &Cell,
-        visit: &mut dyn FnMut(&[u8], u64),
-    ) {
-        if self.is_empty() || matches!(list, List::Capabilities(_)) {
-            return each_item(list, cell, visit);
-        }
-        each_item(list, cell, &mut |name, value| {
-            let is_left_out = |condition: &Condition| match &condition.accepted {
-                Accepted::Words(words) => condition.column == column && !is_listed(words, name),
-                _ => false,
-            };
-            if !self.0.iter().any(is_left_out) {
-                visit(name, value);
-            }
+    /// What is to be printed of a list in this column.
+    pub fn narrowing(&self, column: usize) -> Narrowing<'_> {
+        let words = self.0.iter().filter_map(|condition| match &condition.accepted {
+            Accepted::Words(words) if condition.column == column => Some(words.as_slice()),
+            _ => None,
         });
+        Narrowing { ranges: self.numbers(column).unwrap_or(&[Range::ALL]), words: words.collect() }
     }
 
     fn numbers(&self, column: usize) -> Option<&[Range]> {
@@ -177,77 +141,57 @@ impl Filter {
 
 impl Condition {
     fn matches(&self, row: &Row) -> bool {
-        let mut found = false;
-        match (&self.accepted, row.cells.get(self.column).unwrap_or(&Cell::Absent)) {
+        let Some(cell) = row.cells.get(self.column) else { return false };
+        match (&self.accepted, cell) {
             (Accepted::Numbers(accepted), &Cell::Number(number)) => {
-                found = meets(Range { first: number, last: number }, accepted);
+                Range::only(number).meets(accepted)
             }
             (Accepted::Numbers(accepted), Cell::Ranges(ranges)) => {
-                ranges.each(&mut |range| found |= meets(range, accepted));
+                ranges.iter().any(|range| range.meets(accepted))
             }
-            (&Accepted::Flags(flags), &Cell::Number(number)) => {
-                found = if flags == 0 { number == 0 } else { number as u32 & flags == flags }
-            }
-            (Accepted::Words(words), cell) => found = has_word(words, self.field.kind, cell),
-            _ => {}
+            (Accepted::Flags(0), &Cell::Number(number)) => number == 0,
+            (&Accepted::Flags(flags), &Cell::Number(number)) => number as u32 & flags == flags,
+            (Accepted::Words(words), cell) => has_word(words, self.field.kind, cell),
+            _ => false,
         }
-        found
     }
 }
 
-/// The whole list is tried too, since a name may hold a comma.
-fn is_listed(words: &[u8], word: &[u8]) -> bool {
-    words.eq_ignore_ascii_case(word) || parts(words, b',').any(|it| it.eq_ignore_ascii_case(word))
+/// Whether any value of this kind answers to `word`.
+fn is_possible(word: &[u8], kind: Kind) -> bool {
+    match kind {
+        Kind::Named(_) | Kind::Switch => {
+            (0..FIRST_UNNAMED).any(|value| has_word(word, kind, &Cell::Number(value)))
+        }
+        Kind::DriverText => is_listed(word, b"explicit") || is_listed(word, b"implicit"),
+        _ => true,
+    }
 }
 
 /// A cell answers to its word in text and to its word in JSON.
 fn has_word(words: &[u8], kind: Kind, cell: &Cell) -> bool {
-    let (mut text, mut found) = (Vec::new(), false);
-    match (kind, cell) {
+    let is_printed_in = |syntax: Syntax| {
+        let mut text = Vec::new();
+        syntax.put_cell(&mut text, kind, cell, &Narrowing::NONE);
+        !text.is_empty() && is_listed(words, &text)
+    };
+    let has_bare_value = match (kind, cell) {
         (_, Cell::Absent) => return false,
         (_, Cell::Key(key)) => {
             let is_key = |listed| listed == *key || listed == key.public();
             return parts(words, b',').any(|word| PoolKey::parse_any(word).is_ok_and(is_key));
         }
         (Kind::List(list), _) => {
-            each_item(list, cell, &mut |name, _| found |= is_listed(words, name))
+            list::items(list, cell, &Narrowing::NONE).iter().any(|name| is_listed(words, name))
         }
-        (Kind::CounterMode, Cell::Number(bits)) => {
-            found = is_listed(words, Names::Criteria.name(bits & 3))
-        }
-        (Kind::Switch, _) => Syntax::Json.put_cell(&mut text, kind, cell, &Filter::default(), 0),
-        (_, Cell::Text(name) | Cell::Module(name)) => found = is_listed(words, name),
-        (_, Cell::Comm(name)) => found = is_listed(words, name),
-        (_, Cell::Address(address)) => address.put_host(&mut text),
-        _ => {}
-    }
-    let mut matches_text = |text: &mut Vec<u8>| {
-        found |= !text.is_empty() && is_listed(words, text);
-        text.clear();
+        (Kind::Switch, _) => is_printed_in(Syntax::Json),
+        (_, Cell::CounterMode(mode)) => is_listed(words, mode.criteria().as_bytes()),
+        (_, Cell::Text(name) | Cell::Module(name)) => is_listed(words, name),
+        (_, Cell::Comm(name)) => is_listed(words, name),
+        (_, Cell::Address(address)) => is_listed(words, address.host().as_bytes()),
+        _ => false,
     };
-    matches_text(&mut text);
-    Syntax::Text.put_cell(&mut text, kind, cell, &Filter::default(), 0);
-    matches_text(&mut text);
-    found
-}
-
-/// The ranges that end at `number` or after it.
-#[inline(never)]
-fn reaching(number: u64, ranges: &[Range]) -> &[Range] {
-    ranges.get(ranges.partition_point(|range| range.last < number)..).unwrap_or_default()
-}
-
-fn meets(range: Range, accepted: &[Range]) -> bool {
-    reaching(range.first, accepted).first().is_some_and(|other| other.first <= range.last)
-}
-
-#[inline(always)]
-fn intersect(range: Range, accepted: &[Range], visit: &mut dyn FnMut(Range)) {
-    for other in
-        reaching(range.first, accepted).iter().take_while(|other| other.first <= range.last)
-    {
-        visit(Range { first: range.first.max(other.first), last: range.last.min(other.last) });
-    }
+    has_bare_value || is_printed_in(Syntax::Text)
 }
 
 /// As the table of pools prints them.
@@ -263,7 +207,7 @@ fn parse_flags(names: &[u8]) -> Result<u32> {
 }
 
 /// `1,5-7,0x10,4K,1M-`
-fn parse_ranges(list: &[u8], as_rdma: bool, merged: &mut Vec<Range>) -> Result {
+fn parse_ranges(list: &[u8], as_rdma: bool) -> Result<Vec<Range>> {
     let mut ranges = Vec::new();
     for item in parts(list, b',') {
         let number = |word: &[u8]| {
@@ -289,14 +233,5 @@ fn parse_ranges(list: &[u8], as_rdma: bool, merged: &mut Vec<Range>) -> Result {
         }
         ranges.push(range);
     }
-    ranges.sort_unstable_by_key(|range| range.first);
-    for &next in &ranges {
-        match merged.last_mut() {
-            Some(kept) if next.first.saturating_sub(1) <= kept.last => {
-                kept.last = kept.last.max(next.last)
-            }
-            _ => merged.push(next),
-        }
-    }
-    Ok(())
+    Ok(ranges::merge(ranges))
 }

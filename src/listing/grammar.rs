@@ -2,16 +2,16 @@
 
 use crate::cli::{Flag, Options, Spelling, Words, quantity};
 use crate::error::{Error, Result};
-use crate::gather::Gather;
 use crate::listing::field::{Layout, Object, Source};
 use crate::listing::filter::Filter;
 use crate::listing::objects::{DUMPED, POOLS, SHOWN, SUMMARY};
-use crate::listing::printer::Style;
-use crate::rdma::selector::Selector;
-use crate::text::{Inert, add_to_list, cut, parts};
+use crate::listing::style::Style;
+use crate::rdma::device::Device;
+use crate::rdma::selector::{self, Selector};
+use crate::text::{Inert, cut};
 
 /// `rdma` does not filter by these, so a prefix means one of them only if it means nothing else.
-const NEW_FILTERS: &[u8] = b"comm counter process unsafe_global_rkey";
+const NEW_FILTERS: [&str; 4] = ["comm", "counter", "process", "unsafe_global_rkey"];
 
 pub struct Listing {
     pub object: &'static Object,
@@ -36,7 +36,7 @@ impl Listing {
     pub fn check(&self, options: &Options) -> Result {
         let by_id = usize::from(self.filter.single_id(self.object).is_some());
         if self.is_raw(options) && self.filter.len() > by_id {
-            let id = self.object.fields.first().map_or("", |field| field.name());
+            let id = self.object.fields.first().map_or("", |field| field.name);
             return Err(usage!(
                 "a raw dump has no fields to filter by; it takes a device and one {id}"
             ));
@@ -44,8 +44,40 @@ impl Listing {
         Ok(())
     }
 
+    /// The object and the devices that are meant, for a listing with a [`Self::lone_word`].
+    pub fn resolve(
+        &self,
+        word: &[u8],
+        devices: &[Device],
+    ) -> Result<(&'static Object, Vec<Device>)> {
+        if let Some(named) = devices.iter().find(|device| *device.name == *word) {
+            return Ok((&SUMMARY, vec![named.clone()]));
+        }
+        let meant = self.device.select(devices);
+        if meant.is_empty() && !self.device.is_all() {
+            return Err(self.unknown_word(&selector::names(devices)));
+        }
+        Ok((self.object, meant))
+    }
+
+    /// Why devices that exist gave no row, for a person.
+    pub fn why_empty(&self, style: Style) -> String {
+        if !self.filter.is_empty() {
+            let may_hide =
+                !style.driver_details() && self.object.table().is_some_and(|it| it.hides_entries);
+            let hidden = if may_hide { "; -dd lists the driver's own too" } else { "" };
+            format!("nothing matches the filter{hidden}")
+        } else if matches!(self.object.source, Source::Pools) {
+            "no pools: either nothing has registered memory yet, or the driver has no FRMR pools \
+             (so far only mlx5 has)"
+                .into()
+        } else {
+            format!("no {}", self.object.help)
+        }
+    }
+
     /// The error for a lone word that turned out to name no device either.
-    pub fn unknown_word(&self, devices: &[u8]) -> Error {
+    fn unknown_word(&self, devices: &[u8]) -> Error {
         let error =
             expected_object(&Words::new(std::slice::from_ref(&self.device.0), Spelling::RDMA));
         usage!(
@@ -76,18 +108,16 @@ pub fn take_object(words: &mut Words) -> Option<&'static Object> {
     named.inspect(|_| words.skip())
 }
 
-pub fn parse_show(words: &mut Words) -> Result<Box<Listing>> {
+pub fn parse_show(words: &mut Words) -> Result<Listing> {
     let object = take_object(words);
     if object.is_none() && !words.is_empty() && fitting_filter_words(words, &POOLS).is_empty() {
-        let mut names = Vec::new();
-        objects().for_each(|object| names.push(object.name));
-        add_filter_words(&mut names, &POOLS);
-        return Err(words.expected(&mut names.iter().copied()));
+        let mut names = objects().map(|object| object.name).chain(filter_words(&POOLS));
+        return Err(words.expected(&mut names));
     }
     parse_filters(words, object.unwrap_or(&POOLS))
 }
 
-pub fn parse_resource_show(words: &mut Words) -> Result<Box<Listing>> {
+pub fn parse_resource_show(words: &mut Words) -> Result<Listing> {
     let rest = words.rest();
     let object = take_object(words);
     if object.is_none() && rest.len() > 1 && words.peek("dev").is_none() {
@@ -102,44 +132,32 @@ pub fn parse_resource_show(words: &mut Words) -> Result<Box<Listing>> {
 }
 
 /// `[DEV] [FIELD VALUE]...`, where `dev` may stand before `DEV` too.
-pub fn parse_named(words: &mut Words, object: &'static Object) -> Result<Box<Listing>> {
+pub fn parse_named(words: &mut Words, object: &'static Object) -> Result<Listing> {
     let is_filter = !fitting_filter_words(words, object).is_empty();
     parse(words, object, words.rest().len() == 1 || !words.is_empty() && !is_filter)
 }
 
 /// `[dev DEV] [FIELD VALUE]...`
-pub fn parse_filters(words: &mut Words, object: &'static Object) -> Result<Box<Listing>> {
+pub fn parse_filters(words: &mut Words, object: &'static Object) -> Result<Listing> {
     parse(words, object, false)
 }
 
-fn parse(
-    words: &mut Words,
-    object: &'static Object,
-    starts_with_device: bool,
-) -> Result<Box<Listing>> {
+fn parse(words: &mut Words, object: &'static Object, starts_with_device: bool) -> Result<Listing> {
     let (as_rdma, mut device) = (words.spelling.prefixes, None);
-    let (filter, port, lone_word) = Default::default();
-    let mut listing =
-        Box::new(Listing { object, device: Selector::all(), port, filter, as_rdma, lone_word });
+    let mut filter = Filter::default();
     if starts_with_device {
         words.device_once(&mut device)?;
     }
     while !words.is_empty() {
         let name = take_filter_word(words, object)?;
-        match object.fields.iter().enumerate().find(|(_, field)| field.name() == name) {
-            Some((column, field)) => {
-                listing.filter.add(column, field, words.value(name)?, as_rdma)?
-            }
+        match object.fields.iter().enumerate().find(|(_, field)| field.name == name) {
+            Some((column, field)) => filter.add(column, field, words.value(name)?, as_rdma)?,
             None => words.device_once(&mut device)?,
         }
     }
-    if let Some(device) = &mut device {
-        std::mem::swap(&mut listing.device, device);
-    }
-    if object.on_port() {
-        listing.port = take_port(&mut listing.device)?;
-    }
-    Ok(listing)
+    let mut device = device.unwrap_or_else(Selector::all);
+    let port = if object.on_port() { take_port(&mut device)? } else { None };
+    Ok(Listing { object, device, port, filter, as_rdma, lone_word: None })
 }
 
 /// Takes the port off `DEV/PORT`.
@@ -154,44 +172,31 @@ pub fn take_port(link: &mut Selector) -> Result<Option<u32>> {
     Ok(port)
 }
 
-#[inline(never)]
-fn filter_words(object: &Object) -> Vec<&'static str> {
-    let mut names = Vec::new();
-    add_filter_words(&mut names, object);
-    names
+fn filter_words(object: &Object) -> impl Iterator<Item = &'static str> {
+    let device = (object.layout != Layout::Plain).then_some("dev");
+    let link = object.on_port().then_some("link");
+    device.into_iter().chain(link).chain(object.fields.iter().map(|field| field.name))
 }
 
-#[inline(never)]
-fn add_filter_words(names: &mut Vec<&'static str>, object: &Object) {
-    let count = usize::from(object.layout != Layout::Plain) + usize::from(object.on_port());
-    ["dev", "link"].iter().take(count).for_each(|name| names.push(name));
-    object.fields.iter().for_each(|field| names.push(field.name()));
-}
-
-#[inline(never)]
 fn fitting_filter_words(words: &Words, object: &Object) -> Vec<&'static str> {
-    filter_words(object).iter().copied().filter(|name| words.peek(name).is_some()).gather()
+    filter_words(object).filter(|name| words.peek(name).is_some()).collect()
 }
 
 /// A whole name wins, and then a prefix of one that `rdma` has too.
 fn take_filter_word(words: &mut Words, object: &Object) -> Result<&'static str> {
     let fitting = fitting_filter_words(words, object);
-    let word = words.rest().first().map_or(&[][..], Vec::as_slice);
-    let (mut rivals, mut list, mut winner) = (0, Vec::new(), fitting.first());
-    for name in &fitting {
-        if name.as_bytes() == word {
-            (rivals, winner) = (1, Some(name));
-            break;
+    let (Some(word), Some(&first)) = (words.rest().first(), fitting.first()) else {
+        return Err(words.expected(&mut filter_words(object)));
+    };
+    let whole = fitting.iter().copied().find(|name| name.as_bytes() == word);
+    let of_rdma: Vec<_> = fitting.into_iter().filter(|name| !NEW_FILTERS.contains(name)).collect();
+    let name = match (whole, of_rdma.as_slice()) {
+        (Some(name), _) | (None, &[name]) => name,
+        (None, []) => first,
+        (None, rivals) => {
+            return Err(usage!("'{}' is ambiguous: it fits {}", Inert(word), rivals.join(", ")));
         }
-        if !parts(NEW_FILTERS, b' ').any(|new| new == name.as_bytes()) {
-            (rivals, winner) = (rivals + 1, Some(name));
-            add_to_list(&mut list, name.as_bytes());
-        }
-    }
-    if rivals > 1 {
-        return Err(usage!("'{}' is ambiguous: it fits {}", Inert(word), Inert(&list)));
-    }
-    let name = winner.ok_or_else(|| words.expected(&mut filter_words(object).iter().copied()))?;
+    };
     words.skip();
     Ok(name)
 }

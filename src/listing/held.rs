@@ -1,18 +1,16 @@
 //! Entries of a dump that are to be printed later.
 
-use crate::error::Result;
 use crate::netlink::{Attributes, ByteOrder};
-use crate::rdma::table::Visitor;
 
 /// Room for about 4,000 queue pairs.
 const CAPACITY: usize = 480 * 1024;
 
 #[derive(Default)]
 pub struct Held {
-    /// Each entry, after two bytes of its length.
+    /// Each entry, after two bytes of its length. One allocation keeps the memory within its bound.
     bytes: Vec<u8>,
     order: ByteOrder,
-    pub has_overflowed: bool,
+    has_overflowed: bool,
 }
 
 impl Held {
@@ -27,14 +25,15 @@ impl Held {
         }
     }
 
-    pub fn each(&self, visit: Visitor) -> Result {
-        let mut bytes = self.bytes.as_slice();
-        while let Some((length, rest)) = bytes.split_first_chunk()
-            && let Some((entry, rest)) = rest.split_at_checked(u16::from_ne_bytes(*length).into())
-        {
-            visit(Attributes::new(entry, self.order))?;
-            bytes = rest;
-        }
-        Ok(())
+    /// `None` if they did not all fit.
+    pub fn entries(&self) -> Option<impl Iterator<Item = Attributes<'_>>> {
+        let mut rest = self.bytes.as_slice();
+        let entries = std::iter::from_fn(move || {
+            let (length, after) = rest.split_first_chunk()?;
+            let entry;
+            (entry, rest) = after.split_at_checked(u16::from_ne_bytes(*length).into())?;
+            Some(Attributes::new(entry, self.order))
+        });
+        (!self.has_overflowed).then_some(entries)
     }
 }

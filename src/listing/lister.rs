@@ -1,17 +1,22 @@
 //! Streams one device's rows from the kernel, through the filter, to the printer.
 
+use std::collections::BTreeSet;
+use std::ops::Range;
+
 use rustix::io::Errno;
 
-use super::field::{Field, Kind, List, Object, Source};
+use super::cell::Cell;
+use super::field::{Kind, List, Object, Source};
 use super::grammar::Listing;
 use super::held::Held;
-use super::list::each_item;
-use super::objects::{OWNED, PROCESS};
-use super::owner::{Tally, ThreadCache};
-use super::printer::{Printer, Style};
-use super::row::{Cell, Decoder, Row, counter_mode};
+use super::list::{self, Narrowing};
+use super::owner;
+use super::printer::Printer;
+use super::row::{Decoder, Row};
+use super::style::Style;
+use super::threads::Threads;
 use crate::error::{Cause, Result};
-use crate::host::{Fact, Facts};
+use crate::host::Facts;
 use crate::netlink::Attributes;
 use crate::output::Output;
 use crate::rdma::device::Device;
@@ -22,40 +27,47 @@ use crate::rdma::{Kernel, Query, question};
 const MAX_PORTS: usize = 1024;
 
 pub struct Lister<'a> {
+    pub object: &'static Object,
     listing: &'a Listing,
-    object: &'static Object,
-    decoder: &'a Decoder,
     style: Style,
-    pub printer: Printer<'a>,
+    decoder: Decoder,
+    printer: Printer<'a>,
     facts: &'a dyn Facts,
-    names: ThreadCache<'a>,
-    processes: ThreadCache<'a>,
-    comm_column: usize,
+    threads: Threads<'a>,
+    comm_column: Option<usize>,
+}
+
+/// What came of asking for one object.
+enum ById {
+    Answered,
+    NeedsDump,
 }
 
 impl<'a> Lister<'a> {
     pub fn new(
         listing: &'a Listing,
-        decoder: &'a Decoder,
+        object: &'static Object,
         style: Style,
         facts: &'a dyn Facts,
     ) -> Self {
-        let object = decoder.object;
         Self {
-            listing,
             object,
-            decoder,
+            listing,
             style,
+            decoder: Decoder::new(object, style.raw),
             printer: Printer::new(style, object, &listing.filter),
             facts,
-            names: ThreadCache::new(facts, Fact::Comm),
-            processes: ThreadCache::new(facts, Fact::Process),
-            comm_column: object.column(attr::KERN_NAME).unwrap_or(usize::MAX),
+            threads: Threads::new(facts),
+            comm_column: object.column(attr::KERN_NAME),
         }
     }
 
-    /// `port` is that of [`Source::Ports`].
-    #[inline(never)]
+    /// The ports to call [`Self::list`] for. Only [`Source::Ports`] takes more than one call.
+    pub fn ports(&self, device: &Device) -> Result<Range<u32>> {
+        let ports = device.ports_of(self.listing.port)?;
+        Ok(if matches!(self.object.source, Source::Ports(_)) { ports } else { 0..1 })
+    }
+
     pub fn list(
         &mut self,
         kernel: &mut Kernel,
@@ -82,22 +94,31 @@ impl<'a> Lister<'a> {
         }
     }
 
+    /// Ends the listing, and gives the number of its rows.
+    pub fn finish(&mut self, output: &mut Output) -> u64 {
+        self.printer.finish(output);
+        self.printer.rows()
+    }
+
     fn print_reply(&mut self, output: &mut Output, device: &Device, reply: Attributes) -> Result {
-        self.decoder.decode(reply, &mut |row| {
-            let (mut is_listed, [cell, ..]) = (true, &mut row.cells);
-            match self.object.fields {
-                [Field { kind: Kind::CounterMode, .. }] => {
-                    *cell = Cell::Number(counter_mode(reply)?)
-                }
-                // A port that has no such counters gets no row.
-                [Field { kind: Kind::List(list @ (List::Enabled | List::Supported)), .. }] => {
-                    is_listed = false;
-                    each_item(*list, cell, &mut |_, _| is_listed = true);
-                }
-                _ => {}
+        let row = &mut self.decoder.decode(reply)?;
+        // A port that has no such counters gets no row.
+        let lacks_counters = row.fields().any(|(field, cell)| match field.kind {
+            Kind::List(list @ (List::Enabled | List::Supported)) => {
+                list::items(list, cell, &Narrowing::NONE).is_empty()
             }
-            if is_listed { self.print(output, device, row) } else { Ok(()) }
-        })
+            _ => false,
+        });
+        if lacks_counters { Ok(()) } else { self.print(output, device, row) }
+    }
+
+    fn list_owners(&mut self, kernel: &mut Kernel, output: &mut Output, device: &Device) -> Result {
+        for (owner, holdings) in
+            &owner::tally(kernel, self.facts, device, self.style.driver_details())?
+        {
+            self.print(output, device, &mut owner.row(holdings))?;
+        }
+        Ok(())
     }
 
     fn list_entries(
@@ -109,131 +130,144 @@ impl<'a> Lister<'a> {
     ) -> Result {
         let details = self.style.driver_details();
         let query = Query { raw: self.style.raw, ..Query::new(table, device, details) };
-        if self.list_by_id(kernel, output, device, query)? {
+        if let Some(id) = self.listing.filter.single_id(self.object)
+            && let Some(port) = self.port_for_id(device, query)?
+            && let ById::Answered =
+                self.list_by_id(kernel, output, device, Query { port, ..query }, id)?
+        {
             return Ok(());
         }
-
-        // `rdma` lists port by port, starting with what is on none. Each queue pair in a dump costs
-        // a firmware command, so the others are held back, and asked for again only if too many.
-        let (mut held, mut ports) = (Held::default(), Vec::new());
-        let mut next_port = Some(self.listing.port.unwrap_or(0));
-        while let Some(port) = next_port {
-            let is_first = ports.is_empty();
-            let mut later = Held::default();
-            let visit = &mut |entry: Attributes| {
-                self.decoder.decode(entry, &mut |row| {
-                    if row.port == port || query.raw {
-                        return self.print(output, device, row);
-                    }
-                    if self.listing.port.is_none() && is_first {
-                        later.add(entry);
-                        if !ports.contains(&row.port) {
-                            if ports.len() == MAX_PORTS {
-                                return Err(failure!("more than {MAX_PORTS} ports"));
-                            }
-                            ports.push(row.port);
-                        }
-                    }
-                    Ok(())
-                })
-            };
-            if is_first || held.has_overflowed {
-                kernel.dump(Query { port, ..query }, visit)?;
-            } else {
-                held.each(visit)?;
-            }
-            if is_first {
-                std::mem::swap(&mut held, &mut later);
-            }
-            next_port = ports.iter().copied().filter(|&other| other > port).min();
+        match self.listing.port {
+            Some(port) => self.list_port(kernel, output, device, Query { port, ..query }),
+            None => self.list_port_by_port(kernel, output, device, query),
         }
-        Ok(())
     }
 
-    /// Asks for just the object that the filter names. False if it takes a dump after all.
+    /// A request by id must name the object's port, if it has one. `None` if that is not known.
+    fn port_for_id(&self, device: &Device, query: Query) -> Result<Option<u32>> {
+        match self.listing.port {
+            _ if !query.table.on_port => Ok(Some(0)),
+            Some(port @ 1..) => Ok(Some(port)),
+            None if device.ports == 1 => Ok(Some(1)),
+            _ if query.raw => Err(failure!("a raw dump of one queue pair needs its port")),
+            _ => Ok(None),
+        }
+    }
+
+    /// Asks for just the object that the filter names.
     fn list_by_id(
         &mut self,
         kernel: &mut Kernel,
         output: &mut Output,
         device: &Device,
         query: Query,
-    ) -> Result<bool> {
-        let Some(id) = self.listing.filter.single_id(self.object) else {
-            return Ok(false);
-        };
-        let port = match (query.table.on_port, self.listing.port) {
-            (false, _) => 0,
-            (true, Some(port @ 1..)) => port,
-            (true, None) if device.ports == 1 => 1,
-            (true, _) if query.raw => {
-                return Err(failure!("a raw dump of one queue pair needs its port"));
-            }
-            (true, _) => return Ok(false),
-        };
-        let (rows, mut is_listed) = (self.printer.rows, false);
-        let mut ask = |by_id: bool, is_listed: &mut bool| {
-            let visit = &mut |entry: Attributes| {
-                *is_listed = true;
-                self.decoder.decode(entry, &mut |row| {
-                    if by_id || row.port == port { self.print(output, device, row) } else { Ok(()) }
-                })
-            };
-            match by_id {
-                true => kernel.single(Query { port, ..query }, id, visit),
-                false => kernel.dump(Query { details: true, ..query }, visit),
-            }
-        };
-        let Err(error) = ask(true, &mut is_listed) else { return Ok(true) };
+        id: u32,
+    ) -> Result<ById> {
+        let mut has_entry = false;
+        let asked = kernel.single(query, id, &mut |entry| {
+            has_entry = true;
+            self.print(output, device, &mut self.decoder.decode(entry)?)
+        });
+        let Err(error) = asked else { return Ok(ById::Answered) };
         match error.cause() {
-            _ if is_listed || error.ends_command() => Err(error),
-            // A capture cannot be asked by id, which finds the driver's own on that port too.
-            Cause::Failure if !query.raw => {
-                ask(false, &mut is_listed).map(|()| self.printer.rows > rows)
-            }
-            _ if !query.raw => Ok(false),
+            _ if has_entry || error.ends_command() => Err(error),
+            Cause::Failure if !query.raw => self.search_capture(kernel, output, device, query),
+            _ if !query.raw => Ok(ById::NeedsDump),
             // Raw entries carry no id, so a dump could not stand in. Another device may have it.
-            Cause::Refused(Errno::NOENT | Errno::AGAIN) => Ok(true),
-            _ => Err(kernel.explain(query, error)),
+            Cause::Refused(Errno::NOENT | Errno::AGAIN) => Ok(ById::Answered),
+            _ => Err(kernel.explain(Query { port: 0, ..query }, error)),
         }
     }
 
-    fn list_owners(&mut self, kernel: &mut Kernel, output: &mut Output, device: &Device) -> Result {
-        let mut tally = Tally::new(self.facts);
-        tally.count(kernel, device, &OWNED, self.style.driver_details())?;
-        tally.totals.iter().try_for_each(|totals| {
-            self.print(output, device, &mut totals.owner.row(&totals.amounts))
-        })
+    /// A capture cannot be asked by id, which would find the driver's own on that port too.
+    fn search_capture(
+        &mut self,
+        kernel: &mut Kernel,
+        output: &mut Output,
+        device: &Device,
+        query: Query,
+    ) -> Result<ById> {
+        let rows = self.printer.rows();
+        kernel.dump(Query { port: 0, details: true, ..query }, &mut |entry| {
+            self.print_if_on_port(output, device, entry, query.port)
+        })?;
+        Ok(if self.printer.rows() > rows { ById::Answered } else { ById::NeedsDump })
     }
 
-    /// A row's process is looked up only for a filter on it.
-    #[inline(never)]
-    fn may_match(&mut self, row: &mut Row) -> bool {
-        let filter = &self.listing.filter;
-        if let (Some(column), Some(thread)) = (filter.column_of(&PROCESS), row.pid)
-            && let Some(cell) = row.cells.get_mut(column)
-        {
-            *cell = Cell::Number(self.processes.process_of(thread).into());
+    fn list_port(
+        &mut self,
+        kernel: &mut Kernel,
+        output: &mut Output,
+        device: &Device,
+        query: Query,
+    ) -> Result {
+        kernel.dump(query, &mut |entry| self.print_if_on_port(output, device, entry, query.port))
+    }
+
+    /// `rdma` lists port by port, starting with what is on none. Each queue pair in a dump costs
+    /// a firmware command, so the others are held back, and asked for again only if too many.
+    fn list_port_by_port(
+        &mut self,
+        kernel: &mut Kernel,
+        output: &mut Output,
+        device: &Device,
+        query: Query,
+    ) -> Result {
+        let (mut held, mut ports) = (Held::default(), BTreeSet::new());
+        kernel.dump(query, &mut |entry| {
+            let row = &mut self.decoder.decode(entry)?;
+            if row.port == 0 || query.raw {
+                return self.print(output, device, row);
+            }
+            held.add(entry);
+            ports.insert(row.port);
+            if ports.len() > MAX_PORTS {
+                Err(failure!("more than {MAX_PORTS} ports"))
+            } else {
+                Ok(())
+            }
+        })?;
+        for port in ports {
+            match held.entries() {
+                Some(mut entries) => entries
+                    .try_for_each(|entry| self.print_if_on_port(output, device, entry, port))?,
+                None => self.list_port(kernel, output, device, Query { port, ..query })?,
+            }
         }
-        filter.may_match(row)
+        Ok(())
     }
 
-    #[inline(never)]
-    #[cfg_attr(for_size, optimize(speed))]
+    /// A raw entry does not tell its port, and is always printed.
+    fn print_if_on_port(
+        &mut self,
+        output: &mut Output,
+        device: &Device,
+        entry: Attributes,
+        port: u32,
+    ) -> Result {
+        let row = &mut self.decoder.decode(entry)?;
+        if row.port == port || self.style.raw { self.print(output, device, row) } else { Ok(()) }
+    }
+
+    /// Looks up a row's process only for a filter on it, and its name only if it may be printed.
     fn print(&mut self, output: &mut Output, device: &Device, row: &mut Row) -> Result {
         let filter = &self.listing.filter;
         let is_filtered = !filter.is_empty() && !self.style.raw;
-        if is_filtered && !self.may_match(row) {
-            return Ok(());
+        if is_filtered {
+            if let (column @ Some(_), Some(thread)) = (filter.process_column(), row.pid) {
+                row.set(column, Cell::number(self.threads.process(thread)));
+            }
+            if !filter.may_match(row) {
+                return Ok(());
+            }
         }
-        if let Some(comm) = row.pid.and_then(|thread| self.names.get(thread))
-            && let Some(cell) = row.cells.get_mut(self.comm_column)
-        {
-            *cell = Cell::Comm(*comm);
+        if let Some(comm) = row.pid.and_then(|thread| self.threads.name(thread)) {
+            row.set(self.comm_column, Cell::Comm(comm));
         }
         if !is_filtered || filter.matches(row) {
             self.printer.row(output, device, row);
             output.spill();
         }
-        if output.has_failed() { output.check() } else { Ok(()) }
+        output.check()
     }
 }

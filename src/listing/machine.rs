@@ -1,8 +1,9 @@
 //! The fields of devices, links, counters, system settings and events.
 
 use super::field::Kind::{self, *};
-use super::field::{Field, Layout, List, Names, Object, Shown, Source};
-use super::objects::{COMM, PID, PROCESS, field, only};
+use super::field::{Field, Layout, List, Object, Origin, Shown, Source, field};
+use super::names::Names;
+use super::objects::{COMM, PID, PROCESS};
 use crate::rdma::uapi::attr;
 use crate::rdma::{question, table};
 
@@ -12,18 +13,19 @@ pub static OBJECTS: [&Object; 9] =
 
 const fn capabilities(names: Names) -> Field {
     let kind = Kind::List(List::Capabilities(names));
-    only(Shown::WithDetails, field(attr::CAP_FLAGS, kind, "caps: what it is capable of"))
+    field(attr::CAP_FLAGS, kind, "caps", "what it is capable of").shown(Shown::WithDetails)
 }
 
 const fn optional(list: List) -> Field {
-    let description = "optional-counters: their names; a filter narrows the list";
-    field(attr::HWCOUNTERS, Kind::List(list), description)
+    let help = "their names; a filter narrows the list";
+    field(attr::HWCOUNTERS, Kind::List(list), "optional-counters", help)
 }
 
 static VALUES: Field = field(
     attr::HWCOUNTERS,
     Kind::List(List::Counters),
-    "counter: the names of counters; a filter narrows the list",
+    "counter",
+    "the names of counters; a filter narrows the list",
 );
 
 pub static DEV: Object = Object {
@@ -32,14 +34,14 @@ pub static DEV: Object = Object {
     source: Source::Devices,
     layout: Layout::Numbered,
     fields: &[
-        &field(attr::NODE_TYPE, Named(Names::NodeType), "node_type: ca, switch, rnic, ..."),
-        &field(attr::DEV_PROTOCOL, Text, "protocol: ib, roce, iw, opa or usnic"),
-        &field(attr::FW_VERSION, Text, "fw: the firmware's version"),
-        &field(attr::NODE_GUID, Guid, "node_guid: the function's GUID"),
-        &field(attr::SYS_IMAGE_GUID, Guid, "sys_image_guid: the card's GUID"),
-        &field(attr::DEV_TYPE, Named(Names::DeviceType), "type: smi for a sub-device"),
-        &field(attr::PARENT_NAME, Text, "parent: a sub-device's parent"),
-        &only(Shown::WithDetails, field(attr::DEV_DIM, Switch, "adaptive-moderation: on or off")),
+        &field(attr::NODE_TYPE, Named(Names::NodeType), "node_type", "ca, switch, rnic, ..."),
+        &field(attr::DEV_PROTOCOL, Text, "protocol", "ib, roce, iw, opa or usnic"),
+        &field(attr::FW_VERSION, Text, "fw", "the firmware's version"),
+        &field(attr::NODE_GUID, Guid, "node_guid", "the function's GUID"),
+        &field(attr::SYS_IMAGE_GUID, Guid, "sys_image_guid", "the card's GUID"),
+        &field(attr::DEV_TYPE, Named(Names::DeviceType), "type", "smi for a sub-device"),
+        &field(attr::PARENT_NAME, Text, "parent", "a sub-device's parent"),
+        &field(attr::DEV_DIM, Switch, "adaptive-moderation", "on or off").shown(Shown::WithDetails),
         &capabilities(Names::DeviceCapability),
     ],
 };
@@ -50,18 +52,19 @@ pub static LINK: Object = Object {
     source: Source::Ports(&question::PORT),
     layout: Layout::Link,
     fields: &[
-        &field(attr::SUBNET_PREFIX, Guid, "subnet_prefix: the InfiniBand subnet"),
-        &field(attr::LID, Decimal(4), "lid: the port's address there"),
-        &field(attr::SM_LID, Decimal(4), "sm_lid: the subnet manager's"),
-        &field(attr::LMC, Decimal(1), "lmc: the port has 2^lmc addresses"),
-        &field(attr::PORT_STATE, Named(Names::PortState), "state: DOWN, INIT, ARMED or ACTIVE"),
+        &field(attr::SUBNET_PREFIX, Guid, "subnet_prefix", "the InfiniBand subnet"),
+        &field(attr::LID, Decimal(4), "lid", "the port's address there"),
+        &field(attr::SM_LID, Decimal(4), "sm_lid", "the subnet manager's"),
+        &field(attr::LMC, Decimal(1), "lmc", "the port has 2^lmc addresses"),
+        &field(attr::PORT_STATE, Named(Names::PortState), "state", "DOWN, INIT, ARMED or ACTIVE"),
         &field(
             attr::PORT_PHYS_STATE,
             Named(Names::PhysicalState),
-            "physical_state: LINK_UP, POLLING, DISABLED, ...",
+            "physical_state",
+            "LINK_UP, POLLING, DISABLED, ...",
         ),
-        &field(attr::NDEV_NAME, Text, "netdev: its network interface"),
-        &only(Shown::InJson, field(attr::NDEV_INDEX, Decimal(4), "netdev_index: its number")),
+        &field(attr::NDEV_NAME, Text, "netdev", "its network interface"),
+        &field(attr::NDEV_INDEX, Decimal(4), "netdev_index", "its number").shown(Shown::InJson),
         &capabilities(Names::PortCapability),
     ],
 };
@@ -72,10 +75,10 @@ pub static SYSTEM: Object = Object {
     source: Source::System,
     layout: Layout::Plain,
     fields: &[
-        &field(attr::NETNS_MODE, Named(Names::NamespaceMode), "netns: shared or exclusive"),
-        &field(attr::PRIVILEGED_QKEY_MODE, Switch, "privileged-qkey: on or off"),
-        &field(attr::MONITOR_MODE, Switch, "monitor: on if the kernel sends events"),
-        &field(attr::COPY_ON_FORK, Switch, "copy-on-fork: on if regions are safe across fork"),
+        &field(attr::NETNS_MODE, Named(Names::NamespaceMode), "netns", "shared or exclusive"),
+        &field(attr::PRIVILEGED_QKEY_MODE, Switch, "privileged-qkey", "on or off"),
+        &field(attr::MONITOR_MODE, Switch, "monitor", "on if the kernel sends events"),
+        &field(attr::COPY_ON_FORK, Switch, "copy-on-fork", "on if regions are safe across fork"),
     ],
 };
 
@@ -108,12 +111,12 @@ pub static QP_COUNTERS: Object = Object {
     source: Source::Entries(&table::QP_COUNTERS),
     layout: Layout::Link,
     fields: &[
-        &field(attr::COUNTER_ID, Decimal(4), "cntn: the number of a set of counters"),
-        &field(attr::TYPE, Named(Names::QpType), "qp-type: RC, UC, UD, GSI, ..."),
+        &field(attr::COUNTER_ID, Decimal(4), "cntn", "the number of a set of counters"),
+        &field(attr::TYPE, Named(Names::QpType), "qp-type", "RC, UC, UD, GSI, ..."),
         &PID,
         &COMM,
         &VALUES,
-        &field(attr::QP, Kind::List(List::QueuePairs), "lqpn: its queue pairs"),
+        &field(attr::QP, Kind::List(List::QueuePairs), "lqpn", "its queue pairs"),
         &PROCESS,
     ],
 };
@@ -123,10 +126,11 @@ pub static QP_MODE: Object = Object {
     help: "ports",
     source: Source::Ports(&question::QP_MODE),
     layout: Layout::Link,
-    fields: &[&field(
-        0,
+    fields: &[&Field::new(
+        "mode",
+        "what binds new queue pairs: off, type, pid or type,pid",
+        Origin::CounterMode,
         CounterMode,
-        "mode: what binds new queue pairs: off, type, pid or type,pid",
     )],
 };
 
@@ -135,18 +139,18 @@ pub static MR_COUNTERS: Object = Object {
     help: "memory regions",
     source: Source::Entries(&table::MR_COUNTERS),
     layout: Layout::RunOn,
-    fields: &[&field(attr::MRN, Decimal(4), "mrn: the region's number"), &VALUES],
+    fields: &[&field(attr::MRN, Decimal(4), "mrn", "the region's number"), &VALUES],
 };
 
 pub static EVENT: Object = Object {
     name: "monitor",
     fields: &[
-        &field(attr::EVENT_TYPE, Named(Names::Event), "event_type"),
-        &field(attr::DEV_INDEX, Decimal(4), "rdma_index"),
-        &field(attr::DEV_NAME, Text, "rdma_dev"),
-        &field(attr::PORT_INDEX, Decimal(4), "port"),
-        &field(attr::NDEV_INDEX, Decimal(4), "netdev_idx"),
-        &field(attr::NDEV_NAME, Text, "netdev_name"),
+        &field(attr::EVENT_TYPE, Named(Names::Event), "event_type", "what happened"),
+        &field(attr::DEV_INDEX, Decimal(4), "rdma_index", "the device's index"),
+        &field(attr::DEV_NAME, Text, "rdma_dev", "its name"),
+        &field(attr::PORT_INDEX, Decimal(4), "port", "its port"),
+        &field(attr::NDEV_INDEX, Decimal(4), "netdev_idx", "the network interface's index"),
+        &field(attr::NDEV_NAME, Text, "netdev_name", "its name"),
     ],
     ..SYSTEM
 };

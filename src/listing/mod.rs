@@ -1,17 +1,26 @@
-//! Listings: the field tables, and the filters and printers that they drive.
+//! Listings: the field tables, the filters and printers that they drive, and what `watch` compares.
 
 mod address;
+mod cell;
+pub mod changes;
 mod driver;
+pub mod events;
 pub mod field;
-pub mod filter;
+mod filter;
 pub mod grammar;
 mod held;
+mod holdings;
 mod list;
 pub mod lister;
 pub mod machine;
+pub mod names;
 pub mod objects;
 pub mod owner;
 pub mod pool_table;
-pub mod printer;
+mod printer;
 pub mod ranges;
-pub mod row;
+mod row;
+pub mod style;
+mod syntax;
+pub mod threads;
+pub mod watch_printer;

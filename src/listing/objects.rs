@@ -1,7 +1,11 @@
 //! The fields of every object that `show` and `resource` list.
 
-use super::field::Kind::{self, *};
-use super::field::{Field, Layout, Names, Object, Shown, Source};
+use super::cell::Cell;
+use super::field::Kind::*;
+use super::field::{Field, Layout, Object, Origin, Shown, Source, field};
+use super::holdings::Holdings;
+use super::names::Names;
+use crate::rdma::pool::Pool;
 use crate::rdma::table;
 use crate::rdma::uapi::attr;
 
@@ -12,54 +16,70 @@ pub static DUMPED: [&Object; 8] = [&QP, &CM_ID, &CQ, &MR, &PD, &CTX, &SRQ, &POOL
 pub static SHOWN: [&Object; 10] =
     [&POOLS, &SRQ, &CTX, &PD, &MR, &CQ, &CM_ID, &QP, &SUMMARY, &OWNER];
 
-/// What an owner's row counts, in the order of its fields.
-pub static OWNED: [&Object; 7] = [&PD, &CQ, &QP, &CM_ID, &MR, &CTX, &SRQ];
-
-pub const fn field(attribute: u16, kind: Kind, description: &'static str) -> Field {
-    Field { description, attribute, kind, shown: Shown::Always }
+const fn of_pool(
+    name: &'static str,
+    help: &'static str,
+    cell: fn(&Pool) -> Cell<'static>,
+) -> Field {
+    Field::new(name, help, Origin::Pool(cell), Decimal(8))
 }
 
-const fn count(description: &'static str) -> Field {
-    field(0, Decimal(8), description)
+const fn total(name: &'static str, help: &'static str, count: fn(&Holdings) -> u64) -> Field {
+    Field::new(name, help, Origin::Holdings(count), Decimal(8))
 }
 
-pub const fn only(shown: Shown, field: Field) -> Field {
-    Field { shown, ..field }
-}
-
-pub static PID: Field = field(attr::PID, Decimal(4), "pid: the thread that made it");
-pub static COMM: Field = field(attr::KERN_NAME, Owner, "comm: its name, or a kernel [module]");
+pub static PID: Field = field(attr::PID, Decimal(4), "pid", "the thread that made it");
+pub static COMM: Field = field(attr::KERN_NAME, Owner, "comm", "its name, or a kernel [module]");
 pub static PROCESS: Field =
-    only(Shown::Never, field(0, Decimal(4), "process: the process, with all of its threads"));
-static PDN: Field = field(attr::PDN, Decimal(4), "pdn: protection domain number");
-static CQN: Field = field(attr::CQN, Decimal(4), "cqn: completion queue number");
-static CTXN: Field = field(attr::CTXN, Decimal(4), "ctxn: user context number");
-static LQPN: Field = field(attr::LQPN, Decimal(4), "lqpn: local queue pair number");
-static USERS: Field = field(attr::USECNT, Decimal(8), "users: references to it");
+    Field::new("process", "the process, with all of its threads", Origin::Process, Decimal(4))
+        .shown(Shown::Never);
+static PDN: Field = field(attr::PDN, Decimal(4), "pdn", "protection domain number");
+static CQN: Field = field(attr::CQN, Decimal(4), "cqn", "completion queue number");
+static CTXN: Field = field(attr::CTXN, Decimal(4), "ctxn", "user context number");
+static LQPN: Field = field(attr::LQPN, Decimal(4), "lqpn", "local queue pair number");
+static USERS: Field = field(attr::USECNT, Decimal(8), "users", "references to it");
 
-/// [`super::row::Row::of_pool`] fills these.
 pub static POOLS: Object = Object {
     name: "pools",
     help: "FRMR pools: caches of memory registration handles",
     source: Source::Pools,
     layout: Layout::Device,
     fields: &[
-        &field(0, Key, "key: vendor_key:num_dma_blocks:access_flags:ats, in hex"),
-        &only(Shown::WithDetails, count("ats: 1 with PCIe address translation")),
-        &only(
-            Shown::WithDetails,
-            field(0, Access, "access_flags: a number, or names such as relaxed; - for none"),
+        &Field::new(
+            "key",
+            "vendor_key:num_dma_blocks:access_flags:ats, in hex",
+            Origin::Pool(|pool| Cell::Key(pool.key)),
+            Key,
         ),
-        &only(Shown::WithDetails, count("vendor_key: the driver's own properties")),
-        &only(Shown::WithDetails, count("num_dma_blocks: the most blocks that a handle maps")),
-        &only(
-            Shown::WithDetails,
-            count("kernel_vendor_key: set for regions with PCIe hints; needs -dd"),
-        ),
-        &count("queue: idle handles"),
-        &count("in_use: handles that regions hold"),
-        &count("max_in_use: the highest in_use so far"),
-        &count("pinned: the handles that aging leaves alone"),
+        &of_pool("ats", "1 with PCIe address translation", |pool| Cell::number(pool.key.ats))
+            .shown(Shown::WithDetails),
+        &Field::new(
+            "access_flags",
+            "a number, or names such as relaxed; - for none",
+            Origin::Pool(|pool| Cell::number(pool.key.access_flags)),
+            Access,
+        )
+        .shown(Shown::WithDetails),
+        &of_pool("vendor_key", "the driver's own properties", |pool| {
+            Cell::number(pool.key.vendor_key)
+        })
+        .shown(Shown::WithDetails),
+        &of_pool("num_dma_blocks", "the most blocks that a handle maps", |pool| {
+            Cell::number(pool.key.blocks)
+        })
+        .shown(Shown::WithDetails),
+        &of_pool("kernel_vendor_key", "set for regions with PCIe hints; needs -dd", |pool| {
+            if pool.key.has_kernel_key() {
+                Cell::number(pool.key.kernel_vendor_key)
+            } else {
+                Cell::Absent
+            }
+        })
+        .shown(Shown::WithDetails),
+        &of_pool("queue", "idle handles", |pool| Cell::number(pool.queue)),
+        &of_pool("in_use", "handles that regions hold", |pool| Cell::number(pool.in_use)),
+        &of_pool("max_in_use", "the highest in_use so far", |pool| Cell::number(pool.max_in_use)),
+        &of_pool("pinned", "the handles that aging leaves alone", |pool| Cell::number(pool.pinned)),
     ],
 };
 
@@ -70,16 +90,22 @@ pub static QP: Object = Object {
     layout: Layout::Link,
     fields: &[
         &LQPN,
-        &field(attr::RQPN, Decimal(4), "rqpn: remote queue pair number"),
-        &field(attr::TYPE, Named(Names::QpType), "type: RC, UC, UD, GSI, ..."),
-        &field(attr::SUBTYPE, Text, "subtype: what a DRIVER queue pair is for"),
-        &field(attr::STATE, Named(Names::QpState), "state: RESET, INIT, RTR, RTS, SQD, SQE or ERR"),
-        &field(attr::RQ_PSN, Decimal(4), "rq-psn: receive sequence number"),
-        &field(attr::SQ_PSN, Decimal(4), "sq-psn: send sequence number"),
+        &field(attr::RQPN, Decimal(4), "rqpn", "remote queue pair number"),
+        &field(attr::TYPE, Named(Names::QpType), "type", "RC, UC, UD, GSI, ..."),
+        &field(attr::SUBTYPE, Text, "subtype", "what a DRIVER queue pair is for"),
+        &field(
+            attr::STATE,
+            Named(Names::QpState),
+            "state",
+            "RESET, INIT, RTR, RTS, SQD, SQE or ERR",
+        ),
+        &field(attr::RQ_PSN, Decimal(4), "rq-psn", "receive sequence number"),
+        &field(attr::SQ_PSN, Decimal(4), "sq-psn", "send sequence number"),
         &field(
             attr::PATH_MIG_STATE,
             Named(Names::MigrationState),
-            "path-mig-state: MIGRATED, REARM or ARMED",
+            "path-mig-state",
+            "MIGRATED, REARM or ARMED",
         ),
         &PDN,
         &PID,
@@ -94,17 +120,17 @@ pub static CM_ID: Object = Object {
     source: Source::Entries(&table::CM_ID),
     layout: Layout::Link,
     fields: &[
-        &field(attr::CM_IDN, Decimal(4), "cm-idn: its number"),
+        &field(attr::CM_IDN, Decimal(4), "cm-idn", "its number"),
         &LQPN,
-        &field(attr::TYPE, Named(Names::QpType), "qp-type: RC, UC, UD, GSI, ..."),
-        &field(attr::STATE, Named(Names::CmState), "state: LISTEN, CONNECT, ..."),
-        &field(attr::PS, Named(Names::PortSpace), "ps: port space: TCP, UDP or IPoIB"),
+        &field(attr::TYPE, Named(Names::QpType), "qp-type", "RC, UC, UD, GSI, ..."),
+        &field(attr::STATE, Named(Names::CmState), "state", "LISTEN, CONNECT, ..."),
+        &field(attr::PS, Named(Names::PortSpace), "ps", "port space: TCP, UDP or IPoIB"),
         &PID,
         &COMM,
-        &field(attr::SRC_ADDR, Address, "src-addr: local address"),
-        &only(Shown::Never, field(attr::SRC_ADDR, AddressPort, "src-port: its port")),
-        &field(attr::DST_ADDR, Address, "dst-addr: remote address"),
-        &only(Shown::Never, field(attr::DST_ADDR, AddressPort, "dst-port: its port")),
+        &field(attr::SRC_ADDR, Address, "src-addr", "local address"),
+        &field(attr::SRC_ADDR, AddressPort, "src-port", "its port").shown(Shown::Never),
+        &field(attr::DST_ADDR, Address, "dst-addr", "remote address"),
+        &field(attr::DST_ADDR, AddressPort, "dst-port", "its port").shown(Shown::Never),
         &PROCESS,
     ],
 };
@@ -116,10 +142,10 @@ pub static CQ: Object = Object {
     layout: Layout::Device,
     fields: &[
         &CQN,
-        &field(attr::CQE, Decimal(4), "cqe: the entries that it has room for"),
+        &field(attr::CQE, Decimal(4), "cqe", "the entries that it has room for"),
         &USERS,
-        &field(attr::POLL_CTX, Named(Names::PollContext), "poll-ctx: where the kernel polls it"),
-        &field(attr::DEV_DIM, Switch, "adaptive-moderation: on or off"),
+        &field(attr::POLL_CTX, Named(Names::PollContext), "poll-ctx", "where the kernel polls it"),
+        &field(attr::DEV_DIM, Switch, "adaptive-moderation", "on or off"),
         &CTXN,
         &PID,
         &COMM,
@@ -133,17 +159,15 @@ pub static MR: Object = Object {
     source: Source::Entries(&table::MR),
     layout: Layout::Device,
     fields: &[
-        &field(attr::MRN, Decimal(4), "mrn: its number"),
-        &field(attr::RKEY, Hex(4), "rkey: remote key, shown to root"),
-        &field(attr::LKEY, Hex(4), "lkey: local key, shown to root"),
-        &field(attr::IOVA, Hex(8), "iova: start address, from old kernels"),
-        &field(attr::MRLEN, Decimal(8), "mrlen: length in bytes"),
+        &field(attr::MRN, Decimal(4), "mrn", "its number"),
+        &field(attr::RKEY, Hex(4), "rkey", "remote key, shown to root"),
+        &field(attr::LKEY, Hex(4), "lkey", "local key, shown to root"),
+        &field(attr::IOVA, Hex(8), "iova", "start address, from old kernels"),
+        &field(attr::MRLEN, Decimal(8), "mrlen", "length in bytes"),
         &PDN,
         &PID,
-        &only(
-            Shown::OwnSpelling,
-            field(attr::DRIVER, DriverText, "odp: on-demand paging: explicit or implicit"),
-        ),
+        &field(attr::DRIVER, DriverText, "odp", "on-demand paging: explicit or implicit")
+            .shown(Shown::OwnSpelling),
         &COMM,
         &PROCESS,
     ],
@@ -156,9 +180,9 @@ pub static PD: Object = Object {
     layout: Layout::Device,
     fields: &[
         &PDN,
-        &field(attr::LOCAL_DMA_LKEY, Hex(4), "local_dma_lkey: local key, shown to root"),
+        &field(attr::LOCAL_DMA_LKEY, Hex(4), "local_dma_lkey", "local key, shown to root"),
         &USERS,
-        &field(attr::UNSAFE_GLOBAL_RKEY, Hex(4), "unsafe_global_rkey: remote key, shown to root"),
+        &field(attr::UNSAFE_GLOBAL_RKEY, Hex(4), "unsafe_global_rkey", "remote key, shown to root"),
         &CTXN,
         &PID,
         &COMM,
@@ -180,9 +204,9 @@ pub static SRQ: Object = Object {
     source: Source::Entries(&table::SRQ),
     layout: Layout::Device,
     fields: &[
-        &field(attr::SRQN, Decimal(4), "srqn: its number"),
-        &field(attr::TYPE, Named(Names::SrqType), "type: BASIC, XRC or TM"),
-        &field(attr::QP, Ranges, "lqpn: its queue pairs; a filter narrows the list"),
+        &field(attr::SRQN, Decimal(4), "srqn", "its number"),
+        &field(attr::TYPE, Named(Names::SrqType), "type", "BASIC, XRC or TM"),
+        &field(attr::QP, Ranges, "lqpn", "its queue pairs; a filter narrows the list"),
         &PDN,
         &CQN,
         &PID,
@@ -191,23 +215,22 @@ pub static SRQ: Object = Object {
     ],
 };
 
-/// [`super::owner::Totals::row`] fills these.
 pub static OWNER: Object = Object {
     name: "owner",
     help: "totals for each process or kernel module",
     source: Source::Owners,
     layout: Layout::Device,
     fields: &[
-        &field(attr::PID, Decimal(4), "pid: the process"),
+        &field(attr::PID, Decimal(4), "pid", "the process"),
         &COMM,
-        &count("pd: protection domains"),
-        &count("cq: completion queues"),
-        &count("qp: queue pairs"),
-        &count("cm_id: connection manager ids"),
-        &count("mr: memory regions"),
-        &count("ctx: user contexts"),
-        &count("srq: shared receive queues"),
-        &count("bytes: bytes registered, without implicit ODP regions"),
+        &total("pd", "protection domains", |held| held.pd),
+        &total("cq", "completion queues", |held| held.cq),
+        &total("qp", "queue pairs", |held| held.qp),
+        &total("cm_id", "connection manager ids", |held| held.cm_id),
+        &total("mr", "memory regions", |held| held.mr),
+        &total("ctx", "user contexts", |held| held.ctx),
+        &total("srq", "shared receive queues", |held| held.srq),
+        &total("bytes", "bytes registered, without implicit ODP regions", |held| held.bytes),
         &PROCESS,
     ],
 };

@@ -1,74 +1,36 @@
 //! Who holds the objects.
 
-use std::ops::Deref;
+use std::collections::BTreeMap;
 
-use super::field::Object;
-use super::objects::{OWNED, OWNER};
-use super::row::{Cell, Decoder, Row};
+use super::cell::Cell;
+use super::field::{Object, Origin};
+use super::holdings::Holdings;
+use super::objects::{CM_ID, CQ, CTX, MR, OWNER, PD, QP, SRQ};
+use super::row::{Decoder, Row};
+use super::threads::Threads;
 use crate::error::Result;
-use crate::host::{Fact, Facts};
+use crate::host::Facts;
 use crate::rdma::device::Device;
 use crate::rdma::uapi::attr;
 use crate::rdma::{Kernel, Query};
-use crate::room;
-use crate::text::{Short, parse_digits};
 
-/// Bounds the memory of a listing. With more threads than this, some are read again.
-const MAX_CACHED_THREADS: usize = 4096;
-
-/// One fact about each thread, read once. A thread's name has at most 15 bytes.
-pub struct ThreadCache<'a> {
-    facts: &'a dyn Facts,
-    fact: fn(u32) -> Fact<'static>,
-    /// In ascending order.
-    threads: Vec<(u32, Option<Short>)>,
-    /// Rows come in runs with one owner.
-    last: usize,
+/// A kind of object that has owners, and where it is counted.
+struct Owned {
+    object: &'static Object,
+    count: fn(&mut Holdings) -> &mut u64,
 }
 
-impl<'a> ThreadCache<'a> {
-    pub fn new(facts: &'a dyn Facts, fact: fn(u32) -> Fact<'static>) -> Self {
-        Self { facts, fact, threads: Vec::new(), last: 0 }
-    }
+static OWNED: [Owned; 7] = [
+    Owned { object: &PD, count: |held| &mut held.pd },
+    Owned { object: &CQ, count: |held| &mut held.cq },
+    Owned { object: &QP, count: |held| &mut held.qp },
+    Owned { object: &CM_ID, count: |held| &mut held.cm_id },
+    Owned { object: &MR, count: |held| &mut held.mr },
+    Owned { object: &CTX, count: |held| &mut held.ctx },
+    Owned { object: &SRQ, count: |held| &mut held.srq },
+];
 
-    #[inline(always)]
-    pub fn get(&mut self, thread: u32) -> Option<&Short> {
-        if !self.is_last(thread) {
-            self.seek(thread);
-        }
-        self.threads.get(self.last)?.1.as_ref()
-    }
-
-    /// For a cache of [`Fact::Process`]. Without `/proc`, a thread stands for its process.
-    pub fn process_of(&mut self, thread: u32) -> u32 {
-        process_id(self.get(thread).map(Short::deref)).unwrap_or(thread)
-    }
-
-    #[inline(always)]
-    fn is_last(&self, thread: u32) -> bool {
-        matches!(self.threads.get(self.last), Some(&(cached, _)) if cached == thread)
-    }
-
-    #[inline(never)]
-    fn seek(&mut self, thread: u32) {
-        self.last = self.threads.partition_point(|&(cached, _)| cached < thread);
-        if !self.is_last(thread) {
-            if self.threads.len() == MAX_CACHED_THREADS {
-                self.threads.clear();
-                self.last = 0;
-            }
-            let fact = self.facts.look_up((self.fact)(thread));
-            self.threads.insert(self.last, (thread, fact.and_then(|text| Short::new(&text))));
-        }
-    }
-}
-
-/// The id in a [`Fact::Process`].
-pub fn process_id(fact: Option<&[u8]>) -> Option<u32> {
-    parse_digits(fact?, 10).ok()?.try_into().ok()
-}
-
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Owner {
     Process(u32),
     Module(Vec<u8>),
@@ -76,109 +38,88 @@ pub enum Owner {
     Nobody,
 }
 
-pub struct Totals {
-    pub owner: Owner,
-    pub amounts: Amounts,
-}
-
-/// A count for each of [`OWNED`], and then the bytes registered.
-pub type Amounts = [u64; OWNED.len() + 1];
-
-/// Where `owner` stands in `totals`, which are in the order of their owners.
-#[inline(never)]
-pub fn position(totals: &[Totals], owner: &Owner) -> Option<usize> {
-    totals.binary_search_by(|it| it.owner.cmp(owner)).ok()
-}
+pub type Owners = BTreeMap<Owner, Holdings>;
 
 impl Owner {
-    /// The `comm` of a process is left for the caller to fill in.
-    pub fn row(&self, amounts: &Amounts) -> Row<'_> {
-        let pid = if let Self::Process(pid) = *self { Some(pid) } else { None };
-        let mut numbers = [pid.unwrap_or(0).into(); 11];
-        let [_thread, _comm, middle @ .., _process] = &mut numbers;
-        *middle = *amounts;
-        let mut row = Row::of_numbers(&OWNER, &numbers);
-        let [thread, comm, .., process, _] = &mut row.cells;
-        *comm = if let Self::Module(name) = self { Cell::Module(name) } else { Cell::Absent };
-        if pid.is_none() {
-            (*thread, *process) = (Cell::Absent, Cell::Absent);
-        }
-        row.pid = pid;
+    /// The `comm` of a process is left for the caller to look up.
+    pub fn row(&self, holdings: &Holdings) -> Row<'_> {
+        let mut row = Row::new(&OWNER, |field| match (field.origin, self) {
+            (Origin::Holdings(count), _) => Cell::Number(count(holdings)),
+            (Origin::Attribute(attr::PID) | Origin::Process, &Self::Process(pid)) => {
+                Cell::number(pid)
+            }
+            (Origin::Attribute(attr::KERN_NAME), Self::Module(name)) => Cell::Module(name),
+            _ => Cell::Absent,
+        });
+        row.pid = if let Self::Process(pid) = *self { Some(pid) } else { None };
         row
     }
 }
 
-/// The totals of one device, in the order of their owners.
-pub struct Tally<'a> {
-    pub totals: Vec<Totals>,
-    /// While it counts, only this many are in order, and an owner may stand twice after them.
-    sorted: usize,
-    processes: ThreadCache<'a>,
+/// All that each owner holds of a device.
+pub fn tally(
+    kernel: &mut Kernel,
+    facts: &dyn Facts,
+    device: &Device,
+    details: bool,
+) -> Result<Owners> {
+    let (mut owners, mut threads) = (Owners::new(), Threads::new(facts));
+    for Owned { object, count } in &OWNED {
+        let (length, odp) = (object.column(attr::MRLEN), object.column(attr::DRIVER));
+        each_owned(kernel, &mut threads, device, object, details, |owner, row| {
+            let held = owners.entry(owner).or_default();
+            *count(held) += 1;
+            held.bytes = held.bytes.saturating_add(registered(row.cell(length), row.cell(odp)));
+        })?;
+    }
+    Ok(owners)
 }
 
-impl<'a> Tally<'a> {
-    pub fn new(facts: &'a dyn Facts) -> Self {
-        Self { totals: Vec::new(), sorted: 0, processes: ThreadCache::new(facts, Fact::Process) }
+/// How many objects each owner holds, of the kind that a summary calls `name`.
+/// Some kinds have no owners.
+pub fn count(
+    kernel: &mut Kernel,
+    facts: &dyn Facts,
+    device: &Device,
+    name: &[u8],
+) -> Result<BTreeMap<Owner, u64>> {
+    let mut counts = BTreeMap::new();
+    if let Some(owned) = OWNED.iter().find(|owned| owned.object.name.as_bytes() == name) {
+        each_owned(kernel, &mut Threads::new(facts), device, owned.object, false, |owner, _| {
+            *counts.entry(owner).or_default() += 1;
+        })?;
     }
+    Ok(counts)
+}
 
-    /// Dumps these kinds of object, and adds them.
-    pub fn count(
-        &mut self,
-        kernel: &mut Kernel,
-        device: &Device,
-        objects: &[&'static Object],
-        details: bool,
-    ) -> Result {
-        for object in objects {
-            let Some(table) = object.table() else { continue };
-            let decoder = Decoder::new(object, false);
-            kernel.dump(Query::new(table, device, details), &mut |entry| {
-                decoder.decode(entry, &mut |row| self.add(row))
-            })?;
-        }
-        self.sort()
-    }
-
-    fn sort(&mut self) -> Result {
-        self.totals.sort_unstable_by(|a, b| a.owner.cmp(&b.owner));
-        self.totals.dedup_by(|next, kept| {
-            let is_same = next.owner.cmp(&kept.owner).is_eq();
-            if is_same {
-                for (amount, more) in kept.amounts.iter_mut().zip(&next.amounts) {
-                    *amount = amount.saturating_add(*more);
-                }
-            }
-            is_same
-        });
-        self.sorted = self.totals.len();
-        room::ensure(self.sorted, 8 * size_of::<Totals>())
-    }
-
-    fn add(&mut self, row: &Row) -> Result {
-        let owner = match (row.pid, row.cell(attr::KERN_NAME)) {
+fn each_owned(
+    kernel: &mut Kernel,
+    threads: &mut Threads,
+    device: &Device,
+    object: &'static Object,
+    details: bool,
+    mut visit: impl FnMut(Owner, &Row),
+) -> Result {
+    let table = object.table().ok_or_else(|| failure!("{} cannot be dumped", object.help))?;
+    let (decoder, module) = (Decoder::new(object, false), object.column(attr::KERN_NAME));
+    kernel.dump(Query::new(table, device, details), &mut |entry| {
+        let row = &decoder.decode(entry)?;
+        let owner = match (row.pid, row.cell(module)) {
             // The kernel names the thread that made the object.
-            (Some(thread), _) => Owner::Process(self.processes.process_of(thread)),
+            (Some(thread), _) => Owner::Process(threads.process(thread)),
             (None, Cell::Module(name)) => Owner::Module(name.to_vec()),
             (None, _) => Owner::Nobody,
         };
-        let sorted = self.totals.get(..self.sorted).unwrap_or_default();
-        let position = position(sorted, &owner).unwrap_or(self.totals.len());
-        if position == self.totals.len() {
-            self.totals.push(Totals { owner, amounts: [0; _] });
-        }
-        let Some(totals) = self.totals.get_mut(position) else { return Ok(()) };
-        let [counts @ .., bytes] = &mut totals.amounts;
-        for (count, object) in counts.iter_mut().zip(&OWNED) {
-            *count += u64::from(std::ptr::eq(*object, row.object));
-        }
-        // An implicit ODP region spans the address space and registers none of it.
-        if let &Cell::Number(length) = row.cell(attr::MRLEN)
-            && length != u64::MAX
-            && !matches!(row.cell(attr::DRIVER), Cell::Text(mode) if mode == b"implicit")
-        {
-            *bytes = bytes.saturating_add(length);
-        }
-        // Sorting only when the list has doubled keeps the time near linear.
-        if self.totals.len() > 2 * self.sorted { self.sort() } else { Ok(()) }
+        visit(owner, row);
+        Ok(())
+    })
+}
+
+/// An implicit ODP region spans the address space and registers none of it.
+fn registered(length: &Cell, odp: &Cell) -> u64 {
+    match (length, odp) {
+        (Cell::Number(u64::MAX), _) | (_, Cell::Text(b"implicit")) => 0,
+        (&Cell::Number(length), _) => length,
+        _ => 0,
     }
 }

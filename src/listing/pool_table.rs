@@ -1,94 +1,88 @@
 //! The pools, for a person at a console.
 
-use crate::error::Result;
+use super::filter::Filter;
+use super::objects::POOLS;
+use super::row::Row;
+use super::style::Style;
 use crate::output::Output;
-use crate::output::table::{Align, Table};
+use crate::output::table::{Column, Table};
 use crate::rdma::access;
 use crate::rdma::device::Device;
 use crate::rdma::pool::Pool;
+use crate::rdma::summary::Summary;
 use crate::rdma::usage::Usage;
-use crate::room;
-use crate::text::{Size, Text, parts, put};
+use crate::text::{Size, Text, put};
 
 const CONSOLE_WIDTH: usize = 80;
 
-/// A pool whose every number is as long as it can be.
-const LONGEST_LINE: usize = 224;
-
-/// Gathers every device's lines, so that all share their columns.
-pub struct PoolTable {
-    table: Table,
-    /// A line with tabs is a pool's; one without is a device's.
-    lines: Vec<u8>,
-    any_short: bool,
-    any_cold: bool,
+/// One device's part of the table.
+pub struct Section {
+    heading: String,
+    /// Those that are shown, smallest first.
+    pools: Vec<Pool>,
 }
 
-impl PoolTable {
-    pub fn new() -> Self {
-        let mut table = Table::default();
-        table.add("key", Align::Left);
-        table.add("blocks", Align::Right);
-        table.add("access", Align::Left);
-        table.add("idle,in_use,peak,pinned,tables", Align::Right);
-        table.add("", Align::Left);
-        Self { table, lines: Vec::new(), any_short: false, any_cold: false }
+impl Section {
+    /// The heading counts all the pools, shown or not.
+    pub fn new(
+        device: &Device,
+        summary: &Summary,
+        mut pools: Vec<Pool>,
+        filter: &Filter,
+        style: Style,
+    ) -> Self {
+        let heading = format!("{device}: {}", Usage::new(summary, &pools));
+        pools.retain(|pool| style.driver_details() || !pool.key.has_kernel_key());
+        pools.retain(|pool| filter.matches(&Row::of_pool(&POOLS, pool)));
+        pools.sort_unstable_by_key(|pool| (pool.key.blocks, pool.key));
+        Self { heading, pools }
     }
+}
 
-    /// Checks that the lines of this many more pools fit, even if their list has to double.
-    pub fn ensure_room(&self, pools: usize) -> Result {
-        room::ensure(self.lines.len() + pools * LONGEST_LINE, 2)
+/// All the sections share their columns.
+pub fn print(output: &mut Output, sections: &[Section]) {
+    let mut columns = vec![Column::left("key"), Column::right("blocks"), Column::left("access")];
+    columns.extend(["idle", "in_use", "peak", "pinned", "tables"].map(Column::right));
+    columns.push(Column::left(""));
+    let mut table = Table::new(columns);
+
+    let lines: Vec<Vec<_>> =
+        sections.iter().map(|section| section.pools.iter().map(line).collect()).collect();
+    for line in lines.iter().flatten() {
+        table.measure(line);
     }
+    table.fit(CONSOLE_WIDTH);
 
-    /// `usage` is that of all its pools, shown or not.
-    pub fn add_device(&mut self, device: &Device, usage: &Usage) {
-        put!(&mut self.lines, "{device}: {usage}\n");
-    }
-
-    #[inline(never)]
-    pub fn add_pool(&mut self, pool: &Pool) {
-        let mut line = Vec::new();
-        put!(&mut line, "{}\t{}\t", pool.key, pool.key.blocks);
-        access::put_names(&mut line, pool.key.access_flags);
-        let (Pool { queue, in_use, max_in_use, pinned, .. }, bytes) = (*pool, pool.table_bytes());
-        put!(&mut line, "\t{queue}\t{in_use}\t{max_in_use}\t{pinned}\t{}\t", Size(bytes));
-        if pool.is_short() {
-            self.any_short = true;
-            line.push(b'!');
+    let mut gap = "";
+    for (section, lines) in sections.iter().zip(&lines) {
+        put!(&mut output.buffer, "{gap}{}\n", section.heading);
+        gap = if lines.is_empty() { "" } else { "\n" };
+        if !lines.is_empty() {
+            table.put_header(&mut output.buffer);
         }
-        if pool.cold() > 0 {
-            self.any_cold = true;
-            line.push(b'^');
-        }
-        self.table.measure(&line);
-        self.lines.extend_from_slice(&line);
-        self.lines.push(b'\n');
-    }
-
-    pub fn finish(&mut self, output: &mut Output) {
-        self.table.fit(CONSOLE_WIDTH);
-        let mut after_pool = false;
-        for line in parts(&self.lines, b'\n').filter(|line| !line.is_empty()) {
+        for line in lines {
+            table.put_line(&mut output.buffer, line);
             output.spill();
-            let text = &mut output.buffer;
-            let is_pool = parts(line, b'\t').nth(1).is_some();
-            match (is_pool, std::mem::replace(&mut after_pool, is_pool)) {
-                (true, false) => self.table.put_header(text),
-                (false, true) => text.push(b'\n'),
-                _ => {}
-            }
-            if is_pool {
-                self.table.put_line(text, line);
-            } else {
-                text.extend_from_slice(line);
-                text.push(b'\n');
-            }
         }
-        output.buffer.put(match (self.any_short, self.any_cold) {
-            (true, true) => "\n! short of its pin   ^ has run cold: its peak is above its pin\n",
-            (true, false) => "\n! short of its pin\n",
-            (false, true) => "\n^ has run cold: its peak is above its pin\n",
-            (false, false) => "",
-        });
+    }
+    output.buffer.put(legend(sections));
+}
+
+fn line(pool: &Pool) -> Vec<u8> {
+    let Pool { key, queue, in_use, max_in_use, pinned } = pool;
+    let (access, tables) = (access::names(key.access_flags), Size(pool.table_bytes()));
+    let short = if pool.is_short() { "!" } else { "" };
+    let cold = if pool.cold() > 0 { "^" } else { "" };
+    let blocks = key.blocks;
+    format!("{key}\t{blocks}\t{access}\t{queue}\t{in_use}\t{max_in_use}\t{pinned}\t{tables}\t{short}{cold}").into_bytes()
+}
+
+fn legend(sections: &[Section]) -> &'static str {
+    let pools = || sections.iter().flat_map(|section| &section.pools);
+    match (pools().any(Pool::is_short), pools().any(|pool| pool.cold() > 0)) {
+        (true, true) => "\n! short of its pin   ^ has run cold: its peak is above its pin\n",
+        (true, false) => "\n! short of its pin\n",
+        (false, true) => "\n^ has run cold: its peak is above its pin\n",
+        (false, false) => "",
     }
 }

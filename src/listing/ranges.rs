@@ -1,7 +1,8 @@
-//! The numbers of the queue pairs on a shared receive queue.
+//! Ranges of numbers: those of a filter, and the queue pairs of a receive queue or a counter.
 
 use crate::error::Result;
 use crate::netlink::{Attributes, malformed};
+use crate::rdma::table::next_entry;
 use crate::rdma::uapi::attr;
 
 /// Both ends belong to it.
@@ -11,39 +12,57 @@ pub struct Range {
     pub last: u64,
 }
 
-/// A list that is not empty and has been checked.
-#[derive(Clone, Copy)]
-pub struct Ranges<'a>(Attributes<'a>);
+impl Range {
+    pub const ALL: Self = Self { first: 0, last: u64::MAX };
 
-impl<'a> Ranges<'a> {
-    pub fn decode(table: Attributes<'a>) -> Result<Option<Self>> {
-        let mut checked = None;
-        walk(table, &mut |_| checked = Some(Self(table)))?;
-        Ok(checked)
+    pub fn only(number: u64) -> Self {
+        Self { first: number, last: number }
     }
 
-    pub fn each(&self, visit: &mut dyn FnMut(Range)) {
-        // `decode` has seen this walk succeed.
-        let _ = walk(self.0, visit);
+    /// What it has in common with `others`, which are as [`merge`] gives them.
+    pub fn intersect(self, others: &[Range]) -> impl Iterator<Item = Range> {
+        let below = others.partition_point(|other| other.last < self.first);
+        let meeting = others.iter().skip(below).take_while(move |other| other.first <= self.last);
+        meeting.map(move |other| Range {
+            first: self.first.max(other.first),
+            last: self.last.min(other.last),
+        })
+    }
+
+    pub fn meets(self, others: &[Range]) -> bool {
+        self.intersect(others).next().is_some()
     }
 }
 
-fn walk(mut table: Attributes, visit: &mut dyn FnMut(Range)) -> Result {
-    while let Some(entry) = table.next()? {
-        if entry.kind >= attr::FIRST_UNKNOWN {
-            continue;
+/// The same numbers, in ascending ranges of which no two touch.
+pub fn merge(mut ranges: Vec<Range>) -> Vec<Range> {
+    ranges.sort_unstable_by_key(|range| range.first);
+    let mut merged: Vec<Range> = Vec::new();
+    for next in ranges {
+        match merged.last_mut() {
+            Some(kept) if next.first.saturating_sub(1) <= kept.last => {
+                kept.last = kept.last.max(next.last)
+            }
+            _ => merged.push(next),
         }
-        let nest = entry.nested();
-        if entry.kind != attr::QP_ENTRY || nest.find(attr::QP_ENTRY)?.is_some() {
+    }
+    merged
+}
+
+/// The numbers in a list of queue pairs.
+pub fn queue_pairs(mut list: Attributes) -> Result<Vec<Range>> {
+    let mut ranges = Vec::new();
+    while let Some(entry) = next_entry(&mut list, attr::QP_ENTRY)? {
+        if entry.find(attr::QP_ENTRY)?.is_some() {
             return Err(malformed());
         }
-        visit(match nest.optional_number(attr::LQPN, 4)? {
-            Some(only) => Range { first: only, last: only },
+        ranges.push(match entry.optional_number(attr::LQPN, 4)? {
+            Some(number) => Range::only(number),
             None => Range {
-                first: nest.number(attr::MIN_RANGE, 4)?,
-                last: nest.number(attr::MAX_RANGE, 4)?,
+                first: entry.number(attr::MIN_RANGE, 4)?,
+                last: entry.number(attr::MAX_RANGE, 4)?,
             },
         });
     }
-    Ok(())
+    Ok(ranges)
 }

@@ -13,9 +13,7 @@ pub fn malformed() -> Error {
 }
 
 /// Netlink uses the host's byte order, and a capture may come from another host.
-/// As one byte it would leave odd padding, which is copied piece by piece.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[repr(u32)]
 pub enum ByteOrder {
     #[default]
     Native,
@@ -66,25 +64,19 @@ impl<'a> Attribute<'a> {
         }
     }
 
-    /// The one copy of [`Self::number`] for all that is not in a hurry.
-    #[inline(never)]
-    fn sized(&self, size: u8) -> Result<u64> {
-        self.number(size)
-    }
-
     #[inline(always)]
     pub fn u8(&self) -> Result<u8> {
-        Ok(self.sized(1)? as u8)
+        Ok(self.number(1)? as u8)
     }
 
     #[inline(always)]
     pub fn u32(&self) -> Result<u32> {
-        Ok(self.sized(4)? as u32)
+        Ok(self.number(4)? as u32)
     }
 
     #[inline(always)]
     pub fn u64(&self) -> Result<u64> {
-        self.sized(8)
+        self.number(8)
     }
 
     /// A C string, without its terminator.
@@ -131,7 +123,6 @@ impl<'a> Attributes<'a> {
 
     /// The next attribute that is not padding.
     #[cfg_attr(for_size, optimize(speed))]
-    #[inline(never)]
     pub fn next(&mut self) -> Result<Option<Attribute<'a>>> {
         while let Some((attribute, rest)) = split(self.rest, self.order) {
             self.rest = rest;
@@ -159,7 +150,6 @@ impl<'a> Attributes<'a> {
     }
 
     /// The attribute of this kind. All the others must be well formed too.
-    #[inline(never)]
     pub fn find(mut self, kind: u16) -> Result<Option<Attribute<'a>>> {
         let mut found = None;
         while let Some(attribute) = self.next()? {
@@ -175,21 +165,18 @@ impl<'a> Attributes<'a> {
     }
 
     /// The number of `size` bytes in the attribute of this kind, which must be there.
-    #[inline(never)]
     pub fn number(self, kind: u16, size: u8) -> Result<u64> {
-        self.require(kind)?.sized(size)
+        self.require(kind)?.number(size)
     }
 
     /// The string in the attribute of this kind, or nothing if it is left out.
-    #[inline(never)]
     pub fn optional_string(self, kind: u16) -> Result<&'a [u8]> {
         self.find(kind)?.map_or(Ok(&[]), |attribute| attribute.string())
     }
 
     /// Like [`Self::number`], for an attribute that may be left out.
-    #[inline(never)]
     pub fn optional_number(self, kind: u16, size: u8) -> Result<Option<u64>> {
-        self.find(kind)?.map(|attribute| attribute.sized(size)).transpose()
+        self.find(kind)?.map(|attribute| attribute.number(size)).transpose()
     }
 }
 

@@ -27,7 +27,8 @@ impl<'a> Message<'a> {
         };
         let length = order.u32([l0, l1, l2, l3]) as usize;
         let payload = datagram.get(HEADER_SIZE..length).ok_or_else(malformed)?;
-        *datagram = datagram.get(length.next_multiple_of(4)..).unwrap_or_default();
+        // The last message may lack its padding.
+        *datagram = datagram.split_at(length.next_multiple_of(4).min(datagram.len())).1;
         Ok(Self {
             kind: order.u16([k0, k1]),
             flags: order.u16([f0, f1]),
@@ -59,7 +60,6 @@ impl Builder {
     }
 
     /// Uses the memory of `bytes` again.
-    #[inline(never)]
     pub(super) fn within(mut bytes: Vec<u8>, kind: u16, flags: u16) -> Self {
         let ([a, b], [c, d]) = (kind.to_ne_bytes(), flags.to_ne_bytes());
         bytes.clear();
@@ -68,20 +68,15 @@ impl Builder {
         Self { bytes, reply_kind: kind, is_concluded, has_short_replies: false }
     }
 
-    #[inline(never)]
     pub fn attribute(&mut self, kind: u16, payload: &[u8]) {
         let length = (attribute::HEADER_SIZE + payload.len()) as u16;
         self.bytes.extend_from_slice([length.to_ne_bytes(), kind.to_ne_bytes()].as_flattened());
         self.bytes.extend_from_slice(payload);
-        while !self.bytes.len().is_multiple_of(4) {
-            self.bytes.push(0);
-        }
+        self.bytes.resize(self.bytes.len().next_multiple_of(4), 0);
     }
 
-    #[inline(never)]
     pub fn u32(&mut self, kind: u16, number: u32) {
-        let ([a, b], [c, d]) = (8_u16.to_ne_bytes(), kind.to_ne_bytes());
-        self.bytes.extend_from_slice([[a, b, c, d], number.to_ne_bytes()].as_flattened());
+        self.attribute(kind, &number.to_ne_bytes());
     }
 
     pub fn u8(&mut self, kind: u16, number: u8) {
@@ -89,9 +84,7 @@ impl Builder {
     }
 
     pub fn string(&mut self, kind: u16, text: &[u8]) {
-        let mut string = text.to_vec();
-        string.push(0);
-        self.attribute(kind, &string);
+        self.attribute(kind, &[text, b"\0"].concat());
     }
 
     pub fn nest(&mut self, kind: u16, fill: impl FnOnce(&mut Self)) {

@@ -57,10 +57,11 @@ impl Transport for Socket {
 
     fn receive(&mut self, size: usize) -> Result<Arrival<'_>, Errno> {
         let socket = self.descriptor.as_ref().ok_or(Errno::NOTCONN)?;
-        let room = self.buffer.spare_capacity_mut().get_mut(..size).unwrap_or_default();
+        let room = self.buffer.spare_capacity_mut().get_mut(..size).ok_or(Errno::MSGSIZE)?;
         let ((read, _), length, sender) = net::recvfrom(socket, room, RecvFlags::TRUNC)?;
         let sender = sender.and_then(|address| SocketAddrNetlink::try_from(address).ok());
         let from_kernel = sender.is_some_and(|sender| sender.pid() == 0);
-        Ok(Arrival { datagram: read.get(..length).unwrap_or_default(), from_kernel })
+        let is_cut_off = length > read.len();
+        Ok(Arrival { datagram: if is_cut_off { &[] } else { read }, from_kernel })
     }
 }

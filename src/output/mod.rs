@@ -105,11 +105,6 @@ impl<'a> Output<'a> {
         self.buffer.clear();
     }
 
-    #[inline(always)]
-    pub fn has_failed(&self) -> bool {
-        self.written.is_err()
-    }
-
     /// Whether all has been written so far.
     #[inline(never)]
     pub fn check(&self) -> Result {

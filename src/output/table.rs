@@ -6,19 +6,28 @@ use crate::text::parts;
 const MAX_COLUMN_WIDTH: usize = 64;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Align {
+enum Align {
     Left,
     Right,
 }
 
-struct Column {
-    heading: &'static [u8],
+pub struct Column {
+    heading: &'static str,
     align: Align,
     /// 0 while every cell has been empty, and then the column is left out.
     width: usize,
 }
 
-#[derive(Default)]
+impl Column {
+    pub fn left(heading: &'static str) -> Self {
+        Self { heading, align: Align::Left, width: 0 }
+    }
+
+    pub fn right(heading: &'static str) -> Self {
+        Self { heading, align: Align::Right, width: 0 }
+    }
+}
+
 pub struct Table {
     columns: Vec<Column>,
     /// A cell too long for its column ends the line, and the row goes on below.
@@ -26,12 +35,8 @@ pub struct Table {
 }
 
 impl Table {
-    /// Adds a column for each of the `headings`, which commas separate.
-    #[inline(never)]
-    pub fn add(&mut self, headings: &'static str, align: Align) {
-        for heading in parts(headings.as_bytes(), b',') {
-            self.columns.push(Column { heading, align, width: 0 });
-        }
+    pub fn new(columns: Vec<Column>) -> Self {
+        Self { columns, wraps: false }
     }
 
     /// Makes room for `line`, and tells whether that changed a column.
@@ -64,13 +69,8 @@ impl Table {
     }
 
     pub fn put_header(&self, text: &mut Vec<u8>) {
-        let mut line = Vec::new();
-        for column in &self.columns {
-            line.extend_from_slice(column.heading);
-            line.push(b'\t');
-        }
-        line.make_ascii_uppercase();
-        self.put_line(text, &line);
+        let headings: Vec<_> = self.columns.iter().map(|column| column.heading).collect();
+        self.put_line(text, &headings.join("\t").as_bytes().to_ascii_uppercase());
     }
 
     pub fn put_line(&self, text: &mut Vec<u8>, line: &[u8]) {

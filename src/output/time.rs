@@ -1,10 +1,9 @@
 //! Timestamps, in UTC: a rescue image has no time zone data.
 
 use crate::host::Milliseconds;
-use crate::text::put;
 
 /// `2026-01-31T08:00:00.250Z`
-pub fn timestamp(since_1970: Milliseconds) -> Vec<u8> {
+pub fn timestamp(since_1970: Milliseconds) -> String {
     let seconds = since_1970 / 1000;
     let (mut year, mut month, mut day) = (1970, 1, seconds / 86400);
     while day >= days_in(year, month) {
@@ -12,14 +11,11 @@ pub fn timestamp(since_1970: Milliseconds) -> Vec<u8> {
         (year, month) = (year + month / 12, month % 12 + 1);
     }
     let (hour, minute, second) = (seconds / 3600 % 24, seconds / 60 % 60, seconds % 60);
-    let mut text = Vec::new();
-    put!(
-        &mut text,
+    format!(
         "{year}-{month:02}-{:02}T{hour:02}:{minute:02}:{second:02}.{:03}Z",
         day + 1,
         since_1970 % 1000
-    );
-    text
+    )
 }
 
 fn days_in(year: u64, month: u64) -> u64 {

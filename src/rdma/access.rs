@@ -1,7 +1,5 @@
 //! The access flags of `ib_user_ioctl_verbs.h`, and their short names.
 
-use crate::text::{Text, parts, put};
-
 pub const LOCAL_WRITE: u32 = 1 << 0;
 pub const REMOTE_WRITE: u32 = 1 << 1;
 pub const REMOTE_ATOMIC: u32 = 1 << 3;
@@ -14,32 +12,32 @@ pub const ORDERING: u32 = RELAXED_ORDERING | UNORDERED;
 /// The bits that Linux 7.3 accepts: 0 to 9, and 20 to 29.
 pub const SUPPORTED: u32 = 0x3ff0_03ff;
 
-/// Those of the supported bits, from the lowest up.
-const NAMES: &[u8] =
-    b"lwrite rwrite rread atomic bind zero odp huge gflush pflush relaxed unordered";
-
-fn flag(position: usize) -> u32 {
-    1 << if position < 10 { position } else { position + 10 }
-}
+const NAMES: [(u32, &str); 12] = [
+    (LOCAL_WRITE, "lwrite"),
+    (REMOTE_WRITE, "rwrite"),
+    (1 << 2, "rread"),
+    (REMOTE_ATOMIC, "atomic"),
+    (1 << 4, "bind"),
+    (1 << 5, "zero"),
+    (ON_DEMAND, "odp"),
+    (HUGETLB, "huge"),
+    (1 << 8, "gflush"),
+    (1 << 9, "pflush"),
+    (RELAXED_ORDERING, "relaxed"),
+    (UNORDERED, "unordered"),
+];
 
 pub fn by_name(word: &[u8]) -> Option<u32> {
-    parts(NAMES, b' ').position(|name| name.eq_ignore_ascii_case(word)).map(flag)
+    NAMES.iter().find(|(_, name)| name.as_bytes().eq_ignore_ascii_case(word)).map(|&(flag, _)| flag)
 }
 
 /// Such as `atomic,relaxed`, or `-` for none.
-pub fn put_names(text: &mut Vec<u8>, flags: u32) {
-    let (mut unnamed, mut separator) = (flags, "");
-    for (position, name) in parts(NAMES, b' ').enumerate() {
-        if flags & flag(position) != 0 {
-            unnamed &= !flag(position);
-            text.put(std::mem::replace(&mut separator, ","));
-            text.extend_from_slice(name);
-        }
-    }
+pub fn names(flags: u32) -> String {
+    let named = NAMES.iter().filter(|(flag, _)| flags & flag != 0);
+    let mut names: Vec<String> = named.map(|&(_, name)| name.into()).collect();
+    let unnamed = NAMES.iter().fold(flags, |rest, (flag, _)| rest & !flag);
     if unnamed != 0 {
-        put!(text, "{separator}0x{:x}", u64::from(unnamed));
+        names.push(format!("{unnamed:#x}"));
     }
-    if flags == 0 {
-        text.push(b'-');
-    }
+    if names.is_empty() { "-".into() } else { names.join(",") }
 }

@@ -48,8 +48,8 @@ impl Query {
         if self.port != 0 {
             request.u32(attr::PORT_INDEX, self.port);
         }
-        if self.table.subject != 0 {
-            request.u32(attr::STAT_RES, self.table.subject.into());
+        if let Some(subject) = self.table.subject {
+            request.u32(attr::STAT_RES, subject.into());
         }
         request
     }
@@ -284,7 +284,8 @@ impl<'a> Kernel<'a> {
     /// Asks for one object. The kernel fails this for some that a dump does list.
     pub fn single(&mut self, query: Query, id: u32, visit: Visitor) -> Result {
         let mut request = query.request(flag::ACK);
-        request.u32(query.table.id, id);
+        request
+            .u32(query.table.id.ok_or_else(|| failure!("{} have no ids", query.table.name))?, id);
         let mut answered = false;
         let asked = self.exchange(request, &mut |message| {
             answered = true;

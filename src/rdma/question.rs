@@ -1,9 +1,9 @@
 //! The requests that have one reply: about a port, or about the machine.
 
-use super::table::each_item;
+use super::table::next_entry;
 use super::uapi::{COUNTER_MODE_MANUAL, attr, command};
 use crate::error::Result;
-use crate::netlink::{Attribute, Attributes, malformed};
+use crate::netlink::{Attributes, malformed};
 
 pub struct Question {
     pub command: u16,
@@ -71,39 +71,7 @@ pub struct Counter<'a> {
 }
 
 impl<'a> Counter<'a> {
-    /// Nearly every entry is a name and a value, in this host's byte order.
-    #[inline(always)]
-    fn decode_usual(entry: Attribute<'a>) -> Option<Self> {
-        let (name, &[a, b, c, d, value @ ..]) = entry.payload.split_last_chunk::<12>()?;
-        let mut members = Attributes::new(name, entry.order());
-        let name = members.next_native()?;
-        let shape = [entry.kind, name.kind, u16::from_ne_bytes([a, b]), u16::from_ne_bytes([c, d])];
-        let usual = [attr::HWCOUNTER_ENTRY, attr::HWCOUNTER_NAME, 12, attr::HWCOUNTER_VALUE];
-        match name.payload {
-            // Too long a name would end in its padding.
-            [name @ .., 0] if name.last()? != &0 && shape == usual && members.is_empty() => {
-                Some(Self { name, value: u64::from_ne_bytes(value), is_on: None })
-            }
-            _ => None,
-        }
-    }
-}
-
-/// Visits the entries of a list of counters.
-#[cfg_attr(for_size, optimize(speed))]
-#[inline(never)]
-pub fn each_counter(mut list: Attributes, visit: &mut dyn FnMut(&Counter)) -> Result {
-    let mut rest = list;
-    while let Some(counter) = rest.next_native().and_then(Counter::decode_usual) {
-        visit(&counter);
-        list = rest;
-    }
-    each_unusual_counter(list, visit)
-}
-
-#[inline(never)]
-fn each_unusual_counter(list: Attributes, visit: &mut dyn FnMut(&Counter)) -> Result {
-    each_item(list, attr::HWCOUNTER_ENTRY, &mut |mut entry| {
+    fn decode(mut entry: Attributes<'a>) -> Result<Self> {
         let (mut name, mut value, mut is_on) = (None, None, None);
         while let Some(attribute) = entry.next()? {
             match attribute.kind {
@@ -116,7 +84,20 @@ fn each_unusual_counter(list: Attributes, visit: &mut dyn FnMut(&Counter)) -> Re
             }
         }
         let (name, value) = name.zip(value).ok_or_else(malformed)?;
-        visit(&Counter { name, value, is_on });
-        Ok(())
-    })
+        Ok(Self { name, value, is_on })
+    }
+}
+
+/// The entries of a list of counters.
+pub fn counters(mut list: Attributes<'_>) -> Result<Vec<Counter<'_>>> {
+    let mut counters = Vec::new();
+    while let Some(entry) = next_entry(&mut list, attr::HWCOUNTER_ENTRY)? {
+        counters.push(Counter::decode(entry)?);
+    }
+    Ok(counters)
+}
+
+pub fn each_counter(list: Attributes, visit: &mut dyn FnMut(&Counter)) -> Result {
+    counters(list)?.iter().for_each(visit);
+    Ok(())
 }

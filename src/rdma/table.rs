@@ -12,10 +12,10 @@ pub struct Table {
     pub raw_command: Option<u16>,
     pub nest: u16,
     pub entry: u16,
-    /// The attribute that names one entry, or 0.
-    pub id: u16,
-    /// For counters, the attribute of the objects that they count. Otherwise 0.
-    pub subject: u16,
+    /// The attribute that names one entry.
+    pub id: Option<u16>,
+    /// For counters, the attribute of the objects that they count.
+    pub subject: Option<u16>,
     pub on_port: bool,
     /// Whether the kernel leaves some entries out of a dump without details.
     pub hides_entries: bool,
@@ -30,8 +30,8 @@ pub static QP: Table = Table {
     raw_command: Some(command::RES_QP_GET_RAW),
     nest: attr::QP,
     entry: attr::QP_ENTRY,
-    id: attr::LQPN,
-    subject: 0,
+    id: Some(attr::LQPN),
+    subject: None,
     on_port: true,
     hides_entries: true,
 };
@@ -42,8 +42,8 @@ pub static CM_ID: Table = Table {
     raw_command: None,
     nest: attr::CM_ID,
     entry: attr::CM_ID_ENTRY,
-    id: attr::CM_IDN,
-    subject: 0,
+    id: Some(attr::CM_IDN),
+    subject: None,
     on_port: true,
     hides_entries: false,
 };
@@ -54,8 +54,8 @@ pub static CQ: Table = Table {
     raw_command: Some(command::RES_CQ_GET_RAW),
     nest: attr::CQ,
     entry: attr::CQ_ENTRY,
-    id: attr::CQN,
-    subject: 0,
+    id: Some(attr::CQN),
+    subject: None,
     on_port: false,
     hides_entries: false,
 };
@@ -66,8 +66,8 @@ pub static MR: Table = Table {
     raw_command: Some(command::RES_MR_GET_RAW),
     nest: attr::MR,
     entry: attr::MR_ENTRY,
-    id: attr::MRN,
-    subject: 0,
+    id: Some(attr::MRN),
+    subject: None,
     on_port: false,
     hides_entries: false,
 };
@@ -78,8 +78,8 @@ pub static PD: Table = Table {
     raw_command: None,
     nest: attr::PD,
     entry: attr::PD_ENTRY,
-    id: attr::PDN,
-    subject: 0,
+    id: Some(attr::PDN),
+    subject: None,
     on_port: false,
     hides_entries: false,
 };
@@ -90,8 +90,8 @@ pub static CTX: Table = Table {
     raw_command: None,
     nest: attr::CTX,
     entry: attr::CTX_ENTRY,
-    id: attr::CTXN,
-    subject: 0,
+    id: Some(attr::CTXN),
+    subject: None,
     on_port: false,
     hides_entries: false,
 };
@@ -102,8 +102,8 @@ pub static SRQ: Table = Table {
     raw_command: Some(command::RES_SRQ_GET_RAW),
     nest: attr::SRQ,
     entry: attr::SRQ_ENTRY,
-    id: attr::SRQN,
-    subject: 0,
+    id: Some(attr::SRQN),
+    subject: None,
     on_port: false,
     hides_entries: false,
 };
@@ -114,8 +114,8 @@ pub static POOLS: Table = Table {
     raw_command: None,
     nest: attr::POOLS,
     entry: attr::POOL_ENTRY,
-    id: 0,
-    subject: 0,
+    id: None,
+    subject: None,
     on_port: false,
     hides_entries: true,
 };
@@ -126,8 +126,8 @@ pub static QP_COUNTERS: Table = Table {
     raw_command: None,
     nest: attr::COUNTER,
     entry: attr::COUNTER_ENTRY,
-    id: attr::COUNTER_ID,
-    subject: attr::QP,
+    id: Some(attr::COUNTER_ID),
+    subject: Some(attr::QP),
     on_port: true,
     hides_entries: false,
 };
@@ -136,7 +136,7 @@ pub static MR_COUNTERS: Table = Table {
     name: "mr counter",
     command: command::STAT_GET,
     raw_command: None,
-    subject: attr::MR,
+    subject: Some(attr::MR),
     ..MR
 };
 
@@ -146,16 +146,21 @@ pub fn each_entry(message: Attributes, table: u16, entry: u16, visit: Visitor) -
     if message.find(entry)?.is_some() {
         return Err(malformed());
     }
-    each_item(message.require(table)?.nested(), entry, visit)
+    let mut entries = message.require(table)?.nested();
+    while let Some(members) = next_entry(&mut entries, entry)? {
+        visit(members)?;
+    }
+    Ok(())
 }
 
-pub fn each_item(mut entries: Attributes, entry: u16, visit: Visitor) -> Result {
+/// Takes the next entry off a list. Attributes that are new to us are skipped.
+pub fn next_entry<'a>(entries: &mut Attributes<'a>, entry: u16) -> Result<Option<Attributes<'a>>> {
     while let Some(attribute) = entries.next()? {
         if attribute.kind == entry {
-            visit(attribute.nested())?;
+            return Ok(Some(attribute.nested()));
         } else if attribute.kind < attr::FIRST_UNKNOWN {
             return Err(malformed());
         }
     }
-    Ok(())
+    Ok(None)
 }

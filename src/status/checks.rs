@@ -4,7 +4,7 @@ use super::{Examiner, Survey, contains, processes};
 use crate::cli::script::Lines;
 use crate::error::Result;
 use crate::host::Fact;
-use crate::listing::field::Names;
+use crate::listing::names::Names;
 use crate::pools::map::PoolMap;
 use crate::pools::plan::{self, Intent};
 use crate::rdma::device::Device;
@@ -107,7 +107,7 @@ fn missing_devices(examiner: &mut Examiner, all: &[Device]) {
 /// One finding for a device, since a switch may have hundreds of ports.
 fn ports(examiner: &mut Examiner, Survey { device, ports, .. }: &Survey) {
     let Some(port) = ports.iter().find(|port| port.state != PORT_ACTIVE) else { return };
-    let state = Inert(Names::PortState.name(port.state.into()));
+    let state = Names::PortState.name(port.state.into());
     let why = match port.state {
         2 => "no subnet manager has set it up",
         3 => "the subnet manager has not finished with it",

@@ -3,8 +3,7 @@
 use super::checks::is_near;
 use super::{Examiner, Survey};
 use crate::host::{Fact, Facts};
-use crate::listing::objects::OWNED;
-use crate::listing::owner::{Owner, Tally};
+use crate::listing::owner::{self, Owner};
 use crate::rdma::device::Device;
 use crate::text::{Inert, Size, Text, parse_digits, parts, put};
 
@@ -57,15 +56,8 @@ fn each_owner(
     name: &[u8],
     visit: &mut dyn FnMut(&Owner, u64),
 ) {
-    for (position, object) in OWNED.iter().enumerate() {
-        let mut tally = Tally::new(examiner.facts);
-        if object.name.as_bytes() == name
-            && tally.count(examiner.kernel, device, std::slice::from_ref(object), false).is_ok()
-        {
-            for totals in &tally.totals {
-                visit(&totals.owner, *totals.amounts.get(position).unwrap_or(&0));
-            }
-        }
+    if let Ok(counts) = owner::count(examiner.kernel, examiner.facts, device, name) {
+        counts.iter().for_each(|(owner, &count)| visit(owner, count));
     }
 }
 

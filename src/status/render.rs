@@ -1,7 +1,7 @@
 //! A status for a console, and for programs.
 
 use super::{Finding, Status, Survey};
-use crate::listing::field::Names;
+use crate::listing::names::Names;
 use crate::output::json_writer::Json;
 use crate::rdma::question::Port;
 use crate::rdma::uapi::attr;
@@ -53,7 +53,7 @@ fn firmware<'a>(survey: &Survey<'a>) -> Option<&'a [u8]> {
 }
 
 fn state(port: &Port) -> &'static [u8] {
-    Names::PortState.name(port.state.into())
+    Names::PortState.name(port.state.into()).as_bytes()
 }
 
 #[inline(never)]

@@ -42,7 +42,7 @@ fn it_offers_the_words_of_rdmas_commands() {
     for object in crate::listing::machine::OBJECTS {
         let offered = offers(&super::links::line_that_lists(object));
         for field in object.fields {
-            assert!(offered.contains(&field.name().into()), "{} {}", object.name, field.name());
+            assert!(offered.contains(&field.name.into()), "{} {}", object.name, field.name);
         }
     }
 }

@@ -10,10 +10,9 @@ use crate::listing::objects::{DUMPED, OWNER, POOLS};
 
 /// The attribute that gives `field` the first or second of two values.
 fn sample(field: &Field, which: u8) -> Bytes {
-    let kind = field.attribute;
+    let Some(kind) = field.attribute() else { return Vec::new() };
     let number = |size: u8, value: u64| attribute(kind, &value.to_le_bytes()[..size.into()]);
     match field.kind {
-        _ if kind == 0 => Vec::new(),
         Kind::Decimal(size) | Kind::Hex(size) => number(size, 100 + u64::from(which)),
         Kind::Named(_) if kind == PS => word(PS, [0x106, 0x111][usize::from(which)]),
         Kind::Named(_) | Kind::Switch => byte(kind, which),
@@ -43,14 +42,14 @@ fn machine_with_pairs() -> Machine {
 
 /// The field's value in `row`, as a user would type it.
 fn filter_value(field: &Field, row: &JsonValue) -> String {
-    let address = || row[field.name().replace("port", "addr")].as_str().unwrap();
+    let address = || row[field.name.replace("port", "addr")].as_str().unwrap();
     match field.kind {
-        _ if field.name() == "process" => row["pid"].to_string(),
-        Kind::Hex(_) => format!("0x{}", row[field.name()]),
+        _ if field.name == "process" => row["pid"].to_string(),
+        Kind::Hex(_) => format!("0x{}", row[field.name]),
         Kind::Address => address().split(':').next().unwrap().into(),
         Kind::AddressPort => address().split(':').nth(1).unwrap().into(),
-        Kind::Ranges => row[field.name()][0].to_string(),
-        _ => row[field.name()].to_string(),
+        Kind::Ranges => row[field.name][0].to_string(),
+        _ => row[field.name].to_string(),
     }
 }
 
@@ -59,7 +58,7 @@ fn assert_every_field_keeps_and_drops(machine: &Machine, object: &Object) {
     assert_eq!(rows.len(), 2, "{}", object.name);
     for field in object.fields {
         for row in rows.members() {
-            let filter = format!("{} {} {}", object.name, field.name(), filter_value(field, row));
+            let filter = format!("{} {} {}", object.name, field.name, filter_value(field, row));
             let kept = json(machine.run(&format!("-ddj show {filter}")).ok());
             assert_eq!(kept.dump(), format!("[{}]", row.dump()), "show {filter}");
         }
@@ -83,16 +82,16 @@ fn a_row_without_the_field_never_matches() {
     for object in DUMPED.iter().filter(|object| object.name != POOLS.name) {
         let rows = json(machine_with_pairs().run(&format!("-j show {}", object.name)).ok());
         let machine = Machine::new([
-            Device::cold(0).with(object.name, &[word(object.table().unwrap().id, 1)])
+            Device::cold(0).with(object.name, &[word(object.table().unwrap().id.unwrap(), 1)])
         ]);
         assert_eq!(machine.run(&format!("show {}", object.name)).ok().lines().count(), 1);
         for field in
-            object.fields.iter().filter(|field| field.attribute != object.table().unwrap().id)
+            object.fields.iter().filter(|field| field.attribute() != object.table().unwrap().id)
         {
             // An absent field must not pass for 0, or for the name of 0.
             let value = filter_value(field, &rows[0]);
             let value = if value.parse::<u64>().is_ok() { "0-999" } else { &value };
-            let run = machine.run(&format!("show {} {} {value}", object.name, field.name()));
+            let run = machine.run(&format!("show {} {} {value}", object.name, field.name));
             assert_eq!(run.ok(), "", "{run}");
         }
     }
@@ -238,7 +237,7 @@ fn every_field_of_a_device_port_or_counter_keeps_one_row_and_drops_another() {
     assert_eq!(objects.clone().count(), values.len());
     for (object, values) in objects.zip(values) {
         let values = Vec::from_iter(values.split(' '));
-        assert!(object.fields.iter().map(|it| it.name()).eq(values.iter().copied().step_by(2)));
+        assert!(object.fields.iter().map(|it| it.name).eq(values.iter().copied().step_by(2)));
         let rows = |filter: &str| {
             let rows = json(fabric().run(&format!("-j {} {filter}", line_that_lists(object))).ok());
             let identity =
@@ -260,7 +259,7 @@ fn every_system_setting_filters() {
     let values = [["shared", "exclusive"], ["off", "on"], ["on", "off"], ["on", "off"]];
     assert_eq!(machine::SYSTEM.fields.len(), values.len());
     for (field, values) in machine::SYSTEM.fields.iter().zip(values) {
-        assert_eq!(values.map(|value| rows(format!("{} {value}", field.name()))), [1, 0]);
+        assert_eq!(values.map(|value| rows(format!("{} {value}", field.name))), [1, 0]);
     }
 }
 

@@ -50,7 +50,7 @@ fn names_are_unique_and_fields_fit_a_row() {
     assert_unique(machine::OBJECTS.map(|object| object.name));
     for object in objects().into_iter().chain(machine::OBJECTS) {
         let head = ["dev", "link", "ifindex", "ifname", "port"];
-        assert_unique(object.fields.iter().map(|field| field.name()).chain(head));
+        assert_unique(object.fields.iter().map(|field| field.name).chain(head));
         assert!(object.fields.len() <= MAX_FIELDS, "{}", object.name);
     }
 }
@@ -92,8 +92,8 @@ fn the_manual_has_every_field_under_its_object() {
         let item = section(part, &format!(".It Cm {}", object.name), ".It");
         for field in object.fields {
             // Every object with an owner has it, so it is described once.
-            let item = if field.name() == "process" { &own } else { item };
-            assert!(has_words(item, &[".Cm", field.name()]), "{} {}", object.name, field.name());
+            let item = if field.name == "process" { &own } else { item };
+            assert!(has_words(item, &[".Cm", field.name]), "{} {}", object.name, field.name);
         }
     }
 }
@@ -122,11 +122,7 @@ fn the_help_has_every_command_option_object_and_field() {
     for object in objects() {
         assert!(help("show").contains(&format!("\n  {} ", object.name)), "{}", object.name);
         for field in object.fields {
-            assert!(
-                help(object.name).contains(&format!("\n  {} ", field.name())),
-                "{}",
-                field.name()
-            );
+            assert!(help(object.name).contains(&format!("\n  {} ", field.name)), "{}", field.name);
         }
     }
     for object in machine::OBJECTS {
@@ -134,7 +130,7 @@ fn the_help_has_every_command_option_object_and_field() {
         let (_, fields) = help.split_once(&format!("The fields of '{}':", object.name)).unwrap();
         let fields = fields.split("\n\n").next().unwrap();
         for field in object.fields {
-            assert!(fields.contains(&format!("\n  {} ", field.name())), "{}", field.name());
+            assert!(fields.contains(&format!("\n  {} ", field.name)), "{}", field.name);
         }
     }
 }

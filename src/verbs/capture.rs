@@ -7,7 +7,7 @@ use crate::capture::{self, NotedFacts, Recorder};
 use crate::cli::{Flag, Flags, Options, Spelling};
 use crate::error::{Cause, Result};
 use crate::host::{Fact, Facts};
-use crate::listing::owner::process_id;
+use crate::listing::threads::process_id;
 use crate::rdma::device::Device;
 use crate::rdma::question::ABOUT_PORTS;
 use crate::rdma::table::TABLES;

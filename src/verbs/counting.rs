@@ -4,7 +4,7 @@ use rustix::io::Errno;
 
 use super::Context;
 use crate::error::Result;
-use crate::listing::ranges::Ranges;
+use crate::listing::ranges;
 use crate::netlink::Builder;
 use crate::rdma::device::Device;
 use crate::rdma::question::{COUNTER_STATUS, each_counter};
@@ -135,10 +135,9 @@ fn add_bound(
     queue_pairs: &mut Vec<u32>,
 ) -> Result {
     kernel.dump(Query { port, ..Query::new(&QP_COUNTERS, device, false) }, &mut |entry| {
-        if entry.number(attr::COUNTER_ID, 4)? == u64::from(counter)
-            && let Some(bound) = Ranges::decode(entry.require(attr::QP)?.nested())?
-        {
-            bound.each(&mut |range| queue_pairs.push(range.first as u32));
+        if entry.number(attr::COUNTER_ID, 4)? == u64::from(counter) {
+            let bound = ranges::queue_pairs(entry.require(attr::QP)?.nested())?;
+            queue_pairs.extend(bound.iter().map(|range| range.first as u32));
         }
         Ok(())
     })?;

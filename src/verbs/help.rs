@@ -231,7 +231,7 @@ fn put_examples(text: &mut Vec<u8>, verb: &str) {
 
 fn put_fields(text: &mut Vec<u8>, object: &Object) {
     for field in object.fields {
-        put_item(text, field.name(), 20, field.help());
+        put_item(text, field.name, 20, field.help);
     }
 }
 

@@ -1,9 +1,9 @@
 //! One value, as text or as JSON.
 
-use crate::listing::driver;
-use crate::listing::field::{Kind, List, Names};
-use crate::listing::filter::Filter;
-use crate::listing::row::Cell;
+use super::cell::Cell;
+use super::driver;
+use super::field::{Kind, List};
+use super::list::{self, Narrowing};
 use crate::rdma::device::Guid;
 use crate::text::{Inert, Quoting, Text, put};
 
@@ -45,18 +45,12 @@ impl Syntax {
         }
     }
 
-    /// The `filter` on this `column` narrows a list of ranges.
-    pub fn put_cell(
-        self,
-        text: &mut Vec<u8>,
-        kind: Kind,
-        cell: &Cell,
-        filter: &Filter,
-        column: usize,
-    ) {
+    pub fn put_cell(self, text: &mut Vec<u8>, kind: Kind, cell: &Cell, narrowing: &Narrowing) {
         let is_text = self == Self::Text;
         match (kind, cell) {
-            (Kind::Named(names), &Cell::Number(value)) => self.put_string(text, names.name(value)),
+            (Kind::Named(names), &Cell::Number(value)) => {
+                self.put_string(text, names.name(value).as_bytes())
+            }
             (Kind::Switch, Cell::Number(0)) => text.put(if is_text { "off" } else { "false" }),
             (Kind::Switch, Cell::Number(_)) => text.put(if is_text { "on" } else { "true" }),
             (Kind::Hex(_), &Cell::Number(number)) => {
@@ -65,44 +59,33 @@ impl Syntax {
                 self.quote(text);
             }
             (Kind::List(list), _) => {
-                let mut separator = "";
-                filter.each_item(column, list, cell, &mut |name, _| {
-                    text.put(std::mem::replace(&mut separator, ","));
-                    if list == List::QueuePairs { Self::Text } else { self }.put_string(text, name);
-                });
+                let syntax = if list == List::QueuePairs { Self::Text } else { self };
+                for (position, name) in list::items(list, cell, narrowing).iter().enumerate() {
+                    text.put(if position > 0 { "," } else { "" });
+                    syntax.put_string(text, name);
+                }
             }
             (Kind::Guid, &Cell::Number(guid)) => {
                 self.quote(text);
                 text.extend_from_slice(&Guid(guid).text());
                 self.quote(text);
             }
-            (Kind::CounterMode, &Cell::Number(bits)) => {
-                self.quote(text);
-                put!(text, "qp auto {}", Inert(Names::Criteria.name(bits & 3)));
-                if bits & 3 != 0 {
-                    text.put(" on optional-counters ");
-                    text.put(if bits >> 2 != 0 { "on" } else { "off" });
-                }
-                self.quote(text);
-            }
+            (_, Cell::CounterMode(mode)) => self.put_string(text, mode.to_string().as_bytes()),
             (_, &Cell::Number(number)) => text.put_decimal(number),
             (_, Cell::Module(name)) if is_text => put!(text, "[{}]", Inert(name)),
             (_, Cell::Module(name) | Cell::Text(name)) => self.put_string(text, name),
             (_, Cell::Comm(name)) => self.put_string(text, name),
-            (_, Cell::Address(address)) => {
-                self.quote(text);
-                address.put_with_port(text);
-                self.quote(text);
-            }
+            (_, Cell::Address(address)) => self.put_string(text, address.to_string().as_bytes()),
             (_, Cell::Key(key)) => {
                 self.quote(text);
                 key.public().put(text);
                 self.quote(text);
             }
             (_, Cell::Ranges(ranges)) => {
-                let (mut separator, close) = self.brackets();
-                filter.narrow(column, ranges, &mut |range| {
-                    text.put(std::mem::replace(&mut separator, ","));
+                let (open, close) = self.brackets();
+                let wanted = ranges.iter().flat_map(|range| range.intersect(narrowing.ranges));
+                for (position, range) in wanted.enumerate() {
+                    text.put(if position > 0 { "," } else { open });
                     self.quote(text);
                     text.put_decimal(range.first);
                     if range.last != range.first {
@@ -110,7 +93,7 @@ impl Syntax {
                         text.put_decimal(range.last);
                     }
                     self.quote(text);
-                });
+                }
                 text.put(close);
             }
             (_, Cell::Absent | Cell::Counters(_)) => {}
@@ -124,10 +107,7 @@ impl Syntax {
                 text.put("0x");
                 text.put_hex(bits);
             }
-            driver::Value::Number { negative, magnitude, .. } => {
-                text.put(if negative { "-" } else { "" });
-                text.put_decimal(magnitude);
-            }
+            driver::Value::Number { number, .. } => put!(text, "{number}"),
         }
     }
 }

@@ -1,0 +1,53 @@
+//! The names and processes of threads, each read once.
+
+use std::collections::BTreeMap;
+
+use crate::host::{Fact, Facts};
+use crate::text::{Short, parse_digits};
+
+/// Bounds the memory of a listing. With more threads than this, some are read again.
+const MAX_CACHED_THREADS: usize = 4096;
+
+pub struct Threads<'a> {
+    facts: &'a dyn Facts,
+    names: Cache<Option<Short>>,
+    processes: Cache<u32>,
+}
+
+impl<'a> Threads<'a> {
+    pub fn new(facts: &'a dyn Facts) -> Self {
+        Self { facts, names: Cache(BTreeMap::new()), processes: Cache(BTreeMap::new()) }
+    }
+
+    pub fn name(&mut self, thread: u32) -> Option<Short> {
+        self.names.get(thread, || Short::new(&self.facts.look_up(Fact::Comm(thread))?))
+    }
+
+    /// Without `/proc`, a thread stands for its process.
+    pub fn process(&mut self, thread: u32) -> u32 {
+        self.processes.get(thread, || {
+            process_id(self.facts.look_up(Fact::Process(thread)).as_deref()).unwrap_or(thread)
+        })
+    }
+}
+
+/// The id in a [`Fact::Process`].
+pub fn process_id(fact: Option<&[u8]>) -> Option<u32> {
+    parse_digits(fact?, 10).ok()?.try_into().ok()
+}
+
+struct Cache<T>(BTreeMap<u32, T>);
+
+impl<T: Copy> Cache<T> {
+    fn get(&mut self, thread: u32, read: impl FnOnce() -> T) -> T {
+        if let Some(&known) = self.0.get(&thread) {
+            return known;
+        }
+        if self.0.len() == MAX_CACHED_THREADS {
+            self.0.clear();
+        }
+        let value = read();
+        self.0.insert(thread, value);
+        value
+    }
+}
