@@ -34,7 +34,7 @@ pub(crate) use put;
 
 impl Text for Vec<u8> {
     fn put(&mut self, text: &str) {
-        self.extend_from_slice(text.as_bytes());
+        append(self, text.as_bytes());
     }
 
     fn put_format(&mut self, text: fmt::Arguments) {
@@ -66,8 +66,17 @@ impl Text for Vec<u8> {
     }
 }
 
+/// Most pieces of a row are separators of one byte or none, which need no `memcpy`.
+fn append(text: &mut Vec<u8>, bytes: &[u8]) {
+    match *bytes {
+        [] => {}
+        [byte] => text.push(byte),
+        _ => text.extend_from_slice(bytes),
+    }
+}
+
 /// Whether the name reads the same under every [`Quoting`].
-pub fn is_plain(name: &[u8]) -> bool {
+fn is_plain(name: &[u8]) -> bool {
     name.iter().all(|byte| matches!(byte, b' '..=b'~') && !matches!(byte, b'"' | b'\\'))
 }
 

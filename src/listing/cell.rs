@@ -33,6 +33,7 @@ impl Cell<'_> {
         Self::Number(number.into())
     }
 
+    #[inline(always)]
     pub fn is_absent(&self) -> bool {
         matches!(self, Self::Absent)
     }

@@ -26,13 +26,14 @@ impl EventPrinter {
     }
 
     pub fn print(&mut self, text: &mut Vec<u8>, event: Attributes) -> Result {
-        let row = self.decoder.decode(event)?;
-        if self.is_json {
-            self.printer.plain_row(text, &row)
-        } else {
-            put_line(text, &row)
-        }
-        Ok(())
+        self.decoder.decode(event, |row| {
+            if self.is_json {
+                self.printer.plain_row(text, row)
+            } else {
+                put_line(text, row)
+            }
+            Ok(())
+        })
     }
 
     pub fn finish(&mut self, output: &mut Output) {

@@ -124,6 +124,9 @@ impl Filter {
 
     /// What is to be printed of a list in this column.
     pub fn narrowing(&self, column: usize) -> Narrowing<'_> {
+        if self.is_empty() {
+            return Narrowing::NONE;
+        }
         let words = self.0.iter().filter_map(|condition| match &condition.accepted {
             Accepted::Words(words) if condition.column == column => Some(words.as_slice()),
             _ => None,

@@ -7,6 +7,7 @@ use rustix::io::Errno;
 
 use super::cell::Cell;
 use super::field::{Kind, List, Object, Source};
+use super::filter::Filter;
 use super::grammar::Listing;
 use super::held::Held;
 use super::list::{self, Narrowing};
@@ -31,8 +32,15 @@ pub struct Lister<'a> {
     listing: &'a Listing,
     style: Style,
     decoder: Decoder,
-    printer: Printer<'a>,
+    sink: Sink<'a>,
     facts: &'a dyn Facts,
+}
+
+/// Takes the decoded rows: it names their owners, filters them and prints them.
+struct Sink<'a> {
+    filter: &'a Filter,
+    is_raw: bool,
+    printer: Printer<'a>,
     threads: Threads<'a>,
     comm_column: Option<usize>,
 }
@@ -55,10 +63,14 @@ impl<'a> Lister<'a> {
             listing,
             style,
             decoder: Decoder::new(object, style.raw),
-            printer: Printer::new(style, object, &listing.filter),
+            sink: Sink {
+                filter: &listing.filter,
+                is_raw: style.raw,
+                printer: Printer::new(style, object, &listing.filter),
+                threads: Threads::new(facts),
+                comm_column: object.column(attr::KERN_NAME),
+            },
             facts,
-            threads: Threads::new(facts),
-            comm_column: object.column(attr::KERN_NAME),
         }
     }
 
@@ -88,7 +100,7 @@ impl<'a> Lister<'a> {
             Source::Owners => self.list_owners(kernel, output, device),
             Source::Summary => {
                 let summary = kernel.summary(device, self.style.driver_details())?;
-                self.printer.summary(output, device, &summary);
+                self.sink.printer.summary(output, device, &summary);
                 Ok(())
             }
         }
@@ -96,27 +108,28 @@ impl<'a> Lister<'a> {
 
     /// Ends the listing, and gives the number of its rows.
     pub fn finish(&mut self, output: &mut Output) -> u64 {
-        self.printer.finish(output);
-        self.printer.rows()
+        self.sink.printer.finish(output);
+        self.sink.printer.rows()
     }
 
     fn print_reply(&mut self, output: &mut Output, device: &Device, reply: Attributes) -> Result {
-        let row = &mut self.decoder.decode(reply)?;
-        // A port that has no such counters gets no row.
-        let lacks_counters = row.fields().any(|(field, cell)| match field.kind {
-            Kind::List(list @ (List::Enabled | List::Supported)) => {
-                list::items(list, cell, &Narrowing::NONE).is_empty()
-            }
-            _ => false,
-        });
-        if lacks_counters { Ok(()) } else { self.print(output, device, row) }
+        self.decoder.decode(reply, |row| {
+            // A port that has no such counters gets no row.
+            let lacks_counters = row.fields().any(|(field, cell)| match field.kind {
+                Kind::List(list @ (List::Enabled | List::Supported)) => {
+                    list::items(list, cell, &Narrowing::NONE).is_empty()
+                }
+                _ => false,
+            });
+            if lacks_counters { Ok(()) } else { self.sink.print(output, device, row) }
+        })
     }
 
     fn list_owners(&mut self, kernel: &mut Kernel, output: &mut Output, device: &Device) -> Result {
         for (owner, holdings) in
             &owner::tally(kernel, self.facts, device, self.style.driver_details())?
         {
-            self.print(output, device, &mut owner.row(holdings))?;
+            self.sink.print(output, device, &mut owner.row(holdings))?;
         }
         Ok(())
     }
@@ -166,7 +179,7 @@ impl<'a> Lister<'a> {
         let mut has_entry = false;
         let asked = kernel.single(query, id, &mut |entry| {
             has_entry = true;
-            self.print(output, device, &mut self.decoder.decode(entry)?)
+            self.decoder.decode(entry, |row| self.sink.print(output, device, row))
         });
         let Err(error) = asked else { return Ok(ById::Answered) };
         match error.cause() {
@@ -187,11 +200,11 @@ impl<'a> Lister<'a> {
         device: &Device,
         query: Query,
     ) -> Result<ById> {
-        let rows = self.printer.rows();
+        let rows = self.sink.printer.rows();
         kernel.dump(Query { port: 0, details: true, ..query }, &mut |entry| {
             self.print_if_on_port(output, device, entry, query.port)
         })?;
-        Ok(if self.printer.rows() > rows { ById::Answered } else { ById::NeedsDump })
+        Ok(if self.sink.printer.rows() > rows { ById::Answered } else { ById::NeedsDump })
     }
 
     fn list_port(
@@ -215,17 +228,18 @@ impl<'a> Lister<'a> {
     ) -> Result {
         let (mut held, mut ports) = (Held::default(), BTreeSet::new());
         kernel.dump(query, &mut |entry| {
-            let row = &mut self.decoder.decode(entry)?;
-            if row.port == 0 || query.raw {
-                return self.print(output, device, row);
-            }
-            held.add(entry);
-            ports.insert(row.port);
-            if ports.len() > MAX_PORTS {
-                Err(failure!("more than {MAX_PORTS} ports"))
-            } else {
-                Ok(())
-            }
+            self.decoder.decode(entry, |row| {
+                if row.port == 0 || query.raw {
+                    return self.sink.print(output, device, row);
+                }
+                held.add(entry);
+                ports.insert(row.port);
+                if ports.len() > MAX_PORTS {
+                    Err(failure!("more than {MAX_PORTS} ports"))
+                } else {
+                    Ok(())
+                }
+            })
         })?;
         for port in ports {
             match held.entries() {
@@ -245,14 +259,21 @@ impl<'a> Lister<'a> {
         entry: Attributes,
         port: u32,
     ) -> Result {
-        let row = &mut self.decoder.decode(entry)?;
-        if row.port == port || self.style.raw { self.print(output, device, row) } else { Ok(()) }
+        self.decoder.decode(entry, |row| {
+            if row.port == port || self.style.raw {
+                self.sink.print(output, device, row)
+            } else {
+                Ok(())
+            }
+        })
     }
+}
 
+impl Sink<'_> {
     /// Looks up a row's process only for a filter on it, and its name only if it may be printed.
     fn print(&mut self, output: &mut Output, device: &Device, row: &mut Row) -> Result {
-        let filter = &self.listing.filter;
-        let is_filtered = !filter.is_empty() && !self.style.raw;
+        let filter = self.filter;
+        let is_filtered = !filter.is_empty() && !self.is_raw;
         if is_filtered {
             if let (column @ Some(_), Some(thread)) = (filter.process_column(), row.pid) {
                 row.set(column, Cell::number(self.threads.process(thread)));

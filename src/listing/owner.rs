@@ -103,15 +103,16 @@ fn each_owned(
     let table = object.table().ok_or_else(|| failure!("{} cannot be dumped", object.help))?;
     let (decoder, module) = (Decoder::new(object, false), object.column(attr::KERN_NAME));
     kernel.dump(Query::new(table, device, details), &mut |entry| {
-        let row = &decoder.decode(entry)?;
-        let owner = match (row.pid, row.cell(module)) {
-            // The kernel names the thread that made the object.
-            (Some(thread), _) => Owner::Process(threads.process(thread)),
-            (None, Cell::Module(name)) => Owner::Module(name.to_vec()),
-            (None, _) => Owner::Nobody,
-        };
-        visit(owner, row);
-        Ok(())
+        decoder.decode(entry, |row| {
+            let owner = match (row.pid, row.cell(module)) {
+                // The kernel names the thread that made the object.
+                (Some(thread), _) => Owner::Process(threads.process(thread)),
+                (None, Cell::Module(name)) => Owner::Module(name.to_vec()),
+                (None, _) => Owner::Nobody,
+            };
+            visit(owner, row);
+            Ok(())
+        })
     })
 }
 

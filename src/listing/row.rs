@@ -23,24 +23,28 @@ pub struct Row<'a> {
 }
 
 impl<'a> Row<'a> {
+    #[inline(always)]
     fn empty(object: &'static Object) -> Self {
-        let cells = [const { Cell::Absent }; MAX_FIELDS];
+        // Spelt out, since `[Absent; N]` is built elsewhere and then copied, for every row.
+        let no = || Cell::Absent;
+        let cells = [no(), no(), no(), no(), no(), no(), no(), no(), no(), no(), no(), no()];
         Self { object, cells, port: 0, pid: None, driver: None, raw: None }
     }
 
     pub fn new(object: &'static Object, cell_of: impl Fn(&Field) -> Cell<'a>) -> Self {
         let mut row = Self::empty(object);
-        for (cell, field) in row.cells.iter_mut().zip(object.fields) {
-            *cell = cell_of(field);
-        }
+        row.fill(cell_of);
         row
     }
 
     pub fn of_pool(object: &'static Object, pool: &Pool) -> Self {
-        Self::new(object, |field| match field.origin {
-            Origin::Pool(cell_of) => cell_of(pool),
-            _ => Cell::Absent,
-        })
+        Self::new(object, |field| pool_cell(field, pool))
+    }
+
+    fn fill(&mut self, cell_of: impl Fn(&Field) -> Cell<'a>) {
+        for (cell, field) in self.cells.iter_mut().zip(self.object.fields) {
+            *cell = cell_of(field);
+        }
     }
 
     pub fn fields(&self) -> impl Iterator<Item = (&'static Field, &Cell<'a>)> {
@@ -48,6 +52,7 @@ impl<'a> Row<'a> {
     }
 
     /// The cell in this column, if the object has such a column.
+    #[inline(always)]
     pub fn cell(&self, column: Option<usize>) -> &Cell<'a> {
         column.and_then(|column| self.cells.get(column)).unwrap_or(&Cell::Absent)
     }
@@ -57,6 +62,13 @@ impl<'a> Row<'a> {
         if let Some(cell) = column.and_then(|column| self.cells.get_mut(column)) {
             *cell = value;
         }
+    }
+}
+
+fn pool_cell(field: &Field, pool: &Pool) -> Cell<'static> {
+    match field.origin {
+        Origin::Pool(cell_of) => cell_of(pool),
+        _ => Cell::Absent,
     }
 }
 
@@ -96,18 +108,33 @@ impl Decoder {
     }
 
     /// Checks the whole entry, so that printing the row cannot fail half-way.
-    #[cfg_attr(for_size, optimize(speed))]
-    pub fn decode<'a>(&self, entry: Attributes<'a>) -> Result<Row<'a>> {
+    /// The row is lent, because returning it would copy more than decoding it costs.
+    pub fn decode<'a>(
+        &self,
+        entry: Attributes<'a>,
+        visit: impl FnOnce(&mut Row<'a>) -> Result,
+    ) -> Result {
+        let row = &mut Row::empty(self.object);
         if let Source::Pools = self.object.source {
-            return Ok(Row::of_pool(self.object, &Pool::decode(entry)?));
+            let pool = Pool::decode(entry)?;
+            row.fill(|field| pool_cell(field, &pool));
+        } else {
+            self.add_all(row, entry)?;
         }
-        let (mut row, mut rest) = (Row::empty(self.object), entry);
-        while let Some(attribute) = rest.next()? {
-            match self.numbers.get(usize::from(attribute.kind)) {
-                Some(&Some(NumberField { column, size })) => {
-                    row.set(Some(column.into()), Cell::Number(attribute.number(size)?));
-                }
-                _ => self.add(&mut row, attribute)?,
+        visit(row)
+    }
+
+    #[cfg_attr(for_size, optimize(speed))]
+    fn add_all<'a>(&self, row: &mut Row<'a>, entry: Attributes<'a>) -> Result {
+        let mut rest = entry;
+        while let Some(attribute) = rest.next_inlined()? {
+            if let Some(&Some(NumberField { column, size })) =
+                self.numbers.get(usize::from(attribute.kind))
+                && let Some(cell @ Cell::Absent) = row.cells.get_mut(usize::from(column))
+            {
+                *cell = Cell::Number(attribute.number(size)?);
+            } else {
+                self.add(row, attribute)?;
             }
         }
         if let &Cell::Number(pid) = row.cell(self.pid_column) {
@@ -121,7 +148,7 @@ impl Decoder {
             Some(_) => !row.cell(self.id_column).is_absent(),
             None => true,
         };
-        if is_whole { Ok(row) } else { Err(malformed()) }
+        if is_whole { Ok(()) } else { Err(malformed()) }
     }
 
     /// Adds an attribute that is not a plain number.

@@ -64,17 +64,14 @@ impl<'a> Attribute<'a> {
         }
     }
 
-    #[inline(always)]
     pub fn u8(&self) -> Result<u8> {
         Ok(self.number(1)? as u8)
     }
 
-    #[inline(always)]
     pub fn u32(&self) -> Result<u32> {
         Ok(self.number(4)? as u32)
     }
 
-    #[inline(always)]
     pub fn u64(&self) -> Result<u64> {
         self.number(8)
     }
@@ -87,7 +84,6 @@ impl<'a> Attribute<'a> {
         }
     }
 
-    #[inline(always)]
     pub fn nested(&self) -> Attributes<'a> {
         Attributes::new(self.payload, self.order)
     }
@@ -116,7 +112,6 @@ impl<'a> Attributes<'a> {
         self.order
     }
 
-    #[inline(always)]
     pub fn is_empty(&self) -> bool {
         self.rest.is_empty()
     }
@@ -124,6 +119,12 @@ impl<'a> Attributes<'a> {
     /// The next attribute that is not padding.
     #[cfg_attr(for_size, optimize(speed))]
     pub fn next(&mut self) -> Result<Option<Attribute<'a>>> {
+        self.next_inlined()
+    }
+
+    /// The same, for the loop that runs for every field of every row.
+    #[inline(always)]
+    pub fn next_inlined(&mut self) -> Result<Option<Attribute<'a>>> {
         while let Some((attribute, rest)) = split(self.rest, self.order) {
             self.rest = rest;
             if attribute.kind != PADDING {
@@ -135,18 +136,6 @@ impl<'a> Attributes<'a> {
             }
         }
         if self.is_empty() { Ok(None) } else { Err(malformed()) }
-    }
-
-    /// For the loop that runs for every field of every row. It stops at whatever is unusual,
-    /// and [`Self::next`] must go on from there.
-    #[inline(always)]
-    pub fn next_native(&mut self) -> Option<Attribute<'a>> {
-        let (attribute, rest) = split(self.rest, ByteOrder::Native)?;
-        if self.order != ByteOrder::Native || attribute.kind == PADDING {
-            return None;
-        }
-        self.rest = rest;
-        Some(attribute)
     }
 
     /// The attribute of this kind. All the others must be well formed too.

@@ -40,10 +40,7 @@ impl Device {
     pub fn decode_onto(list: &mut Vec<Self>, message: Attributes, is_described: bool) -> Result {
         let (mut index, mut name, mut ports, mut guid) = (None, None, None, None);
         let (mut rest, mut is_sub_device) = (message, false);
-        while let Some(attribute) = match rest.next_native() {
-            None => rest.next()?,
-            usual => usual,
-        } {
+        while let Some(attribute) = rest.next()? {
             match attribute.kind {
                 attr::DEV_INDEX => index = Some(attribute.u32()?),
                 attr::DEV_NAME => name = Some(attribute.string()?),

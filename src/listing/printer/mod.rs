@@ -2,6 +2,7 @@
 
 mod columns;
 mod fields;
+mod line;
 
 use super::field::{Layout, Object};
 use super::filter::Filter;
@@ -14,11 +15,13 @@ use crate::rdma::summary::Summary;
 use crate::text::Text;
 use columns::Columns;
 pub use fields::FieldWriter;
+use line::Line;
 
 pub struct Printer<'a> {
     writer: FieldWriter<'a>,
     /// For [`Form::Table`].
     table: Option<Columns<'a>>,
+    line: Line<'a>,
     /// How a row ends.
     tail: &'static str,
     rows: u64,
@@ -36,7 +39,7 @@ impl<'a> Printer<'a> {
             _ => "\n",
         };
         let table = (style.form == Form::Table).then(|| Columns::new(writer));
-        Self { writer, table, tail, rows: 0 }
+        Self { writer, table, line: Line::new(writer), tail, rows: 0 }
     }
 
     pub fn rows(&self) -> u64 {
@@ -53,8 +56,7 @@ impl<'a> Printer<'a> {
             return self.plain_row(text, row);
         }
         self.begin_row(text);
-        self.writer.put_head(text, device, row.object.on_port().then_some(row.port));
-        self.put_fields(text, row);
+        self.line.put(text, device, row);
         let style = self.writer.style;
         match (row.raw, &row.driver) {
             (Some(raw), _) if style.raw => self.writer.put_raw(text, raw),
@@ -71,7 +73,9 @@ impl<'a> Printer<'a> {
     pub fn plain_row(&mut self, text: &mut Vec<u8>, row: &Row) {
         self.begin_row(text);
         let start = text.len();
-        self.put_fields(text, row);
+        for (column, (field, cell)) in row.fields().enumerate() {
+            self.writer.put_field(text, column, field, cell);
+        }
         if self.writer.is_json() {
             fields::open_object(text, start);
         } else if text.len() > start {
@@ -112,11 +116,5 @@ impl<'a> Printer<'a> {
             text.put(if self.rows == 0 { self.writer.syntax.brackets().0 } else { "," });
         }
         self.rows += 1;
-    }
-
-    fn put_fields(&self, text: &mut Vec<u8>, row: &Row) {
-        for (column, (field, cell)) in row.fields().enumerate() {
-            self.writer.put_field(text, column, field, cell);
-        }
     }
 }
