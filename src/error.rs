@@ -1,7 +1,6 @@
 //! The one error type, and the exit status that follows from it.
 
 use std::fmt;
-use std::mem::discriminant;
 
 use rustix::io::Errno;
 
@@ -29,16 +28,28 @@ macro_rules! fatal {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Status {
-    Success = 0,
-    Failure = 1,
-    Usage = 2,
-    /// `apply --check` found pins that differ from the file.
-    Differs = 3,
+pub enum ExitStatus {
+    Success,
+    Failure,
+    /// The command line or a file is wrong, and nothing was changed.
+    Usage,
+    /// `--check` found something that is not as it should be.
+    CheckFailed,
+}
+
+impl ExitStatus {
+    pub fn code(self) -> u8 {
+        match self {
+            Self::Success => 0,
+            Self::Failure => 1,
+            Self::Usage => 2,
+            Self::CheckFailed => 3,
+        }
+    }
 }
 
 /// Those that end a command come first.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Cause {
     Usage,
     Fatal,
@@ -59,42 +70,33 @@ pub enum Cause {
     Aborted(Errno),
 }
 
-impl PartialEq for Cause {
-    // One side is always a constant, so inlined this is smaller than a call.
-    #[inline(always)]
-    fn eq(&self, other: &Self) -> bool {
-        match (self, other) {
-            (Self::Unopened(a), Self::Unopened(b))
-            | (Self::Refused(a), Self::Refused(b))
-            | (Self::Aborted(a), Self::Aborted(b)) => a == b,
-            _ => discriminant(self) == discriminant(other),
-        }
-    }
-}
+/// It is boxed because every attribute of every row returns a `Result`.
+#[derive(Clone, Debug)]
+pub struct Error(Box<Details>);
 
-/// Boxed, so that a `Result<()>` is one register.
-#[derive(Debug)]
-pub struct Error(Box<(Cause, String)>);
+#[derive(Clone, Debug)]
+struct Details {
+    cause: Cause,
+    message: String,
+}
 
 impl Error {
     /// Names from outside must enter `message` through [`crate::text::Inert`].
-    #[cold]
-    #[inline(never)]
-    pub fn new(cause: Cause, message: fmt::Arguments) -> Self {
-        Self(Box::new((cause, fmt::format(message))))
+    pub fn new(cause: Cause, message: impl fmt::Display) -> Self {
+        Self(Box::new(Details { cause, message: message.to_string() }))
     }
 
     pub fn cause(&self) -> Cause {
-        self.0.0
+        self.0.cause
     }
 
     /// The same error, saying where it happened.
-    pub fn at(self, place: &dyn fmt::Display) -> Self {
+    pub fn at(self, place: impl fmt::Display) -> Self {
         Self::new(self.cause(), format_args!("{place}: {self}"))
     }
 
     pub fn with_cause(mut self, cause: Cause) -> Self {
-        self.0.0 = cause;
+        self.0.cause = cause;
         self
     }
 
@@ -102,18 +104,18 @@ impl Error {
         matches!(self.cause(), Cause::Usage | Cause::Fatal | Cause::Unsupported | Cause::ClosedPipe)
     }
 
-    pub fn status(&self) -> Status {
+    pub fn exit_status(&self) -> ExitStatus {
         match self.cause() {
-            Cause::Usage => Status::Usage,
-            Cause::ClosedPipe => Status::Success,
-            _ => Status::Failure,
+            Cause::Usage => ExitStatus::Usage,
+            Cause::ClosedPipe => ExitStatus::Success,
+            _ => ExitStatus::Failure,
         }
     }
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(&self.0.1)
+        f.write_str(&self.0.message)
     }
 }
 
@@ -121,8 +123,6 @@ impl fmt::Display for Error {
 pub struct Reason(pub Errno);
 
 impl fmt::Display for Reason {
-    // Inlined, this sheds the words for every other kind of `io::Error`.
-    #[cfg_attr(for_size, optimize(speed))]
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         std::io::Error::from(self.0).fmt(f)
     }

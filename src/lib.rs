@@ -3,7 +3,7 @@
 //! The interface is the command line, described in `frmr(8)`.
 
 // The static binary is optimised for size, except for the few functions that run for every row.
-#![cfg_attr(for_size, feature(optimize_attribute, thread_spawn_hook))]
+#![cfg_attr(for_size, feature(optimize_attribute))]
 // A panic in the static build is a bare trap.
 #![deny(
     clippy::expect_used,
@@ -19,10 +19,9 @@ mod error;
 
 mod capture;
 mod cli;
-mod gather;
 mod host;
-mod index;
 mod listing;
+mod machine;
 mod netlink;
 mod output;
 mod pools;
@@ -30,13 +29,12 @@ mod rdma;
 mod room;
 mod settings;
 mod status;
+mod suggest;
 mod text;
 mod verbs;
 
 use std::os::unix::ffi::OsStringExt;
 use std::process::ExitCode;
-
-use gather::Gather;
 
 /// False in the build for appliances, which has only plain `show`, `set` and `apply`. The rest is
 /// still compiled there, and the linker leaves it out.
@@ -46,7 +44,7 @@ const IS_FULL: bool = cfg!(feature = "full");
 pub fn main() -> ExitCode {
     let mut arguments = std::env::args_os().map(OsStringExt::into_vec);
     let program = arguments.next().unwrap_or_default();
-    ExitCode::from(verbs::run(&program, arguments.gather(), &host::Linux::default()) as u8)
+    ExitCode::from(verbs::run(&program, arguments.collect(), &host::Linux::default()).code())
 }
 
 #[cfg(fuzzing)]

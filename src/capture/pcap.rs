@@ -54,7 +54,8 @@ pub fn put_packet(file: &mut Vec<u8>, time: Milliseconds, packet: Packet, datagr
     file.extend_from_slice(datagram);
 }
 
-pub fn check_header(file: &[u8]) -> Result<ByteOrder> {
+/// The file's byte order, and the records after its header.
+pub fn split_header(file: &[u8]) -> Result<(ByteOrder, &[u8])> {
     let has_magic = |order: &ByteOrder| {
         matches!(order.u32_at(file, 0), Some(MAGIC_MICROSECONDS | MAGIC_NANOSECONDS))
     };
@@ -67,8 +68,10 @@ pub fn check_header(file: &[u8]) -> Result<ByteOrder> {
         };
         return Err(fatal!("not a classic pcap file; {way_out}"));
     };
-    match order.u32_at(file, FILE_HEADER_SIZE - 4).ok_or_else(cut_short)? {
-        LINKTYPE_NETLINK => Ok(order),
+    let (&[.., a, b, c, d], records) =
+        file.split_first_chunk::<FILE_HEADER_SIZE>().ok_or_else(cut_short)?;
+    match order.u32([a, b, c, d]) {
+        LINKTYPE_NETLINK => Ok((order, records)),
         other => Err(fatal!(
             "holds packets of link type {other}, not netlink; make one with 'frmr capture'"
         )),
@@ -86,7 +89,7 @@ pub fn take_packet<'a>(records: &mut &'a [u8], order: ByteOrder) -> Result<(Pack
     else {
         return Err(cut_short());
     };
-    let body = records.get(RECORD_HEADER_SIZE..).unwrap_or_default();
+    let body = records.get(RECORD_HEADER_SIZE..).ok_or_else(cut_short)?;
     let (packet, rest) = body.split_at_checked(saved as usize).ok_or_else(cut_short)?;
     *records = rest;
     let Some((&[d0, d1, .., f0, f1], datagram)) = packet.split_first_chunk::<LINK_HEADER_SIZE>()
@@ -102,7 +105,13 @@ pub fn take_packet<'a>(records: &mut &'a [u8], order: ByteOrder) -> Result<(Pack
     }
 }
 
-pub fn cut_short() -> Error {
+/// How many requests and notes there are, up to the first damage.
+pub fn count_all_but_replies(mut records: &[u8], order: ByteOrder) -> usize {
+    let packets = std::iter::from_fn(|| take_packet(&mut records, order).ok());
+    packets.filter(|&(packet, _)| packet != Packet::Reply).count()
+}
+
+fn cut_short() -> Error {
     fatal!("the capture is cut short; copy or make it again")
 }
 

@@ -1,66 +1,140 @@
-//! Writes a capture.
+//! Writes a capture's packets, as a machine is being read.
 
 use std::cell::RefCell;
 
 use rustix::io::Errno;
 
+use super::note::{self, FORMAT_VERSION, PIECE_SIZE, Subject, kind};
 use super::pcap::{self, Packet};
-use super::{FORMAT_VERSION, NOTE_NUMBER, NOTE_PATH, NOTE_TEXT, NoteKey, note_key, note_kind};
 use crate::error::Result;
-use crate::host::{Fact, Facts, Host};
-use crate::netlink::{Arrival, Builder, Transport};
+use crate::host::{Clock, Facts, Pinner};
+use crate::machine::Machine;
+use crate::netlink::{Arrival, Transport};
 use crate::output::Output;
 
 /// A note must fit in an attribute.
 const MAX_NOTE_LENGTH: usize = 60_000;
 
-pub fn begin(file: &mut Vec<u8>, host: &dyn Host) {
-    pcap::put_header(file);
-    put_note(file, host, (note_kind::BEGIN, FORMAT_VERSION, b""), b"frmr capture");
+pub fn begin(output: &mut Output, clock: &dyn Clock) {
+    pcap::put_header(&mut output.buffer);
+    let note = note::encode(Subject::numbered(kind::BEGIN, FORMAT_VERSION), b"frmr capture");
+    put(output, clock, Packet::Note, &note);
 }
 
 /// The last note tells how many bytes stand before it, so that a missing packet shows.
-pub fn end(output: &mut Output, host: &dyn Host) {
-    let length = output.length() as u32;
-    put_note(&mut output.buffer, host, (note_kind::END, length, b""), b"end");
+pub fn end(output: &mut Output, clock: &dyn Clock) {
+    let note = note::encode(Subject::numbered(kind::END, output.length() as u32), b"end");
+    put(output, clock, Packet::Note, &note);
 }
 
-fn put_note(file: &mut Vec<u8>, host: &dyn Host, (kind, number, path): NoteKey, text: &[u8]) {
-    let mut note = Builder::new(kind, 0);
-    note.u32(NOTE_NUMBER, number);
-    note.string(NOTE_TEXT, text);
-    if !path.is_empty() {
-        note.string(NOTE_PATH, path);
+fn put(output: &mut Output, clock: &dyn Clock, packet: Packet, datagram: &[u8]) {
+    pcap::put_packet(&mut output.buffer, clock.time(), packet, datagram);
+    output.spill();
+}
+
+/// Does `work`, and keeps the replies that it gets and the facts that it looks up.
+pub fn recording<T>(machine: &mut Machine, output: &mut Output, work: impl FnOnce(&mut Machine) -> T) -> T {
+    let (facts, host) = (NotedFacts::new(machine.facts), machine.host);
+    let mut recorder = Recorder { live: machine.kernel.transport(), clock: host, output };
+    let result = work(&mut Machine::new(&mut recorder, &facts, host));
+    facts.put_notes(output, host);
+    result
+}
+
+/// Does `work`, and keeps only the facts that it looks up.
+pub fn noting(machine: &mut Machine, output: &mut Output, work: impl FnOnce(&mut Machine)) {
+    let (facts, host) = (NotedFacts::new(machine.facts), machine.host);
+    work(&mut Machine::new(machine.kernel.transport(), &facts, host));
+    facts.put_notes(output, host);
+}
+
+/// The notes are held back, since none may come between a request and its replies.
+struct NotedFacts<'a> {
+    live: &'a dyn Facts,
+    notes: RefCell<Vec<Vec<u8>>>,
+}
+
+impl<'a> NotedFacts<'a> {
+    fn new(live: &'a dyn Facts) -> Self {
+        Self { live, notes: RefCell::default() }
     }
-    pcap::put_packet(file, host.time(), Packet::Note, note.finish(0));
-}
 
-/// Looks facts up on the host, and keeps a note of each.
-pub struct NotedFacts<'a> {
-    pub host: &'a dyn Host,
-    pub notes: RefCell<Vec<u8>>,
+    fn note(&self, subject: Subject, text: impl AsRef<[u8]>) {
+        let text = text.as_ref();
+        if text.len() <= MAX_NOTE_LENGTH && !text.contains(&0) {
+            self.notes.borrow_mut().push(note::encode(subject, text));
+        }
+    }
+
+    fn put_notes(self, output: &mut Output, clock: &dyn Clock) {
+        self.notes.take().iter().for_each(|note| put(output, clock, Packet::Note, note));
+    }
 }
 
 impl Facts for NotedFacts<'_> {
-    fn look_up(&self, fact: Fact) -> Option<Vec<u8>> {
-        let text = self.host.look_up(fact)?;
-        if text.len() <= MAX_NOTE_LENGTH && !text.contains(&0) {
-            put_note(&mut self.notes.borrow_mut(), self.host, note_key(fact), &text);
+    fn thread_name(&self, thread: u32) -> Option<Vec<u8>> {
+        let subject = Subject::numbered(kind::THREAD_NAME, thread);
+        self.live.thread_name(thread).inspect(|name| self.note(subject, name))
+    }
+
+    fn process_of(&self, thread: u32) -> Option<u32> {
+        let subject = Subject::numbered(kind::PROCESS, thread);
+        self.live.process_of(thread).inspect(|pid| self.note(subject, pid.to_string()))
+    }
+
+    fn device_parent(&self, index: u32, name: &[u8]) -> Option<Vec<u8>> {
+        let subject = Subject::numbered(kind::PARENT, index);
+        self.live.device_parent(index, name).inspect(|parent| self.note(subject, parent))
+    }
+
+    fn memory(&self) -> Option<u64> {
+        self.live.memory().inspect(|it| self.note(Subject::machine(kind::MEMORY), it.to_string()))
+    }
+
+    fn file(&self, path: &str) -> Option<Vec<u8>> {
+        self.live.file(path).inspect(|text| self.note(Subject::at(kind::FILE, path), text))
+    }
+
+    fn long_file(&self, path: &str, limit: u64) -> Option<Vec<u8>> {
+        let text = self.live.long_file(path, limit)?;
+        for (number, piece) in (0..).zip(text.chunks(PIECE_SIZE).chain([&[][..]])) {
+            self.note(Subject { number, ..Subject::at(kind::PIECE, path) }, piece);
         }
         Some(text)
+    }
+
+    fn link(&self, path: &str) -> Option<Vec<u8>> {
+        self.live.link(path).inspect(|target| self.note(Subject::at(kind::LINK, path), target))
+    }
+
+    fn folder(&self, path: &str) -> Option<Vec<Vec<u8>>> {
+        let subject = Subject::at(kind::FOLDER, path);
+        self.live.folder(path).inspect(|names| self.note(subject, note::join(names)))
+    }
+
+    fn kernel_parameters(&self) -> Option<Vec<Vec<u8>>> {
+        let subject = Subject::machine(kind::PARAMETERS);
+        self.live.kernel_parameters().inspect(|words| self.note(subject, note::join(words)))
+    }
+
+    fn pinners(&self) -> Option<Vec<Pinner>> {
+        let pinners = self.live.pinners()?;
+        self.note(Subject::machine(kind::PINNERS), note::join(pinners.iter().map(note::pinner_line)));
+        Some(pinners)
+    }
+
+    fn holders(&self, node: &[u8]) -> Option<Vec<u32>> {
+        let pids = self.live.holders(node)?;
+        self.note(Subject::at(kind::HOLDERS, node), note::join(pids.iter().map(u32::to_string)));
+        Some(pids)
     }
 }
 
 /// A transport that copies what passes through it to the output.
-pub struct Recorder<'a, 'h> {
-    pub live: &'a mut dyn Transport,
-    pub host: &'h dyn Host,
-    pub output: &'a mut Output<'h>,
-}
-
-fn copy(output: &mut Output, host: &dyn Host, packet: Packet, datagram: &[u8]) {
-    pcap::put_packet(&mut output.buffer, host.time(), packet, datagram);
-    output.spill();
+struct Recorder<'a, 'o> {
+    live: &'a mut dyn Transport,
+    clock: &'a dyn Clock,
+    output: &'a mut Output<'o>,
 }
 
 impl Transport for Recorder<'_, '_> {
@@ -70,14 +144,14 @@ impl Transport for Recorder<'_, '_> {
 
     fn send(&mut self, request: &[u8]) -> Result {
         self.output.check()?;
-        copy(self.output, self.host, Packet::Request, request);
+        put(self.output, self.clock, Packet::Request, request);
         self.live.send(request)
     }
 
     fn receive(&mut self, size: usize) -> Result<Arrival<'_>, Errno> {
         let arrival = self.live.receive(size)?;
         if arrival.from_kernel {
-            copy(self.output, self.host, Packet::Reply, arrival.datagram);
+            put(self.output, self.clock, Packet::Reply, arrival.datagram);
         }
         Ok(arrival)
     }

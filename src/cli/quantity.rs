@@ -32,7 +32,7 @@ pub fn size(what: &str, word: &[u8], min: u64) -> Result<u64> {
 
 pub fn parse_size(word: &[u8]) -> Result<u64, BadNumber> {
     let word = word.strip_suffix(b"iB").unwrap_or(word);
-    let unit = word.last().and_then(|last| b"KMGT".iter().position(|it| *it == last & !0x20));
+    let unit = word.last().and_then(|last| b"KMGT".iter().position(|it| it.eq_ignore_ascii_case(last)));
     let (Some(unit), [digits @ .., _]) = (unit, word) else { return parse_number(word, 10) };
     parse_digits(digits, 10)?.checked_mul(1024 << (10 * unit)).ok_or(BadNumber::TooLarge)
 }
@@ -47,22 +47,20 @@ pub fn duration(what: &str, word: &[u8]) -> Result<Milliseconds> {
     };
     let (whole, decimals) = cut(number, b'.');
     let decimals = decimals.unwrap_or(b"0");
-    let mut thousandths = whole.to_vec();
-    thousandths.extend_from_slice(decimals);
+    let mut thousandths = [whole, decimals].concat();
     thousandths.resize(whole.len() + 3, b'0');
-    match parse_digits(&thousandths, 10).map(|thousandths| thousandths.saturating_mul(unit)) {
-        parsed
-            if parsed == Err(BadNumber::Malformed)
-                || number.is_empty()
-                || !matches!(decimals.len(), 1..=3) =>
-        {
-            Err(usage!(
-                "{what} '{}' is not a duration: write seconds, or a number and s, m or h, such as \
-                 90 or 2m",
-                Inert(word)
-            ))
-        }
+    let parsed = if !number.is_empty() && (1..=3).contains(&decimals.len()) {
+        parse_digits(&thousandths, 10)
+    } else {
+        Err(BadNumber::Malformed)
+    };
+    match parsed.map(|thousandths| thousandths.saturating_mul(unit)) {
         Ok(time) if time <= MAX_SECONDS * 1000 => Ok(time),
+        Err(BadNumber::Malformed) => Err(usage!(
+            "{what} '{}' is not a duration: write seconds, or a number and s, m or h, such as 90 \
+             or 2m",
+            Inert(word)
+        )),
         _ => Err(usage!("{what} {} is too long: the most is {MAX_SECONDS} seconds", Inert(word))),
     }
 }

@@ -1,153 +1,133 @@
 //! Splits a settings or batch file into lines of words, however an editor has saved it.
 
-use std::fmt;
+use std::iter::Fuse;
 use std::ops::Range;
 
-use crate::error::Result;
-use crate::host::{Input, input_name};
-use crate::room;
+use crate::error::{Error, Result};
+use crate::host::input_name;
 use crate::text::cut;
 
 const MAX_LINE_LENGTH: usize = 64 * 1024;
 pub const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
-/// The parameters of the kernel's command line count as lines from this number on.
-pub const FIRST_PARAMETER: u32 = 1 << 31;
-
-/// `FILE:LINE`
-pub struct Place<'a> {
-    pub file: &'a [u8],
-    pub line: u32,
-}
-
-impl fmt::Display for Place<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match self.line.checked_sub(FIRST_PARAMETER) {
-            Some(before) => {
-                write!(f, "frmr's parameter {} on the kernel's command line", before + 1)
-            }
-            None => write!(f, "{}:{}", input_name(self.file), self.line),
-        }
-    }
-}
-
 /// One line, which final backslashes may have continued.
-#[derive(Default)]
 pub struct Line {
     /// Where it starts, from 1.
     pub number: u32,
     /// The offset of its first byte in the file.
     pub start: usize,
-    pub words: Vec<Vec<u8>>,
-    /// Where each word stands in the file, with its quotes.
-    pub spans: Vec<Range<usize>>,
+    pub words: Vec<Word>,
 }
 
-/// Reads no further than it must, so that a batch can come through a pipe.
-#[derive(Default)]
-pub struct Lines<'a> {
-    pub path: &'a [u8],
-    /// `None` if the text was given whole.
-    input: Option<Input<'a>>,
-    /// What has been read and is still needed. It starts at the offset `dropped`.
-    bytes: Vec<u8>,
-    dropped: usize,
-    keeps_all: bool,
-    position: usize,
-    ended_lines: u32,
-    after_return: bool,
+pub struct Word {
+    pub text: Vec<u8>,
+    /// Where it stands in the file, with its quotes.
+    pub span: Range<usize>,
+}
+
+impl Line {
+    pub fn texts(&self) -> Vec<Vec<u8>> {
+        self.words.iter().map(|word| word.text.clone()).collect()
+    }
+}
+
+/// `FILE:LINE`
+pub fn place(path: &[u8], line: u32) -> String {
+    format!("{}:{line}", input_name(path))
+}
+
+/// The lines of the file at `path`, empty ones too. It takes no byte beyond a line's end.
+pub struct Lines<'a, B> {
+    path: &'a [u8],
+    bytes: Fuse<B>,
+    offset: usize,
+    rows: u32,
+    is_after_return: bool,
     is_at_end: bool,
 }
 
-impl<'a> Lines<'a> {
-    /// With `keeps_all`, [`Self::into_text`] gives the whole file.
-    #[inline(never)]
-    pub fn new(input: Input<'a>, keeps_all: bool) -> Self {
-        Self { path: input.path, input: Some(input), keeps_all, ..Self::default() }
+/// The bytes between two line ends.
+struct Row {
+    number: u32,
+    start: usize,
+    text: Vec<u8>,
+}
+
+impl<'a, B: Iterator<Item = Result<u8>>> Lines<'a, B> {
+    pub fn new(path: &'a [u8], bytes: B) -> Self {
+        Self { path, bytes: bytes.fuse(), offset: 0, rows: 0, is_after_return: false, is_at_end: false }
     }
 
-    pub fn of_text(path: &'a [u8], bytes: Vec<u8>) -> Self {
-        Self { path, bytes, keeps_all: true, ..Self::default() }
-    }
-
-    pub fn into_text(self) -> Vec<u8> {
-        self.bytes
-    }
-
-    /// Puts the next line in `line`; false at the end of the file.
-    pub fn read(&mut self, line: &mut Line) -> Result<bool> {
-        *line = Line::default();
+    fn read_line(&mut self) -> Result<Line> {
+        let mut row = self.read_row()?;
+        let mut line = Line { number: row.number, start: row.start, words: Vec::new() };
         loop {
-            self.ended_lines = self.ended_lines.saturating_add(1);
-            let place = Place { file: self.path, line: self.ended_lines };
-            let Some((start, part)) = self.next_part()? else {
-                return match line.number {
-                    0 => Ok(false),
-                    _ => Err(usage!("{}: the file ends in a backslash", input_name(self.path))),
-                };
-            };
-            if line.number == 0 {
-                (line.number, line.start) = (place.line, start);
+            let located = |error: Error| error.at(place(self.path, row.number));
+            let end = row.start + row.text.len();
+            if row.text.contains(&0) {
+                return Err(located(usage!("the file is UTF-16 or not text; save it as UTF-8")));
             }
-            if part.contains(&0) {
-                return Err(usage!("{place}: the file is UTF-16 or not text; save it as UTF-8"));
-            }
-            let end = start + part.len();
             if end - line.start > MAX_LINE_LENGTH {
-                return Err(usage!("{place}: the line is longer than {MAX_LINE_LENGTH} bytes"));
+                return Err(located(usage!("the line is longer than {MAX_LINE_LENGTH} bytes")));
             }
-            // The words of a line take far more than their bytes.
-            room::ensure(end - line.start, 64)?;
             // Files that were joined have a byte-order mark in the middle too.
-            let part = part.strip_prefix(BYTE_ORDER_MARK).unwrap_or(part);
-            if !split_words(part, end, line).map_err(|error| error.at(&place))? {
-                return Ok(true);
+            let text = row.text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&row.text);
+            let (words, ending) = split_words(text, end).map_err(located)?;
+            line.words.extend(words);
+            match ending {
+                Ending::Final => return Ok(line),
+                Ending::Continued if self.is_at_end => {
+                    return Err(usage!("{}: the file ends in a backslash", input_name(self.path)));
+                }
+                Ending::Continued => row = self.read_row()?,
             }
         }
     }
 
-    /// The bytes up to the next line end, and their offset. A part that is too long comes cut.
-    fn next_part(&mut self) -> Result<Option<(usize, &[u8])>> {
-        let mut start = self.position;
-        while !self.is_at_end {
-            let Some(&byte) = self.bytes.get(self.position - self.dropped) else {
-                if !self.keeps_all {
-                    self.bytes.drain(..start - self.dropped);
-                    self.dropped = start;
-                }
-                self.is_at_end = match &mut self.input {
-                    Some(input) => !input.read_more(&mut self.bytes)?,
-                    None => true,
-                };
-                if self.is_at_end {
-                    return Ok(Some((
-                        start,
-                        self.bytes.get(start - self.dropped..).unwrap_or(&[]),
-                    )));
-                }
-                continue;
+    /// A row ends in LF, CR or CR LF. One that is too long comes cut.
+    fn read_row(&mut self) -> Result<Row> {
+        self.rows = self.rows.saturating_add(1);
+        let mut row = Row { number: self.rows, start: self.offset, text: Vec::new() };
+        while row.text.len() <= MAX_LINE_LENGTH {
+            let Some(byte) = self.bytes.next().transpose()? else {
+                self.is_at_end = true;
+                break;
             };
-            self.position += 1;
-            if std::mem::replace(&mut self.after_return, byte == b'\r') && byte == b'\n' {
-                start = self.position;
-            } else if matches!(byte, b'\n' | b'\r') || self.position - start > MAX_LINE_LENGTH + 1 {
-                let part = self.bytes.get(start - self.dropped..self.position - self.dropped - 1);
-                return Ok(Some((start, part.unwrap_or(&[]))));
+            self.offset += 1;
+            match (std::mem::replace(&mut self.is_after_return, byte == b'\r'), byte) {
+                (true, b'\n') => row.start = self.offset,
+                (_, b'\n' | b'\r') => break,
+                _ => row.text.push(byte),
             }
         }
-        Ok(None)
+        Ok(row)
     }
 }
 
-/// Tells whether a backslash continues the line. `text` ends at the offset `end`.
-fn split_words(mut text: &[u8], end: usize, line: &mut Line) -> Result<bool> {
+impl<B: Iterator<Item = Result<u8>>> Iterator for Lines<'_, B> {
+    type Item = Result<Line>;
+
+    fn next(&mut self) -> Option<Result<Line>> {
+        (!self.is_at_end).then(|| self.read_line())
+    }
+}
+
+enum Ending {
+    Final,
+    /// By a backslash.
+    Continued,
+}
+
+/// `text` ends at the offset `end`.
+fn split_words(mut text: &[u8], end: usize) -> Result<(Vec<Word>, Ending)> {
+    let mut words = Vec::<Word>::new();
     let mut is_in_word = false;
     loop {
         let start = end - text.len();
         let piece;
         (piece, text) = match text {
-            [] | [b'#', ..] => return Ok(false),
-            [b'\\'] => return Ok(true),
+            [] | [b'#', ..] => return Ok((words, Ending::Final)),
+            [b'\\'] => return Ok((words, Ending::Continued)),
             // The second is a no-break space, as pasted from a web page.
             [b' ' | b'\t', rest @ ..] | [0xc2, 0xa0, rest @ ..] => {
                 (is_in_word, text) = (false, rest);
@@ -159,13 +139,14 @@ fn split_words(mut text: &[u8], end: usize, line: &mut Line) -> Result<bool> {
             },
             [byte, rest @ ..] => (std::slice::from_ref(byte), rest),
         };
-        if !std::mem::replace(&mut is_in_word, true) {
-            line.words.push(Vec::new());
-            line.spans.push(start..start);
+        let span = start..end - text.len();
+        match words.last_mut() {
+            Some(word) if is_in_word => {
+                word.text.extend_from_slice(piece);
+                word.span.end = span.end;
+            }
+            _ => words.push(Word { text: piece.to_vec(), span }),
         }
-        if let (Some(word), Some(span)) = (line.words.last_mut(), line.spans.last_mut()) {
-            word.extend_from_slice(piece);
-            span.end = end - text.len();
-        }
+        is_in_word = true;
     }
 }

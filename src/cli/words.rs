@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use crate::error::{Error, Result};
 use crate::rdma::selector::Selector;
-use crate::text::{Inert, add_to_list};
+use crate::text::Inert;
 
 /// How closely a word must match a keyword.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -17,6 +17,7 @@ impl Spelling {
     /// So that a new keyword never breaks a script.
     pub const WHOLE: Self = Self { prefixes: false, any_case: false };
     pub const RDMA: Self = Self { prefixes: true, any_case: false };
+    pub const ANY_CASE: Self = Self { prefixes: false, any_case: true };
 
     pub fn fits(self, word: &[u8], keyword: &str) -> bool {
         let length = if self.prefixes { word.len().max(1) } else { keyword.len() };
@@ -32,12 +33,12 @@ pub const CURSOR: &[u8] = b"\0";
 /// What a parser would have taken at the [`CURSOR`].
 #[derive(Clone, Copy)]
 pub enum Offer {
-    Keywords(&'static str),
+    Keyword(&'static str),
     /// The value of this keyword.
     Value(&'static str),
 }
 
-/// Lists of keywords have spaces between them, and the first that fits wins.
+/// Where several keywords fit a word, the first wins.
 #[derive(Clone, Copy)]
 pub struct Words<'a> {
     rest: &'a [Vec<u8>],
@@ -52,11 +53,6 @@ impl<'a> Words<'a> {
 
     pub fn spelt(&self, spelling: Spelling) -> Self {
         Self { spelling, ..*self }
-    }
-
-    #[inline(never)]
-    pub fn offer_value(&self, keyword: &'static str) {
-        self.offer(Offer::Value(keyword));
     }
 
     fn offer(&self, offer: Offer) {
@@ -75,7 +71,6 @@ impl<'a> Words<'a> {
         self.rest.is_empty()
     }
 
-    #[inline(never)]
     pub fn skip(&mut self) {
         self.rest.split_off_first();
     }
@@ -84,101 +79,88 @@ impl<'a> Words<'a> {
         std::mem::take(&mut self.rest)
     }
 
-    /// Which of `keywords` is next, if any.
-    #[inline(never)]
-    pub fn peek(&self, keywords: &'static str) -> Option<&'static str> {
-        self.offer(Offer::Keywords(keywords));
-        let word = self.rest.first()?;
-        keywords.split_ascii_whitespace().find(|keyword| self.spelling.fits(word, keyword))
+    pub fn is_next(&self, keyword: &'static str) -> bool {
+        self.offer(Offer::Keyword(keyword));
+        self.rest.first().is_some_and(|word| self.spelling.fits(word, keyword))
     }
 
-    #[inline(never)]
-    pub fn take(&mut self, keywords: &'static str) -> Option<&'static str> {
-        self.peek(keywords).inspect(|_| self.skip())
+    /// Takes `keyword` if it is next.
+    pub fn take(&mut self, keyword: &'static str) -> bool {
+        self.take_any(&[keyword]).is_some()
     }
 
-    #[inline(never)]
-    pub fn keyword(&mut self, keywords: &'static str) -> Result<&'static str> {
-        self.take(keywords).ok_or_else(|| self.expected(&mut keywords.split_ascii_whitespace()))
+    /// Takes whichever of `keywords` is next, if any.
+    pub fn take_any(&mut self, keywords: &[&'static str]) -> Option<&'static str> {
+        keywords.iter().copied().find(|keyword| self.is_next(keyword)).inspect(|_| self.skip())
     }
 
-    /// Like [`Self::keyword`], where it does not matter which one it is.
-    #[inline(never)]
-    pub fn require(&mut self, keywords: &'static str) -> Result {
-        self.keyword(keywords).map(drop)
+    /// Takes one of `keywords`, which must be next.
+    pub fn keyword(&mut self, keywords: &[&'static str]) -> Result<&'static str> {
+        self.take_any(keywords).ok_or_else(|| self.expected(keywords.iter().copied()))
+    }
+
+    /// Takes `keyword`, which must be next.
+    pub fn require(&mut self, keyword: &'static str) -> Result {
+        self.keyword(&[keyword]).map(drop)
     }
 
     /// Like [`Self::keyword`], but at the end of the line it is `show`.
-    pub fn command(&mut self, keywords: &'static str) -> Result<&'static str> {
+    pub fn command(&mut self, keywords: &[&'static str]) -> Result<&'static str> {
         if self.is_empty() { Ok("show") } else { self.keyword(keywords) }
     }
 
+    /// Like [`Self::keyword`], with another spelling for this one word.
     pub fn keyword_in(
         &mut self,
         spelling: Spelling,
-        keywords: &'static str,
+        keywords: &[&'static str],
     ) -> Result<&'static str> {
         self.spelt(spelling).keyword(keywords).inspect(|_| self.skip())
     }
 
+    /// `on | off`
     pub fn switch(&mut self) -> Result<bool> {
-        Ok(self.keyword_in(Spelling::WHOLE, "on off")? == "on")
+        Ok(self.keyword_in(Spelling::WHOLE, &["on", "off"])? == "on")
     }
 
     /// The error for a next word that is none of `keywords`.
-    pub fn expected(&self, keywords: &mut dyn Iterator<Item = &str>) -> Error {
-        let mut list = Vec::new();
-        for keyword in keywords {
-            add_to_list(&mut list, keyword.as_bytes());
-        }
+    pub fn expected<'k>(&self, keywords: impl IntoIterator<Item = &'k str>) -> Error {
+        let list = Vec::from_iter(keywords).join(", ");
         match self.rest.first() {
-            Some(word) => usage!(
-                "unknown word '{}'; the words that fit here are {}",
-                Inert(word),
-                Inert(&list)
-            ),
-            None => usage!("the line ends too soon; the words that fit next are {}", Inert(&list)),
+            Some(word) => usage!("unknown word '{}'; the words that fit here are {list}", Inert(word)),
+            None => usage!("the line ends too soon; the words that fit next are {list}"),
         }
     }
 
-    #[inline(never)]
+    /// The word after `keyword`, which has been taken.
     pub fn value(&mut self, keyword: &'static str) -> Result<&'a [u8]> {
-        self.offer_value(keyword);
+        self.offer(Offer::Value(keyword));
         let value = self.rest.split_off_first().map(Vec::as_slice);
         value.ok_or_else(|| usage!("'{keyword}' needs a value after it"))
     }
 
-    /// `[dev DEV]`
-    pub fn device(&mut self) -> Result<Option<Selector>> {
-        let mut device = None;
-        if !self.is_empty() {
-            self.require("dev")?;
-            self.device_once(&mut device)?;
+    /// `[dev DEV]`, at the end of the line.
+    pub fn optional_device(&mut self) -> Result<Option<Selector>> {
+        if self.is_empty() {
+            return Ok(None);
         }
-        Ok(device)
+        self.require("dev")?;
+        self.device(None).map(Some)
     }
 
-    /// The `DEV` after `dev`, which a line may have once.
-    pub fn device_once(&mut self, device: &mut Option<Selector>) -> Result {
+    /// The `DEV` after `dev`. A line may have it once, so there must be no `earlier` one.
+    pub fn device(&mut self, earlier: Option<Selector>) -> Result<Selector> {
         let word = self.value("dev")?;
-        if device.is_some() {
+        if earlier.is_some() {
             return Err(usage!(
                 "the device is given twice; for several, write 'pf', 'all' or a glob such as 'mlx5_*'"
             ));
         }
-        let fits = |keyword| Spelling { prefixes: false, ..self.spelling }.fits(word, keyword);
-        let word: &[u8] = if fits("all") {
-            b"all"
-        } else if fits("pf") {
-            b"pf"
-        } else {
-            word
-        };
-        *device = Some(Selector(word.to_vec()));
-        Ok(())
+        let whole = Spelling { prefixes: false, ..self.spelling };
+        let keyword = ["all", "pf"].into_iter().find(|keyword| whole.fits(word, keyword));
+        Ok(Selector::new(keyword.map_or(word, str::as_bytes)))
     }
 
-    #[inline(never)]
     pub fn end(&self) -> Result {
         match self.rest.first() {
             Some(word) => Err(usage!("unexpected '{}' after the end of the command", Inert(word))),

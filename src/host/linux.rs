@@ -1,7 +1,9 @@
 //! The real surroundings.
 
 use std::cell::OnceCell;
-use std::os::fd::{BorrowedFd, OwnedFd};
+use std::fs::{self, File};
+use std::io::Read;
+use std::os::fd::BorrowedFd;
 use std::thread;
 use std::time::{Duration, Instant, UNIX_EPOCH};
 
@@ -9,11 +11,16 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::fs::OFlags;
 use rustix::io::Errno;
 
-use super::{Fact, Facts, Host, Lock, Milliseconds, Replacement, Stream, file, lock, processes};
+use super::clock::{Clock, Milliseconds};
+use super::facts::{Facts, Pinner};
+use super::lock::Lock;
+use super::replacement::Replacement;
+use super::surroundings::{Host, Stream};
+use super::{file, parameters, processes};
 use crate::IS_FULL;
 use crate::error::Result;
 use crate::netlink::{Socket, Transport};
-use crate::text::{Text, parse_digits, parts, put};
+use crate::text::parts;
 
 const MAX_THREADS: usize = 64;
 const STACK_SIZE: usize = 128 * 1024;
@@ -26,51 +33,76 @@ pub struct Linux {
 
 impl Linux {
     /// Another pid namespace's `/proc` gives our pids to strangers.
-    fn has_proc(&self) -> bool {
-        *self.proc_is_ours.get_or_init(|| {
-            let pid = file::read_link(b"/proc/self").and_then(|pid| parse_digits(&pid, 10).ok());
-            pid == Some(rustix::process::getpid().as_raw_pid() as u64)
-        })
-    }
-
-    fn read_proc(&self, thread: u32, name: &str) -> Option<Vec<u8>> {
-        let mut path = Vec::new();
-        put!(&mut path, "/proc/{thread}/{name}");
-        if self.has_proc() { file::read_start(&path) } else { None }
+    fn sees_processes(&self) -> bool {
+        let own_pid = || std::process::id().to_string().into_bytes();
+        let is_ours = || file::read_link(b"/proc/self") == Some(own_pid());
+        IS_FULL && *self.proc_is_ours.get_or_init(is_ours)
     }
 }
 
 impl Facts for Linux {
-    fn look_up(&self, fact: Fact) -> Option<Vec<u8>> {
-        match fact {
-            Fact::Comm(_) | Fact::Process(_) | Fact::Pinners | Fact::Holders(_) if !IS_FULL => None,
-            Fact::Cmdline => Some(own_parameters(&file::read_piece(b"/proc/cmdline", 0)?)),
-            Fact::Comm(thread) => {
-                let mut comm = self.read_proc(thread, "comm")?;
-                comm.pop()?; // The kernel's newline.
-                Some(comm)
-            }
-            Fact::Process(thread) => {
-                processes::word_after(&self.read_proc(thread, "status")?, b"Tgid:")
-                    .map(<[u8]>::to_vec)
-            }
-            Fact::Parent { name, .. } => {
-                let path = [b"/sys/class/infiniband/", name, b"/device"].concat();
-                parts(&file::read_link(&path)?, b'/').last().map(<[u8]>::to_vec)
-            }
-            Fact::Memory => {
-                let (system, mut text) = (rustix::system::sysinfo(), Vec::new());
-                text.put_decimal(u64::from(system.mem_unit).saturating_mul(system.totalram as _));
-                Some(text)
-            }
-            Fact::File(path) => file::read_start(path),
-            Fact::Link(path) => file::read_link(path),
-            Fact::Folder(path) => file::read_folder(path),
-            Fact::Piece(path, number) => file::read_piece(path, number),
-            Fact::Pinners if self.has_proc() => processes::pinners(),
-            Fact::Pinners => None,
-            Fact::Holders(node) => processes::holders(node),
-        }
+    fn thread_name(&self, thread: u32) -> Option<Vec<u8>> {
+        self.sees_processes().then(|| processes::name(thread))?
+    }
+
+    fn process_of(&self, thread: u32) -> Option<u32> {
+        self.sees_processes().then(|| processes::process_of(thread))?
+    }
+
+    fn device_parent(&self, _: u32, name: &[u8]) -> Option<Vec<u8>> {
+        let target = file::read_link(&[b"/sys/class/infiniband/", name, b"/device"].concat())?;
+        parts(&target, b'/').last().map(<[u8]>::to_vec)
+    }
+
+    fn memory(&self) -> Option<u64> {
+        let system = rustix::system::sysinfo();
+        Some(u64::from(system.mem_unit).saturating_mul(system.totalram as _))
+    }
+
+    fn file(&self, path: &str) -> Option<Vec<u8>> {
+        fs::read(path).ok()
+    }
+
+    fn long_file(&self, path: &str, limit: u64) -> Option<Vec<u8>> {
+        // A pipe in the file's place must not hold the run up.
+        let file = file::open(path.as_bytes(), OFlags::NONBLOCK).ok()?;
+        let mut text = Vec::new();
+        file.take(limit).read_to_end(&mut text).ok()?;
+        Some(text)
+    }
+
+    fn link(&self, path: &str) -> Option<Vec<u8>> {
+        file::read_link(path.as_bytes())
+    }
+
+    fn folder(&self, path: &str) -> Option<Vec<Vec<u8>>> {
+        file::read_folder(path)
+    }
+
+    fn kernel_parameters(&self) -> Option<Vec<Vec<u8>>> {
+        Some(parameters::own(&self.file("/proc/cmdline")?))
+    }
+
+    fn pinners(&self) -> Option<Vec<Pinner>> {
+        self.sees_processes().then(processes::pinners)?
+    }
+
+    fn holders(&self, node: &[u8]) -> Option<Vec<u32>> {
+        self.sees_processes().then(|| processes::holders(node))?
+    }
+}
+
+impl Clock for Linux {
+    fn now(&self) -> Milliseconds {
+        self.start.get_or_init(Instant::now).elapsed().as_millis() as Milliseconds
+    }
+
+    fn time(&self) -> Milliseconds {
+        UNIX_EPOCH.elapsed().map_or(0, |time| time.as_millis() as Milliseconds)
+    }
+
+    fn sleep(&self, time: Milliseconds) {
+        thread::sleep(Duration::from_millis(time));
     }
 }
 
@@ -79,9 +111,9 @@ impl Host for Linux {
         Box::new(Socket::new(rustix::net::netlink::RDMA))
     }
 
-    fn open(&self, path: &[u8]) -> Result<OwnedFd, Errno> {
+    fn open(&self, path: &[u8]) -> Result<File, Errno> {
         match path {
-            b"-" => rustix::io::dup(rustix::stdio::stdin()),
+            b"-" => rustix::io::dup(rustix::stdio::stdin()).map(File::from),
             _ => file::open(path, OFlags::RDONLY),
         }
     }
@@ -103,37 +135,19 @@ impl Host for Linux {
     }
 
     fn reader_left(&self) -> bool {
-        let mut stdout = [PollFd::from_borrowed_fd(descriptor(Stream::Stdout), PollFlags::empty())];
-        poll(&mut stdout, Some(&Timespec::default())) == Ok(1)
+        // With nothing asked for, only an error or a hang-up is reported.
+        is_ready(Stream::Stdout, PollFlags::empty())
     }
 
-    fn now(&self) -> Milliseconds {
-        milliseconds(self.start.get_or_init(Instant::now).elapsed())
-    }
-
-    fn time(&self) -> Milliseconds {
-        UNIX_EPOCH.elapsed().map_or(0, milliseconds)
-    }
-
-    fn sleep(&self, time: Milliseconds) {
-        let time =
-            Timespec { tv_sec: (time / 1000) as i64, tv_nsec: (time % 1000 * 1_000_000) as _ };
-        // With no signal handler installed, the kernel resumes an interrupted sleep.
-        let _ = rustix::thread::nanosleep(&time);
-    }
-
-    fn show_progress(&self, text: &[u8]) {
-        let mut stderr = [PollFd::from_borrowed_fd(descriptor(Stream::Stderr), PollFlags::OUT)];
+    fn show_progress(&self, text: &str) {
         // A terminal that has been stopped must not hold up a run that has a lock.
-        if self.is_terminal(Stream::Stderr)
-            && poll(&mut stderr, Some(&Timespec::default())) == Ok(1)
-        {
-            let _ = self.write(Stream::Stderr, text);
+        if self.is_terminal(Stream::Stderr) && is_ready(Stream::Stderr, PollFlags::OUT) {
+            let _ = self.write(Stream::Stderr, text.as_bytes());
         }
     }
 
     fn lock(&self, device: u32) -> Result<Lock> {
-        lock::acquire(self, device)
+        Lock::acquire(self, device, || self.show_progress("frmr: waiting for another frmr to end\n"))
     }
 
     fn side_by_side(&self, threads: usize, work: &(dyn Fn(&dyn Host) + Sync)) {
@@ -144,9 +158,6 @@ impl Host for Linux {
             for _ in 1..threads.min(MAX_THREADS) {
                 // Without a new thread, the others do its share.
                 let builder = thread::Builder::new().stack_size(STACK_SIZE);
-                // frmr sets no hooks, and looking for them takes code.
-                #[cfg(for_size)]
-                let builder = builder.no_hooks();
                 let _ = builder.spawn_scoped(scope, || work(&Self::default()));
             }
             work(self);
@@ -154,25 +165,9 @@ impl Host for Linux {
     }
 }
 
-/// Double quotes hold spaces together, and what follows `--` is for init.
-fn own_parameters(cmdline: &[u8]) -> Vec<u8> {
-    let (mut own, mut word, mut is_quoted) = (Vec::new(), Vec::new(), false);
-    for &byte in cmdline {
-        if byte == b'"' {
-            is_quoted = !is_quoted;
-        } else if byte != b'\n' && (is_quoted || !byte.is_ascii_whitespace()) {
-            word.push(byte);
-        } else if word == b"--" {
-            break;
-        } else {
-            if word.starts_with(b"frmr.") {
-                word.push(b'\n');
-                own.extend_from_slice(&word);
-            }
-            word.clear();
-        }
-    }
-    own
+fn is_ready(stream: Stream, events: PollFlags) -> bool {
+    let mut streams = [PollFd::from_borrowed_fd(descriptor(stream), events)];
+    poll(&mut streams, Some(&Timespec::default())) == Ok(1)
 }
 
 fn descriptor(stream: Stream) -> BorrowedFd<'static> {
@@ -180,8 +175,4 @@ fn descriptor(stream: Stream) -> BorrowedFd<'static> {
         Stream::Stdout => rustix::stdio::stdout(),
         Stream::Stderr => rustix::stdio::stderr(),
     }
-}
-
-fn milliseconds(time: Duration) -> Milliseconds {
-    time.as_secs() * 1000 + u64::from(time.subsec_millis())
 }

@@ -1,62 +1,65 @@
-//! What `/proc` says of all the processes together.
+//! What `/proc` says of processes.
 
+use std::fs;
+
+use super::facts::Pinner;
 use super::file;
-use crate::text::{parse_digits, parts, put};
+use crate::text::{parse_digits, parts};
 
 /// With this capability a process may pin any amount.
 const CAP_IPC_LOCK: u32 = 14;
 
-/// The first word after `label` at the start of a line.
-pub fn word_after<'a>(text: &'a [u8], label: &[u8]) -> Option<&'a [u8]> {
-    let rest = parts(text, b'\n').find_map(|line| line.strip_prefix(label))?;
-    parts(rest.trim_ascii(), b' ').next()
+pub fn name(thread: u32) -> Option<Vec<u8>> {
+    Some(read(thread, "comm")?.strip_suffix(b"\n")?.to_vec())
 }
 
-#[inline(never)]
-fn path(pid: u64, file: &str, name: &[u8]) -> Vec<u8> {
-    let mut path = Vec::new();
-    put!(&mut path, "/proc/{pid}/{file}");
-    path.extend_from_slice(name);
-    path
+pub fn process_of(thread: u32) -> Option<u32> {
+    number_after(&read(thread, "status")?, "Tgid:", 10)?.try_into().ok()
 }
 
-/// `describe` adds a line for the process with this id, or gives up on it.
-fn list(describe: &dyn Fn(&mut Vec<u8>, u64) -> Option<()>) -> Option<Vec<u8>> {
-    let mut lines = Vec::new();
-    for name in parts(&file::read_folder(b"/proc")?, b'\n') {
-        if let Ok(pid) = parse_digits(name, 10) {
-            describe(&mut lines, pid);
-        }
+pub fn pinners() -> Option<Vec<Pinner>> {
+    Some(pids()?.into_iter().filter_map(pinner).collect())
+}
+
+pub fn holders(node: &[u8]) -> Option<Vec<u32>> {
+    let path = [b"/dev/infiniband/", node].concat();
+    Some(pids()?.into_iter().filter(|&pid| has_open(pid, &path)).collect())
+}
+
+/// In ascending order.
+fn pids() -> Option<Vec<u32>> {
+    let names = file::read_folder("/proc")?;
+    let pid = |name: &Vec<u8>| parse_digits(name, 10).ok()?.try_into().ok();
+    let mut pids: Vec<u32> = names.iter().filter_map(pid).collect();
+    pids.sort();
+    Some(pids)
+}
+
+fn pinner(pid: u32) -> Option<Pinner> {
+    let status = read(pid, "status")?;
+    let kibibytes = number_after(&status, "VmPin:", 10)?;
+    let is_exempt = number_after(&status, "CapEff:", 16)? >> CAP_IPC_LOCK & 1 != 0;
+    if kibibytes == 0 || is_exempt {
+        return None;
     }
-    Some(lines)
+    // "unlimited" is no number.
+    let limit = number_after(&read(pid, "limits")?, "Max locked memory", 10)?;
+    Some(Pinner { pid, pinned: kibibytes << 10, limit })
 }
 
-#[inline(never)]
-fn number_in(pid: u64, file: &str, label: &[u8], base: u32) -> Option<u64> {
-    parse_digits(word_after(&file::read_start(&path(pid, file, b""))?, label)?, base).ok()
-}
-
-pub fn pinners() -> Option<Vec<u8>> {
-    list(&|lines, pid| {
-        let kibibytes = number_in(pid, "status", b"VmPin:", 10).filter(|&pinned| pinned > 0)?;
-        number_in(pid, "status", b"CapEff:", 16).filter(|bits| bits >> CAP_IPC_LOCK & 1 == 0)?;
-        // "unlimited" is no number.
-        let limit = number_in(pid, "limits", b"Max locked memory", 10)?;
-        put!(lines, "{pid} {} {limit}\n", kibibytes << 10);
-        Some(())
+fn has_open(pid: u32, path: &[u8]) -> bool {
+    let folder = format!("/proc/{pid}/fd/");
+    file::read_folder(&folder).into_iter().flatten().any(|descriptor| {
+        file::read_link(&[folder.as_bytes(), &descriptor].concat()).as_deref() == Some(path)
     })
 }
 
-pub fn holders(node: &[u8]) -> Option<Vec<u8>> {
-    list(&|lines, pid| {
-        for descriptor in parts(&file::read_folder(&path(pid, "fd", b""))?, b'\n') {
-            if let Some(target) = &file::read_link(&path(pid, "fd/", descriptor))
-                && target.strip_prefix(&b"/dev/infiniband/"[..]) == Some(node)
-            {
-                put!(lines, "{pid}\n");
-                break;
-            }
-        }
-        Some(())
-    })
+fn read(pid: u32, name: &str) -> Option<Vec<u8>> {
+    fs::read(format!("/proc/{pid}/{name}")).ok()
+}
+
+/// The first word after `label` at the start of a line.
+fn number_after(text: &[u8], label: &str, base: u32) -> Option<u64> {
+    let rest = parts(text, b'\n').find_map(|line| line.strip_prefix(label.as_bytes()))?;
+    parse_digits(parts(rest.trim_ascii(), b' ').next()?, base).ok()
 }

@@ -3,14 +3,15 @@
 //! They are written to a temporary file beside it. That has one name for each file, and its
 //! writer locks it. So two runs take turns, and a run clears away what a killed one has left.
 
-use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::fs::File;
+use std::os::fd::{AsFd, BorrowedFd};
 
-use rustix::fs::{self, FlockOperation, Gid, Mode, OFlags, SeekFrom, Uid};
+use rustix::fs::{self, FlockOperation, Gid, Mode, OFlags, SeekFrom, Stat, Uid};
 use rustix::io::Errno;
 use rustix::{process, stdio};
 
-use super::file::{self, Identity, Status};
-use super::{Host, Milliseconds};
+use super::clock::{Clock, Milliseconds};
+use super::file::{self, Identity};
 
 const MAX_LINKS: u32 = 40;
 /// Leaves room for what the temporary name adds.
@@ -19,21 +20,21 @@ const PATIENCE: Milliseconds = 60_000;
 const RETRY: Milliseconds = 10;
 
 pub struct Replacement {
-    file: OwnedFd,
+    file: File,
     /// `None` for a device, a pipe or an open descriptor, which are written in place.
-    swap: Option<Box<Swap>>,
+    swap: Option<Swap>,
 }
 
 struct Swap {
     temporary: Vec<u8>,
     path: Vec<u8>,
-    old: Option<Status>,
+    old: Option<Stat>,
     private: bool,
 }
 
 impl Replacement {
     /// Fails with `EAGAIN` if another run keeps the file for too long.
-    pub fn begin(host: &dyn Host, path: &[u8], private: bool) -> Result<Self, Errno> {
+    pub fn begin(clock: &dyn Clock, path: &[u8], private: bool) -> Result<Self, Errno> {
         let (target, is_descriptor) = follow_links(path);
         if let Some(opened) = open_in_place(path, is_descriptor) {
             let file = opened?;
@@ -46,11 +47,11 @@ impl Replacement {
         let (folder, name) = split_folder(&target);
         let name = name.get(..MAX_NAME_LENGTH).unwrap_or(name);
         let temporary = [folder, b".", name, b".frmr-new"].concat();
-        let file = claim(host, &temporary)?;
+        let file = claim(clock, &temporary)?;
         // Only now, since the run before us may have replaced it.
-        let old = file::status(&target).ok();
+        let old = fs::stat(&target[..]).ok();
         let swap = Swap { temporary, path: target, old, private };
-        Ok(Self { file, swap: Some(Box::new(swap)) })
+        Ok(Self { file, swap: Some(swap) })
     }
 
     pub fn descriptor(&self) -> BorrowedFd<'_> {
@@ -59,7 +60,7 @@ impl Replacement {
 
     /// The file whose place this takes.
     pub fn old(&self) -> Option<Identity> {
-        self.swap.as_ref()?.old.as_ref().map(|old| old.identity)
+        self.swap.as_ref()?.old.as_ref().map(Identity::of)
     }
 
     pub fn restart(&self) -> Result<(), Errno> {
@@ -69,21 +70,21 @@ impl Replacement {
     }
 
     pub fn commit(&mut self) -> Result<(), Errno> {
-        let Some(Swap { temporary, path, old, private }) = self.swap.as_deref() else {
+        let Some(Swap { temporary, path, old, private }) = &self.swap else {
             return Ok(());
         };
         fs::fsync(&self.file)?;
         if !private {
             let umask = process::umask(Mode::empty());
             process::umask(umask);
-            let mode = old.as_ref().map_or(0o666 & !umask.as_raw_mode(), |old| old.mode & 0o777);
+            let mode = old.as_ref().map_or(0o666 & !umask.as_raw_mode(), |old| old.st_mode & 0o777);
             // Some file systems keep no modes.
             let _ = fs::fchmod(&self.file, Mode::from_raw_mode(mode));
         }
-        file::rename(temporary, path)?;
+        fs::rename(&temporary[..], &path[..])?;
         // After the rename, since a temporary file of another owner counts as a stranger's.
         if let Some(old) = old.as_ref().filter(|_| !private) {
-            let (owner, group) = (Uid::from_raw(old.owner), Gid::from_raw(old.group));
+            let (owner, group) = (Uid::from_raw(old.st_uid), Gid::from_raw(old.st_gid));
             // Only root can give a file away.
             let _ = fs::fchown(&self.file, Some(owner), Some(group));
         }
@@ -95,35 +96,35 @@ impl Replacement {
 impl Drop for Replacement {
     fn drop(&mut self) {
         if let Some(swap) = &self.swap {
-            let _ = file::remove(&swap.temporary);
+            let _ = fs::unlink(&swap.temporary[..]);
         }
     }
 }
 
 /// Opens what must not be replaced: a device, a pipe, or a file that a shell has opened for us.
-fn open_in_place(path: &[u8], is_descriptor: bool) -> Option<Result<OwnedFd, Errno>> {
-    let status = match file::status(path) {
+fn open_in_place(path: &[u8], is_descriptor: bool) -> Option<Result<File, Errno>> {
+    let status = match fs::stat(path) {
         Err(Errno::NOENT) => return None,
         Err(errno) => return Some(Err(errno)),
         Ok(status) => status,
     };
     for stream in [stdio::stdout(), stdio::stderr()] {
         if is_same(stream, &status) {
-            return Some(rustix::io::dup(stream));
+            return Some(rustix::io::dup(stream).map(File::from));
         }
     }
-    let is_replaceable = status.is_regular() && !is_descriptor;
+    let is_replaceable = file::is_regular(&status) && !is_descriptor;
     (!is_replaceable).then(|| file::open(path, OFlags::WRONLY | OFlags::APPEND))
 }
 
 /// Creates and locks the temporary file, once no other run has it.
-fn claim(host: &dyn Host, path: &[u8]) -> Result<OwnedFd, Errno> {
-    let deadline = host.now() + PATIENCE;
-    while host.now() < deadline {
+fn claim(clock: &dyn Clock, path: &[u8]) -> Result<File, Errno> {
+    let deadline = clock.now() + PATIENCE;
+    while clock.now() < deadline {
         match file::open(path, OFlags::WRONLY | OFlags::CREATE | OFlags::EXCL) {
             Ok(file) if lock(&file, path) => return Ok(file),
             Ok(_) => {}
-            Err(Errno::EXIST) => make_way(host, path)?,
+            Err(Errno::EXIST) => make_way(clock, path)?,
             Err(errno) => return Err(errno),
         }
     }
@@ -131,26 +132,26 @@ fn claim(host: &dyn Host, path: &[u8]) -> Result<OwnedFd, Errno> {
 }
 
 /// Removes what a killed run or another user has left. Waits a little if a run of ours is writing it.
-fn make_way(host: &dyn Host, path: &[u8]) -> Result<(), Errno> {
-    let is_ours = |file: &OwnedFd| {
-        file::status_of(file.as_fd()).is_ok_and(|it| it.owner == process::geteuid().as_raw())
+fn make_way(clock: &dyn Clock, path: &[u8]) -> Result<(), Errno> {
+    let is_ours = |file: &File| {
+        fs::fstat(file).is_ok_and(|it| it.st_uid == process::geteuid().as_raw())
     };
     match &file::open(path, OFlags::NOFOLLOW | OFlags::NONBLOCK) {
         Err(Errno::NOENT) => {}
-        Ok(file) if is_ours(file) && !lock(file, path) => host.sleep(RETRY),
-        _ => file::remove(path)?,
+        Ok(file) if is_ours(file) && !lock(file, path) => clock.sleep(RETRY),
+        _ => fs::unlink(path)?,
     }
     Ok(())
 }
 
 /// The holder before us may have renamed or removed the file, and then the lock is worth nothing.
-fn lock(file: &OwnedFd, path: &[u8]) -> bool {
+fn lock(file: &File, path: &[u8]) -> bool {
     fs::flock(file, FlockOperation::NonBlockingLockExclusive) != Err(Errno::AGAIN)
-        && file::status(path).is_ok_and(|named| is_same(file.as_fd(), &named))
+        && fs::stat(path).is_ok_and(|named| is_same(file.as_fd(), &named))
 }
 
-fn is_same(file: BorrowedFd, other: &Status) -> bool {
-    file::status_of(file).is_ok_and(|status| status.identity == other.identity)
+fn is_same(file: BorrowedFd, other: &Stat) -> bool {
+    fs::fstat(file).is_ok_and(|status| Identity::of(&status) == Identity::of(other))
 }
 
 /// The path up to and with its last slash, and the rest.

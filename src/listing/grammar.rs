@@ -55,9 +55,9 @@ impl Listing {
         }
         let meant = self.device.select(devices);
         if meant.is_empty() && !self.device.is_all() {
-            return Err(self.unknown_word(&selector::names(devices)));
+            return Err(self.unknown_word(devices));
         }
-        Ok((self.object, meant))
+        Ok((self.object, meant.into_iter().cloned().collect()))
     }
 
     /// Why devices that exist gave no row, for a person.
@@ -77,13 +77,10 @@ impl Listing {
     }
 
     /// The error for a lone word that turned out to name no device either.
-    fn unknown_word(&self, devices: &[u8]) -> Error {
-        let error =
-            expected_object(&Words::new(std::slice::from_ref(&self.device.0), Spelling::RDMA));
-        usage!(
-            "{error}, or a device: {}",
-            Inert(if devices.is_empty() { b"there are none" } else { devices })
-        )
+    fn unknown_word(&self, devices: &[Device]) -> Error {
+        let error = expected_object(&Words::new(&[self.device.word().to_vec()], Spelling::RDMA));
+        let names = if devices.is_empty() { "there are none".into() } else { selector::names(devices) };
+        usage!("{error}, or a device: {names}")
     }
 }
 
@@ -96,14 +93,14 @@ fn rdma_name(object: &Object) -> &'static str {
 }
 
 fn expected_object(words: &Words) -> Error {
-    words.expected(&mut DUMPED.iter().map(|object| rdma_name(object)))
+    words.expected(DUMPED.iter().map(|object| rdma_name(object)))
 }
 
 /// Takes the name of an object, if one is next.
 pub fn take_object(words: &mut Words) -> Option<&'static Object> {
-    let mut named = DUMPED.iter().copied().find(|object| words.peek(rdma_name(object)).is_some());
+    let mut named = DUMPED.iter().copied().find(|object| words.is_next(rdma_name(object)));
     if named.is_none() {
-        named = objects().find(|object| words.spelt(Spelling::WHOLE).peek(object.name).is_some());
+        named = objects().find(|object| words.spelt(Spelling::WHOLE).is_next(object.name));
     }
     named.inspect(|_| words.skip())
 }
@@ -111,8 +108,8 @@ pub fn take_object(words: &mut Words) -> Option<&'static Object> {
 pub fn parse_show(words: &mut Words) -> Result<Listing> {
     let object = take_object(words);
     if object.is_none() && !words.is_empty() && fitting_filter_words(words, &POOLS).is_empty() {
-        let mut names = objects().map(|object| object.name).chain(filter_words(&POOLS));
-        return Err(words.expected(&mut names));
+        let names = objects().map(|object| object.name).chain(filter_words(&POOLS));
+        return Err(words.expected(names));
     }
     parse_filters(words, object.unwrap_or(&POOLS))
 }
@@ -120,7 +117,7 @@ pub fn parse_show(words: &mut Words) -> Result<Listing> {
 pub fn parse_resource_show(words: &mut Words) -> Result<Listing> {
     let rest = words.rest();
     let object = take_object(words);
-    if object.is_none() && rest.len() > 1 && words.peek("dev").is_none() {
+    if object.is_none() && rest.len() > 1 && !words.is_next("dev") {
         return Err(expected_object(words));
     }
     let mut listing =
@@ -146,30 +143,29 @@ fn parse(words: &mut Words, object: &'static Object, starts_with_device: bool) -
     let (as_rdma, mut device) = (words.spelling.prefixes, None);
     let mut filter = Filter::default();
     if starts_with_device {
-        words.device_once(&mut device)?;
+        device = Some(words.device(None)?);
     }
     while !words.is_empty() {
         let name = take_filter_word(words, object)?;
         match object.fields.iter().enumerate().find(|(_, field)| field.name == name) {
             Some((column, field)) => filter.add(column, field, words.value(name)?, as_rdma)?,
-            None => words.device_once(&mut device)?,
+            None => device = Some(words.device(device)?),
         }
     }
-    let mut device = device.unwrap_or_else(Selector::all);
-    let port = if object.on_port() { take_port(&mut device)? } else { None };
+    let device = device.unwrap_or_else(Selector::all);
+    let (device, port) = if object.on_port() { split_link(device.word())? } else { (device, None) };
     Ok(Listing { object, device, port, filter, as_rdma, lone_word: None })
 }
 
-/// Takes the port off `DEV/PORT`.
-pub fn take_port(link: &mut Selector) -> Result<Option<u32>> {
-    let (name, number) = cut(&link.0, b'/');
+/// `DEV[/PORT]`
+pub fn split_link(link: &[u8]) -> Result<(Selector, Option<u32>)> {
+    let (name, number) = cut(link, b'/');
     let port = match number {
         None | Some(b"") => None,
         Some(b"-") => Some(0),
         Some(number) => Some(quantity::count("the port", number, 1, u32::MAX.into())? as u32),
     };
-    link.0.truncate(name.len());
-    Ok(port)
+    Ok((Selector::new(name), port))
 }
 
 fn filter_words(object: &Object) -> impl Iterator<Item = &'static str> {
@@ -179,14 +175,14 @@ fn filter_words(object: &Object) -> impl Iterator<Item = &'static str> {
 }
 
 fn fitting_filter_words(words: &Words, object: &Object) -> Vec<&'static str> {
-    filter_words(object).filter(|name| words.peek(name).is_some()).collect()
+    filter_words(object).filter(|name| words.is_next(name)).collect()
 }
 
 /// A whole name wins, and then a prefix of one that `rdma` has too.
 fn take_filter_word(words: &mut Words, object: &Object) -> Result<&'static str> {
     let fitting = fitting_filter_words(words, object);
     let (Some(word), Some(&first)) = (words.rest().first(), fitting.first()) else {
-        return Err(words.expected(&mut filter_words(object)));
+        return Err(words.expected(filter_words(object)));
     };
     let whole = fitting.iter().copied().find(|name| name.as_bytes() == word);
     let of_rdma: Vec<_> = fitting.into_iter().filter(|name| !NEW_FILTERS.contains(name)).collect();

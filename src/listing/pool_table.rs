@@ -9,8 +9,7 @@ use crate::output::table::{Column, Table};
 use crate::rdma::access;
 use crate::rdma::device::Device;
 use crate::rdma::pool::Pool;
-use crate::rdma::summary::Summary;
-use crate::rdma::usage::Usage;
+use crate::rdma::snapshot::Snapshot;
 use crate::text::{Size, Text, put};
 
 const CONSOLE_WIDTH: usize = 80;
@@ -24,14 +23,9 @@ pub struct Section {
 
 impl Section {
     /// The heading counts all the pools, shown or not.
-    pub fn new(
-        device: &Device,
-        summary: &Summary,
-        mut pools: Vec<Pool>,
-        filter: &Filter,
-        style: Style,
-    ) -> Self {
-        let heading = format!("{device}: {}", Usage::new(summary, &pools));
+    pub fn new(device: &Device, snapshot: Snapshot, filter: &Filter, style: Style) -> Self {
+        let heading = format!("{device}: {}", snapshot.usage());
+        let mut pools = snapshot.pools;
         pools.retain(|pool| style.driver_details() || !pool.key.has_kernel_key());
         pools.retain(|pool| filter.matches(&Row::of_pool(&POOLS, pool)));
         pools.sort_unstable_by_key(|pool| (pool.key.blocks, pool.key));

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use crate::host::{Fact, Facts};
-use crate::text::{Short, parse_digits};
+use crate::host::Facts;
+use crate::text::Short;
 
 /// Bounds the memory of a listing. With more threads than this, some are read again.
 const MAX_CACHED_THREADS: usize = 4096;
@@ -20,20 +20,13 @@ impl<'a> Threads<'a> {
     }
 
     pub fn name(&mut self, thread: u32) -> Option<Short> {
-        self.names.get(thread, || Short::new(&self.facts.look_up(Fact::Comm(thread))?))
+        self.names.get(thread, || Short::new(&self.facts.thread_name(thread)?))
     }
 
     /// Without `/proc`, a thread stands for its process.
     pub fn process(&mut self, thread: u32) -> u32 {
-        self.processes.get(thread, || {
-            process_id(self.facts.look_up(Fact::Process(thread)).as_deref()).unwrap_or(thread)
-        })
+        self.processes.get(thread, || self.facts.process_of(thread).unwrap_or(thread))
     }
-}
-
-/// The id in a [`Fact::Process`].
-pub fn process_id(fact: Option<&[u8]>) -> Option<u32> {
-    parse_digits(fact?, 10).ok()?.try_into().ok()
 }
 
 struct Cache<T>(BTreeMap<u32, T>);

@@ -1,38 +1,11 @@
-//! What became of a device's settings, or would.
+//! What became of one setting or one pool, or would.
 
 use rustix::io::Errno;
 
-use super::job::Task;
-use super::map::PoolMap;
-use crate::error::{Cause, Error};
-use crate::gather::Gather;
-use crate::rdma::Kernel;
-use crate::rdma::device::Device;
-use crate::rdma::identity::{self, Prospect};
 use crate::rdma::key::PoolKey;
 use crate::rdma::pool::Pool;
-use crate::settings::{Aging, Wish};
+use crate::settings::{Aging, Origin, PinRequest};
 
-#[repr(C)]
-pub struct Report {
-    pub events: Vec<Event>,
-    /// What stopped the work. Events that are still `Planned` were not reached.
-    pub error: Option<Error>,
-    /// What is asked of it and has yet to be done.
-    pub task: Option<Box<Task>>,
-    /// It listed a pool, or took a setting. Nothing else tells a cold device from one without.
-    pub has_pools: bool,
-    /// Asked only of a device that listed no pool.
-    pub prospect: Prospect,
-    /// The card is not known to have the freed handles back.
-    pub is_freeing: bool,
-    pub device: Device,
-    /// How its pins, taken together, ask too much.
-    pub excess: Option<Refusal>,
-}
-
-// A tag of its own is less code to test than one that hides in a field.
-#[repr(u64)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Event {
     Aging {
@@ -42,7 +15,7 @@ pub enum Event {
     /// `pool` is as it was before.
     Pin {
         outcome: Outcome,
-        wish: Wish,
+        request: PinRequest,
         pool: Pool,
     },
     /// A workload created `pool` just before a send, and it took handles that are too small.
@@ -53,11 +26,10 @@ pub enum Event {
     Flush {
         pool: PoolKey,
         freed: u64,
-        left: Option<(u64, Hindrance)>,
+        left: Option<Left>,
     },
 }
 
-#[repr(u64)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Outcome {
     /// There is nothing to send.
@@ -75,7 +47,6 @@ pub enum Outcome {
     },
 }
 
-#[repr(u64)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Refusal {
     /// The key may reach the pool `larger`. The pool `instead` serves it too, and can be pinned.
@@ -87,8 +58,8 @@ pub enum Refusal {
     Overtaken(PoolKey),
     /// The pool of twice the size is in the file but does not exist, and the device is in use.
     Unguarded,
-    /// This wish asks another count of the same pool.
-    Conflict(Wish),
+    /// This request asks another count of the same pool.
+    Conflict(PinRequest),
     /// The device's pins would add up to more than its limit on regions.
     OverLimit {
         total: u64,
@@ -118,6 +89,13 @@ pub enum Remedy {
     OutOfReach,
 }
 
+/// The idle handles that could not be freed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Left {
+    pub handles: u64,
+    pub hindrance: Hindrance,
+}
+
 /// Why idle handles could not be freed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Hindrance {
@@ -127,118 +105,39 @@ pub enum Hindrance {
     Busy,
 }
 
-impl Report {
-    #[inline(never)]
-    pub fn new(device: &Device) -> Self {
-        Self {
-            device: device.clone(),
-            task: None,
-            events: Vec::new(),
-            has_pools: false,
-            prospect: Prospect::Unknown,
-            excess: None,
-            is_freeing: false,
-            error: None,
-        }
-    }
-
-    /// Reads the device's pools into an empty `map`, and gives its limit on regions.
-    pub fn survey(&mut self, kernel: &mut Kernel, map: &mut PoolMap) -> Option<u64> {
-        let mut limit = None;
-        let surveyed = kernel.pools(&self.device, true).and_then(|pools| {
-            self.has_pools = !pools.is_empty();
-            if !self.has_pools {
-                self.prospect = identity::prospect(kernel, &self.device);
-            }
-            limit = kernel.summary(&self.device, false)?.region_limit();
-            map.update(pools);
-            Ok(())
-        });
-        self.error = surveyed.err();
-        limit
-    }
-
-    #[inline(never)]
-    pub fn has(&self, test: fn(&Event) -> bool) -> bool {
-        self.events.iter().any(test)
-    }
-
-    #[inline(never)]
-    fn retain(&mut self, keeps: &dyn Fn(&Event) -> bool) {
-        self.events.retain(keeps);
-    }
-
-    pub fn set_outcomes(&mut self, outcome: &Outcome) {
-        self.events.iter_mut().for_each(|event| event.set_outcome(outcome));
-    }
-
-    pub fn lacks_pools(&self) -> bool {
-        matches!(self.events.first().and_then(Event::refusal), Some(Refusal::NoPools))
-    }
-
-    pub fn was_skipped(&self) -> bool {
-        matches!(self.events.first().and_then(Event::outcome), Some(Outcome::Skipped))
-    }
-
-    pub fn has_deeds(&self) -> bool {
-        self.has(|event| matches!(event.outcome(), Some(Outcome::Done | Outcome::Failed { .. })))
-    }
-
-    /// Forgets all but what was done to the device.
-    pub fn keep_only_deeds(&mut self) {
-        self.retain(&|event| matches!(event.outcome(), None | Some(Outcome::Done)));
-        self.error = None;
-    }
-
-    /// Forgets the pins that are only in place because `earlier` made them.
-    pub fn drop_repeats_of(&mut self, earlier: &Self) {
-        let mut lines = earlier.events.iter().map(Event::line).gather();
-        lines.sort_unstable();
-        self.retain(&|event| {
-            !matches!(event.outcome(), Some(Outcome::Kept))
-                || lines.binary_search(&event.line()).is_err()
-        });
-    }
-
-    pub fn failed_by(&self, cause: Cause) -> bool {
-        self.error.as_ref().is_some_and(|error| error.cause() == cause)
-    }
-}
-
-/// Whether some event of some report passes `test`.
-#[inline(never)]
-pub fn any_event(reports: &[Report], test: fn(&Event) -> bool) -> bool {
-    reports.iter().any(|report| report.has(test))
-}
-
 impl Event {
-    pub fn outcome(&self) -> Option<&Outcome> {
-        match self {
+    pub fn outcome(&self) -> Option<Outcome> {
+        match *self {
             Self::Aging { outcome, .. } | Self::Pin { outcome, .. } => Some(outcome),
-            _ => None,
+            Self::Stray { .. } | Self::Flush { .. } => None,
         }
     }
 
-    #[inline(never)]
-    pub fn set_outcome(&mut self, new: &Outcome) {
-        if let Self::Aging { outcome, .. } | Self::Pin { outcome, .. } = self {
-            *outcome = *new;
-        }
-    }
-
-    #[inline(never)]
-    pub fn line(&self) -> u32 {
+    pub fn with_outcome(self, outcome: Outcome) -> Self {
         match self {
-            Self::Aging { aging, .. } => aging.line,
-            Self::Pin { wish, .. } => wish.line,
-            _ => 0,
+            Self::Aging { aging, .. } => Self::Aging { outcome, aging },
+            Self::Pin { request, pool, .. } => Self::Pin { outcome, request, pool },
+            Self::Stray { .. } | Self::Flush { .. } => self,
         }
+    }
+
+    pub fn origin(&self) -> Origin {
+        match self {
+            Self::Aging { aging, .. } => aging.origin,
+            Self::Pin { request, .. } => request.origin,
+            Self::Stray { .. } | Self::Flush { .. } => Origin::Command,
+        }
+    }
+
+    pub fn is_failure(&self) -> bool {
+        matches!(self, Self::Stray { .. } | Self::Flush { left: Some(_), .. })
+            || self.refusal().is_some()
     }
 
     /// Whether it is a pin that was not yet in place.
     pub fn differs(&self) -> bool {
-        matches!(self, Self::Pin { wish, pool, outcome }
-            if !matches!(outcome, Outcome::Kept | Outcome::Skipped) && !pool.holds(wish.count))
+        matches!(self, Self::Pin { request, pool, outcome }
+            if !matches!(outcome, Outcome::Kept | Outcome::Skipped) && !pool.holds(request.count))
     }
 
     pub fn has_freed(&self) -> bool {
@@ -248,15 +147,14 @@ impl Event {
     /// The estimated memory of the tables of a pin that is in place, or is to be.
     pub fn table_bytes(&self) -> u64 {
         match self {
-            Self::Pin { wish, pool, outcome: Outcome::Kept | Outcome::Planned | Outcome::Done } => {
-                pool.key.table_bytes().saturating_mul(wish.count.into())
+            Self::Pin { request, pool, outcome: Outcome::Kept | Outcome::Planned | Outcome::Done } => {
+                pool.key.table_bytes().saturating_mul(request.count.into())
             }
             _ => 0,
         }
     }
 
-    #[inline(never)]
-    pub fn refusal(&self) -> Option<&Refusal> {
+    pub fn refusal(&self) -> Option<Refusal> {
         match self.outcome()? {
             Outcome::Refused(refusal) | Outcome::Failed { refusal, .. } => Some(refusal),
             _ => None,

@@ -1,15 +1,18 @@
 //! Frees one device's idle handles above each pin, or all of them.
 
-use super::drain::Drained;
-use super::event::{Event, Hindrance, Report};
-use super::job::{add_events, carry_out};
+use super::event::{Event, Hindrance, Left};
+use super::execute::carry_out;
 use super::map::PoolMap;
-use super::plan::{self, Action, Step};
-use super::tuner::{Care, Tuner};
+use super::report::Report;
+use super::steps::{self, Action, Step};
+use super::tuner::{Landing, Tuner};
+use crate::error::Result;
 use crate::host::Host;
 use crate::rdma::Kernel;
+use crate::rdma::device::Device;
 use crate::rdma::key::PoolKey;
 use crate::rdma::pool::Pool;
+use crate::rdma::snapshot::Snapshot;
 
 #[derive(Clone, Copy)]
 pub struct Flush {
@@ -20,72 +23,67 @@ pub struct Flush {
 
 impl Flush {
     /// Reports what [`Self::execute`] would do.
-    pub fn plan(&self, kernel: &mut Kernel, report: &mut Report) {
-        let mut map = PoolMap::default();
-        report.survey(kernel, &mut map);
-        add_events(report, &self.unpinnings(&map));
-        for pool in &mut self.choose(&map) {
-            if self.unpins
-                && pool.pinned > 0
-                && let Step { pool: reached, action: Action::Send(_), .. } =
-                    &plan::unpinning(&map, pool)
-                && reached.key == pool.key
-            {
-                pool.pinned = 0;
-            }
-            let is_busy = matches!(hindrance(&map, pool), Hindrance::Busy);
-            report.events.push(flushed(&map, pool, if is_busy { 0 } else { pool.spare() }));
-        }
+    pub fn preview(&self, kernel: &mut Kernel, device: &Device) -> Report {
+        let map = match Snapshot::read_with_pools(kernel, device) {
+            Ok(snapshot) => PoolMap::new(snapshot.pools),
+            Err(error) => return Report { error: Some(error), ..Report::new(device) },
+        };
+        let foresee = |pool: &Pool| {
+            let unpinning = steps::unpinning(&map, pool);
+            let is_unpinned = self.unpins
+                && matches!(unpinning.action, Action::Send(_))
+                && unpinning.pool.key == pool.key;
+            let pool = Pool { pinned: if is_unpinned { 0 } else { pool.pinned }, ..*pool };
+            let is_in_reach = hindrance(&map, &pool) == Hindrance::Busy;
+            flushed(&map, &pool, if is_in_reach { 0 } else { pool.spare() })
+        };
+        let unpinnings = self.unpinnings(&map);
+        let events = unpinnings.iter().map(Step::event).chain(self.chosen(&map).map(foresee));
+        Report { events: events.collect(), has_pools: !map.pools().is_empty(), ..Report::new(device) }
     }
 
     /// Reports an event for each chosen pool.
-    pub fn execute(&self, report: &mut Report, host: &dyn Host) {
-        Tuner::work_on(host, report, &mut |tuner| {
-            let mut pools = self.choose(&tuner.map);
-            carry_out(tuner, &self.unpinnings(&tuner.map))?;
-            for pool in &mut pools {
-                pool.pinned = tuner.map.pool(&pool.key).pinned;
-                if pool.is_too_full_for(pool.pinned)
-                    && let Ok(key) = tuner.map.sure_key(pool, pool.pinned)
-                {
-                    tuner.pin(&key, Care::UpTo(pool.key.blocks), pool, pool.pinned, pool.held())?;
-                }
-            }
-            let mut drained = Drained::default();
-            tuner.drain(&pools, &mut drained)?;
-            for (pool, &left) in pools.iter().zip(&drained.left) {
-                tuner.report.events.push(flushed(&tuner.map, pool, left));
-            }
-            if tuner.report.has(Event::has_freed) {
-                tuner.report.is_freeing =
-                    !drained.last_key.is_some_and(|it| tuner.await_freeing(it));
-            }
-            Ok(())
-        });
+    pub fn execute(&self, host: &dyn Host, device: &Device) -> Report {
+        let (report, is_freeing) = Tuner::work_on(host, device, |tuner| self.free(tuner));
+        Report { is_freeing: is_freeing == Some(true), ..report }
     }
 
-    fn choose(&self, map: &PoolMap) -> Vec<Pool> {
-        let mut chosen = Vec::new();
-        for pool in map.pools() {
-            if self.key.as_ref().is_none_or(|key| pool.key.public() == map.rewritten(key)) {
-                chosen.push(*pool);
+    /// Tells whether the card may still be freeing the handles.
+    fn free(&self, tuner: &mut Tuner) -> Result<bool> {
+        let mut pools: Vec<Pool> = self.chosen(&tuner.map).copied().collect();
+        carry_out(tuner, &self.unpinnings(&tuner.map))?;
+        for pool in &mut pools {
+            pool.pinned = tuner.map.pool(&pool.key).pinned;
+            if pool.is_too_full_for(pool.pinned)
+                && let Ok(key) = tuner.map.sure_key(pool, pool.pinned)
+            {
+                tuner.pin(&key, Landing::UpTo(pool.key.blocks), pool, pool.pinned, pool.held())?;
             }
         }
-        chosen
+        let drained = tuner.drain(&pools)?;
+        let events = drained.pools.iter().map(|pool| flushed(&tuner.map, &pool.before, pool.left));
+        tuner.events.extend(events);
+        let has_freed = tuner.events.iter().any(Event::has_freed);
+        Ok(has_freed && !drained.last_key.is_some_and(|it| tuner.await_freeing(it)))
+    }
+
+    fn chosen<'m>(&self, map: &'m PoolMap) -> impl Iterator<Item = &'m Pool> + use<'m> {
+        let key = self.key.map(|key| map.rewritten(&key));
+        map.pools().iter().filter(move |pool| key.is_none_or(|key| pool.key.public() == key))
     }
 
     fn unpinnings(&self, map: &PoolMap) -> Vec<Step> {
-        let mut steps = Vec::new();
-        for pool in self.choose(map).iter().filter(|pool| self.unpins && pool.pinned > 0) {
-            steps.push(plan::unpinning(map, pool));
-        }
-        steps
+        let pinned = self.chosen(map).filter(|pool| self.unpins && pool.pinned > 0);
+        pinned.map(|pool| steps::unpinning(map, pool)).collect()
     }
 }
 
 fn flushed(map: &PoolMap, pool: &Pool, left: u64) -> Event {
-    let freed = pool.spare() - left;
-    Event::Flush { pool: pool.key, freed, left: (left > 0).then(|| (left, hindrance(map, pool))) }
+    Event::Flush {
+        pool: pool.key,
+        freed: pool.spare() - left,
+        left: (left > 0).then(|| Left { handles: left, hindrance: hindrance(map, pool) }),
+    }
 }
 
 /// Why handles of `pool` would be left.

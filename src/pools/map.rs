@@ -7,7 +7,7 @@
 
 use crate::rdma::access;
 use crate::rdma::key::PoolKey;
-use crate::rdma::pool::{self, Pool};
+use crate::rdma::pool::Pool;
 
 /// One device's pools, and what they show of its driver.
 #[derive(Clone, Default)]
@@ -22,19 +22,18 @@ pub struct PoolMap {
 
 impl PoolMap {
     pub fn new(pools: Vec<Pool>) -> Self {
-        let mut map = Self::default();
-        map.update(pools);
-        map
+        Self::default().relisted(pools)
     }
 
-    /// Takes the latest listing, in the order of its keys, and gives the one before.
-    pub fn update(&mut self, pools: Vec<Pool>) -> Vec<Pool> {
-        self.seen = pools.iter().fold(self.seen, |seen, pool| seen | pool.key.access_flags);
-        std::mem::replace(&mut self.pools, pools)
+    /// A later listing of the same device.
+    pub fn relisted(&self, pools: Vec<Pool>) -> Self {
+        let seen = pools.iter().fold(self.seen, |seen, pool| seen | pool.key.access_flags);
+        Self { seen, ..self.with_pools(pools) }
     }
 
-    /// Other pools under the same driver.
-    pub fn with_pools(&self, pools: Vec<Pool>) -> Self {
+    /// Other pools under the same driver, which tell nothing about it.
+    pub fn with_pools(&self, mut pools: Vec<Pool>) -> Self {
+        pools.sort_by_key(|pool| pool.key);
         Self { pools, ..*self }
     }
 
@@ -53,11 +52,14 @@ impl PoolMap {
     }
 
     pub fn find(&self, key: &PoolKey) -> Option<&Pool> {
-        pool::find(&self.pools, key)
+        self.pools_from(key).first().filter(|pool| pool.key == *key)
+    }
+
+    fn pools_from(&self, key: &PoolKey) -> &[Pool] {
+        self.pools.split_at(self.pools.partition_point(|pool| pool.key < *key)).1
     }
 
     /// As it was listed, or else empty.
-    #[inline(never)]
     pub fn pool(&self, key: &PoolKey) -> Pool {
         self.find(key).copied().unwrap_or(Pool::empty(*key))
     }
@@ -73,29 +75,24 @@ impl PoolMap {
     }
 
     /// The key of the pool that `key` is presumed to create.
-    #[inline(never)]
     pub fn rewritten(&self, key: &PoolKey) -> PoolKey {
         key.with_flags(key.flags_to_send() & self.kept())
     }
 
     /// Every pool that a pin for `key` may land on, smallest first.
-    #[inline(never)]
-    pub fn reachable(&self, key: &PoolKey) -> Reachable<'_> {
+    pub fn reachable(&self, key: &PoolKey) -> impl Iterator<Item = &Pool> + Clone + use<'_> {
         let key = self.rewritten(key);
-        let rest = pool::from_key(&self.pools, &key);
-        let near = rest.get(..rest.partition_point(|pool| serves_size(&pool.key, &key)));
-        Reachable { rest: near.unwrap_or_default().iter(), access_flags: key.access_flags }
+        let near = self.pools_from(&key).iter().take_while(move |pool| serves_size(&pool.key, &key));
+        near.filter(move |pool| pool.key.access_flags == key.access_flags)
     }
 
     /// The pools that `key` lands on if, against the presumption, the card has no relaxed ordering.
-    pub fn fallbacks(&self, key: &PoolKey) -> Reachable<'_> {
-        match self.rewritten(key).access_flags & !self.seen {
-            0 => Reachable::default(),
-            unseen => self.reachable(&key.with_flags(key.access_flags & !unseen)),
-        }
+    pub fn fallbacks(&self, key: &PoolKey) -> impl Iterator<Item = &Pool> + use<'_> {
+        let unseen = self.rewritten(key).access_flags & !self.seen;
+        let without = key.with_flags(key.access_flags & !unseen);
+        (unseen != 0).then(|| self.reachable(&without)).into_iter().flatten()
     }
 
-    #[inline(never)]
     pub fn may_reach(&self, key: &PoolKey, pool: &PoolKey) -> bool {
         serves_size(pool, key) && pool.access_flags == self.rewritten(key).access_flags
     }
@@ -114,7 +111,6 @@ impl PoolMap {
     }
 
     /// The smallest of the larger pools that `key` may reach.
-    #[inline(never)]
     pub fn shadow(&self, key: &PoolKey) -> Option<&Pool> {
         self.reachable(key).find(|pool| pool.key.blocks > key.blocks)
     }
@@ -149,19 +145,4 @@ impl PoolMap {
 fn serves_size(pool: &PoolKey, key: &PoolKey) -> bool {
     pool.family() == key.family()
         && pool.blocks.checked_sub(key.blocks).is_some_and(|surplus| surplus < key.blocks.max(1))
-}
-
-#[derive(Clone, Default)]
-pub struct Reachable<'a> {
-    rest: std::slice::Iter<'a, Pool>,
-    access_flags: u32,
-}
-
-impl<'a> Iterator for Reachable<'a> {
-    type Item = &'a Pool;
-
-    #[inline(never)]
-    fn next(&mut self) -> Option<&'a Pool> {
-        self.rest.find(|pool| pool.key.access_flags == self.access_flags)
-    }
 }

@@ -1,19 +1,20 @@
-//! Changing pools, as one pipeline: parse, bind, plan, execute, events, render.
+//! Changing pools, as one pipeline: task, plan, safety checks, execution, report.
 //!
-//! The settings come parsed and bound. A dry run and a check stop after the plan. Nothing
-//! but `render` makes a sentence, so text, JSON and the exit status come from the same events.
+//! A dry run and a check stop before the execution. Nothing but `render` makes a sentence, so
+//! text, JSON and the exit status come from the same events.
 
-pub mod cost;
-mod drain;
 pub mod event;
+mod execute;
 pub mod flush;
-pub mod job;
-pub mod learn;
-pub mod loose;
+pub mod follow;
+mod limits;
+mod loose;
 pub mod map;
-mod nudge;
+pub mod pipeline;
 pub mod plan;
-mod progress;
 pub mod render;
+pub mod report;
 pub mod run;
+pub mod steps;
 mod tuner;
+pub mod wait;

@@ -3,17 +3,25 @@
 //! A workload creates a pool whenever none serves its size. If that happens between a listing
 //! and a send, the new pool may take the pin. Only a guarded key is safe from that.
 
+mod drain;
+mod nudge;
+mod progress;
+
+use std::collections::BTreeSet;
+
 use rustix::io::Errno;
 
-use super::event::{Event, Outcome, Refusal, Remedy, Report};
+use super::event::{Event, Outcome, Refusal, Remedy};
 use super::map::PoolMap;
-use super::progress::Progress;
+use super::report::Report;
 use crate::error::{Cause, Error, Result};
 use crate::host::{Host, Milliseconds};
 use crate::rdma::Kernel;
+use crate::rdma::device::Device;
 use crate::rdma::key::PoolKey;
-use crate::rdma::pool::{self, Pool};
+use crate::rdma::pool::Pool;
 use crate::settings::Aging;
+use progress::Progress;
 
 /// Nothing interrupts a pin, so a large one goes in strides. They double while they are quick.
 const FIRST_STRIDE: u64 = 256;
@@ -31,127 +39,143 @@ const MAX_HANDLES_AT_ONCE: u64 = 1 << 20;
 const LISTING_LIFE: Milliseconds = 10;
 
 /// The outer error stops the work on the device; the inner one is this pin's alone.
-pub type Sent = Result<Result<(), Box<Refusal>>>;
+pub type Sent = Result<Result<(), Refusal>>;
 
-/// What is asked of where a key lands.
+/// Where a key may land.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Care {
-    /// Anywhere, as with `rdma`.
-    None,
+pub enum Landing {
+    /// As with `rdma`.
+    Anywhere,
     /// On no pool of more than this many blocks.
     UpTo(u64),
     /// On the pool of its own size, with no chance of a race.
     Certain,
 }
 
-#[repr(C)]
 pub struct Tuner<'a> {
     pub map: PoolMap,
-    pub host: &'a dyn Host,
-    pub report: &'a mut Report,
+    /// What has become of the settings so far.
+    pub events: Vec<Event>,
+    strays: Vec<Event>,
+    device: &'a Device,
+    host: &'a dyn Host,
+    kernel: Kernel<'a>,
+    /// It has listed a pool, or taken a setting.
+    has_pools: bool,
     trusted_until: Milliseconds,
     /// A process has been seen to have the device open.
     is_in_use: bool,
-    /// The keys sent since the latest listing, without their flags, as empty pools.
-    sent: Vec<Pool>,
-    pub kernel: Kernel<'a>,
+    /// The keys sent since the latest listing, without their flags.
+    sent: BTreeSet<PoolKey>,
 }
 
-impl<'a> Tuner<'a> {
-    /// Locks the device, lists its pools and does `work`. An error ends up in `report`.
-    pub fn work_on(
+impl Tuner<'_> {
+    /// Locks the device, lists its pools and does `work`. Gives the report of that, and what
+    /// `work` returned if nothing stopped it.
+    pub fn work_on<T>(
         host: &dyn Host,
-        report: &mut Report,
-        work: &mut dyn FnMut(&mut Tuner) -> Result,
-    ) {
+        device: &Device,
+        work: impl FnOnce(&mut Tuner) -> Result<T>,
+    ) -> (Report, Option<T>) {
         let mut socket = host.transport();
-        let worked = host.lock(report.device.index).and_then(|_lock| {
-            let (kernel, map, sent) = (Kernel::new(&mut *socket), PoolMap::default(), Vec::new());
-            let mut tuner =
-                Tuner { kernel, host, report, map, sent, trusted_until: 0, is_in_use: false };
+        let mut tuner = Tuner {
+            map: PoolMap::default(),
+            events: Vec::new(),
+            strays: Vec::new(),
+            device,
+            host,
+            kernel: Kernel::new(&mut *socket),
+            has_pools: false,
+            trusted_until: 0,
+            is_in_use: false,
+            sent: BTreeSet::new(),
+        };
+        let worked = host.lock(device.index).and_then(|_lock| {
             tuner.list()?;
             work(&mut tuner)
         });
-        report.error = worked.err();
+        let report = Report {
+            events: [tuner.events, tuner.strays].concat(),
+            has_pools: tuner.has_pools,
+            error: worked.as_ref().err().cloned(),
+            ..Report::new(device)
+        };
+        (report, worked.ok())
     }
 
-    #[inline(never)]
-    pub fn now(&self) -> Milliseconds {
+    fn now(&self) -> Milliseconds {
         self.host.now()
     }
 
     /// Lists the pools, and mends any that has taken a pin which was not meant for it.
     pub fn list(&mut self) -> Result {
         let start = self.now();
-        let before = self.map.update(self.kernel.pools(&self.report.device, true)?);
+        let listed = self.map.relisted(self.kernel.pools(self.device, true)?);
+        let before = std::mem::replace(&mut self.map, listed);
         let end = self.now();
         self.trusted_until =
             end + if self.is_in_use { 1 } else { LISTING_LIFE + 4 * (end - start) };
-        self.report.has_pools |= !self.map.pools().is_empty();
+        self.has_pools |= !self.map.pools().is_empty();
 
-        let mut sent = std::mem::take(&mut self.sent);
-        pool::sort(&mut sent);
-        let mut strays = Vec::new();
-        for pool in self.map.pools() {
-            if pool.pinned > 0 && pool::find(&before, &pool.key).is_none() {
-                let size = pool.key.with_flags(0);
-                if pool::find(&sent, &size).is_none()
-                    && sent.iter().any(|sent| self.map.may_reach(&sent.key, &size))
-                {
-                    strays.push(Pool::empty(pool.key));
-                }
-            }
-        }
-        strays.iter().try_for_each(|stray| self.mend(stray))
+        let sent = std::mem::take(&mut self.sent);
+        let is_stray = |pool: &&Pool| {
+            let size = pool.key.with_flags(0);
+            pool.pinned > 0
+                && before.find(&pool.key).is_none()
+                && !sent.contains(&size)
+                && sent.iter().any(|key| self.map.may_reach(key, &size))
+        };
+        let strays = Vec::from_iter(self.map.pools().iter().filter(is_stray).map(|pool| pool.key));
+        strays.into_iter().try_for_each(|stray| self.mend(stray))
     }
 
     pub fn list_if_outdated(&mut self) -> Result {
         if self.sent.is_empty() { Ok(()) } else { self.list() }
     }
 
-    fn mend(&mut self, stray: &Pool) -> Result {
-        let remedy = match self.restore(stray, true)? {
+    fn mend(&mut self, stray: PoolKey) -> Result {
+        let remedy = match self.restore(&Pool::empty(stray), true)? {
             false => Remedy::OutOfReach,
-            true if self.map.pool(&stray.key).held() > 0 => Remedy::InUse,
+            true if self.map.pool(&stray).held() > 0 => Remedy::InUse,
             true => Remedy::Emptied,
         };
-        self.report.events.push(Event::Stray { pool: stray.key, remedy });
+        self.strays.push(Event::Stray { pool: stray, remedy });
         Ok(())
     }
 
     pub fn give_aging(&mut self, aging: Aging) -> Result {
-        let sent = self.kernel.set_aging(&self.report.device, aging.seconds);
+        let sent = self.kernel.set_aging(self.device, aging.seconds);
         let outcome =
-            self.answer(sent)?.map_or_else(|it| Outcome::Refused(*it), |()| Outcome::Done);
-        self.report.events.push(Event::Aging { aging, outcome });
+            self.answer(sent)?.map_or_else(Outcome::Refused, |()| Outcome::Done);
+        self.events.push(Event::Aging { aging, outcome });
         Ok(())
     }
 
     /// One message. While the device is in use, one that could stray has a listing on each side.
-    pub fn send(&mut self, key: &PoolKey, care: Care, count: u32) -> Sent {
-        let is_exposed = care != Care::None && count > 0 && !self.map.is_guarded(key);
+    pub fn send(&mut self, key: &PoolKey, landing: Landing, count: u32) -> Sent {
+        let is_exposed = landing != Landing::Anywhere && count > 0 && !self.map.is_guarded(key);
         if is_exposed {
-            if !self.is_in_use && self.kernel.summary(&self.report.device, false)?.is_in_use() {
+            if !self.is_in_use && self.kernel.summary(self.device, false)?.is_in_use() {
                 (self.is_in_use, self.trusted_until) = (true, 0);
             }
             if self.now() >= self.trusted_until {
                 self.list()?;
             }
-            if self.is_in_use && care == Care::Certain && !self.map.is_guarded(key) {
-                return refuse(Refusal::Unguarded);
+            if self.is_in_use && landing == Landing::Certain && !self.map.is_guarded(key) {
+                return Ok(Err(Refusal::Unguarded));
             }
         }
-        let most_blocks = match care {
-            Care::None => u64::MAX,
-            Care::UpTo(blocks) => blocks,
-            Care::Certain => key.blocks,
+        let most_blocks = match landing {
+            Landing::Anywhere => u64::MAX,
+            Landing::UpTo(blocks) => blocks,
+            Landing::Certain => key.blocks,
         };
         if let Some(larger) = self.map.reachable(key).find(|pool| pool.key.blocks > most_blocks) {
-            return refuse(Refusal::Overtaken(larger.key));
+            return Ok(Err(Refusal::Overtaken(larger.key)));
         }
-        let sent = self.kernel.set_pinned(&self.report.device, *key, count);
-        if care != Care::None {
-            self.sent.push(Pool::empty(key.with_flags(0)));
+        let sent = self.kernel.set_pinned(self.device, *key, count);
+        if landing != Landing::Anywhere {
+            self.sent.insert(key.with_flags(0));
         }
         // Unknown flags get the same `EINVAL` as a device without pools.
         let answer = match sent {
@@ -167,11 +191,11 @@ impl<'a> Tuner<'a> {
     /// `EINVAL` may also mean that the device has gone, or has no pools.
     fn answer(&mut self, sent: Result) -> Sent {
         let answer = sent.map_or_else(refusal_of, |()| Ok(Ok(())))?;
-        self.report.has_pools |= answer.is_ok();
-        if answer.as_ref().is_err_and(|it| matches!(**it, Refusal::Kernel(Errno::INVAL))) {
+        self.has_pools |= answer.is_ok();
+        if answer == Err(Refusal::Kernel(Errno::INVAL)) {
             self.list()?;
-            if !self.report.has_pools {
-                return Err(Error::new(Cause::NoPools, format_args!("")));
+            if !self.has_pools {
+                return Err(Error::new(Cause::NoPools, "the device has no pools"));
             }
         }
         Ok(answer)
@@ -181,7 +205,7 @@ impl<'a> Tuner<'a> {
     pub fn pin(
         &mut self,
         key: &PoolKey,
-        care: Care,
+        landing: Landing,
         old: &Pool,
         goal: u32,
         mut held: u64,
@@ -192,27 +216,27 @@ impl<'a> Tuner<'a> {
             && now.is_too_full_for(goal)
         {
             let count = (now.held() - STRIDE_DOWN).min(u32::MAX.into()) as u32;
-            let sent = self.send(key, care, count)?;
+            let sent = self.send(key, landing, count)?;
             self.list()?;
             if sent.is_err() || !self.drain_one(&old.key)? {
                 let refusal =
-                    sent.err().map_or(Refusal::DidNotHold { pinned: count, held }, |it| *it);
+                    sent.err().unwrap_or(Refusal::DidNotHold { pinned: count, held });
                 return Ok(Outcome::Failed { refusal, left_at: count });
             }
         }
         loop {
             let count = u64::from(goal).min(held.saturating_add(stride)) as u32;
             let start = self.now();
-            match self.send(key, care, count)? {
+            match self.send(key, landing, count)? {
                 Ok(()) if count == goal => return Ok(Outcome::Done),
                 Ok(()) => held = count.into(),
-                Err(refusal) => return self.put_back(key, care, old, held, &refusal),
+                Err(refusal) => return self.put_back(key, landing, old, held, refusal),
             }
             if self.now() - start < QUICK_STRIDE {
                 stride = longest_stride(&old.key).min(stride * 2);
             }
-            let (device, pool) = (&self.report.device, &old.key);
-            progress.show(format_args!("{device}: {pool}: {held} of {goal} handles"));
+            let (device, pool) = (self.device, &old.key);
+            progress.show(&format!("{device}: {pool}: {held} of {goal} handles"));
         }
     }
 
@@ -220,30 +244,49 @@ impl<'a> Tuner<'a> {
     pub fn put_back(
         &mut self,
         key: &PoolKey,
-        care: Care,
+        landing: Landing,
         old: &Pool,
         held: u64,
-        refusal: &Refusal,
+        refusal: Refusal,
     ) -> Result<Outcome> {
         // Handles that were idle before would go with the new ones, so then aging has to do.
         let frees = held > old.held() && old.spare() == 0;
         match refusal {
-            Refusal::Kernel(Errno::OPNOTSUPP) => return Ok(Outcome::Refused(*refusal)),
+            Refusal::Kernel(Errno::OPNOTSUPP) => return Ok(Outcome::Refused(refusal)),
             // The kernel keeps a count even if it fails to make the handles.
             Refusal::Kernel(_) => {
                 let is_far_short = u64::from(old.pinned) > held.saturating_add(MAX_HANDLES_AT_ONCE);
                 let count = if is_far_short { held as u32 } else { old.pinned };
-                let care = if care == Care::Certain { Care::UpTo(old.key.blocks) } else { care };
-                let _ = self.send(key, care, count)?;
+                let landing = if landing == Landing::Certain { Landing::UpTo(old.key.blocks) } else { landing };
+                let _ = self.send(key, landing, count)?;
                 if frees {
                     self.list()?;
                     self.drain_one(&self.map.rewritten(&old.key))?;
                 }
             }
             _ if held > old.held() => drop(self.restore(old, frees)?),
-            _ => return Ok(Outcome::Refused(*refusal)),
+            _ => return Ok(Outcome::Refused(refusal)),
         }
-        Ok(Outcome::Failed { refusal: *refusal, left_at: old.pinned })
+        Ok(Outcome::Failed { refusal, left_at: old.pinned })
+    }
+
+    /// Only the pool itself tells whether a pin holds.
+    pub fn read_back(&self, event: Event) -> Event {
+        let Event::Pin { request, pool, outcome } = event else { return event };
+        let listed = self.map.find(&self.map.rewritten(&pool.key));
+        let now = listed.copied().unwrap_or(Pool::empty(pool.key));
+        let failed = |refusal| event.with_outcome(Outcome::Failed { refusal, left_at: now.pinned });
+        match outcome {
+            Outcome::Done if now.holds(request.count) => {
+                Event::Pin { request, pool: Pool { key: now.key, ..pool }, outcome }
+            }
+            Outcome::Done => failed(match self.map.shadow(&pool.key) {
+                Some(larger) => Refusal::Overtaken(larger.key),
+                None => Refusal::DidNotHold { pinned: now.pinned, held: now.held() },
+            }),
+            Outcome::Failed { refusal, .. } => failed(refusal),
+            _ => event,
+        }
     }
 
     /// Gives a listed pool the pin of `old` again, and tells whether it could be reached.
@@ -252,7 +295,7 @@ impl<'a> Tuner<'a> {
         let Ok(key) = self.map.sure_key(&self.map.pool(&old.key), old.pinned) else {
             return Ok(false);
         };
-        let is_restored = self.send(&key, Care::UpTo(old.key.blocks), old.pinned)?.is_ok();
+        let is_restored = self.send(&key, Landing::UpTo(old.key.blocks), old.pinned)?.is_ok();
         self.list_if_outdated()?;
         if is_restored && frees {
             self.drain_one(&old.key)?;
@@ -269,14 +312,9 @@ fn longest_stride(key: &PoolKey) -> u64 {
     (STRIDE_BYTES / key.table_bytes().max(1)).clamp(1, LONGEST_STRIDE)
 }
 
-#[inline(never)]
-fn refuse(refusal: Refusal) -> Sent {
-    Ok(Err(Box::new(refusal)))
-}
-
 fn refusal_of(error: Error) -> Sent {
     match error.cause() {
-        Cause::Refused(errno) => refuse(Refusal::Kernel(errno)),
+        Cause::Refused(errno) => Ok(Err(Refusal::Kernel(errno))),
         _ => Err(error),
     }
 }

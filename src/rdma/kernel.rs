@@ -2,7 +2,7 @@
 
 use rustix::io::Errno;
 
-use super::device::{Device, FEW_DEVICES};
+use super::device::Device;
 use super::key::PoolKey;
 use super::pool::Pool;
 use super::question::{self, Port, Question};
@@ -11,19 +11,12 @@ use super::table::{POOLS, Table, Visitor, each_entry};
 use super::uapi::{EVENT_GROUP, attr, command};
 use crate::error::{Cause, Error, Result};
 use crate::netlink::{Builder, Connection, Transport, flag, malformed};
-use crate::room;
 
 /// A table may come empty once or twice while datagrams grow. An entry too
 /// large for any datagram makes it come empty for ever.
 const MAX_EMPTY_TABLES: u32 = 8;
 
-/// Growing the list step by step to this many would touch fresh pages at each step.
-const MANY_DEVICES: usize = 128;
 const MAX_DEVICES: usize = 4096;
-
-/// The most that any command makes of one, in copies and in text.
-const BYTES_FOR_A_DEVICE: usize = 4096;
-const BYTES_FOR_A_POOL: usize = 1024;
 
 /// Which entries of one kind to ask a device for.
 #[derive(Clone, Copy)]
@@ -57,10 +50,7 @@ impl Query {
     fn explain(&self, error: Error) -> Error {
         let name = self.table.name;
         match error.cause() {
-            Cause::Refused(Errno::INVAL) if self.table.command == POOLS.command => Error::new(
-                Cause::Unsupported,
-                format_args!("this kernel has no FRMR pools: they need Linux 7.1 or later"),
-            ),
+            Cause::Refused(Errno::INVAL) if self.table.command == POOLS.command => too_old_for_pools(),
             Cause::Refused(Errno::INVAL) => Error::new(
                 Cause::Unsupported,
                 format_args!("this kernel is too old to list {name}"),
@@ -79,19 +69,20 @@ pub struct VerbsNode {
     pub driver: Option<u64>,
 }
 
-/// What the kernel's error numbers mean for one change, and the way out.
-pub type Hints = &'static [(Errno, &'static str)];
+/// One message that changes something other than pools.
+pub struct Change {
+    pub request: Builder,
+    /// What the kernel's error numbers mean for it, and the way out.
+    pub hints: &'static [(Errno, &'static str)],
+}
 
 pub struct Kernel<'a> {
     connection: Connection<'a>,
-    /// The pools that callers may be holding since the devices were listed, and whose came last.
-    listed_pools: usize,
-    last_listed: Option<u32>,
 }
 
 impl<'a> Kernel<'a> {
     pub fn new(transport: &'a mut dyn Transport) -> Self {
-        Self { connection: Connection::new(transport), listed_pools: 0, last_listed: None }
+        Self { connection: Connection::new(transport) }
     }
 
     pub fn transport(&mut self) -> &mut dyn Transport {
@@ -111,12 +102,6 @@ impl<'a> Kernel<'a> {
     }
 
     pub fn devices(&mut self) -> Result<Vec<Device>> {
-        self.list_devices(false)
-    }
-
-    /// `is_described` keeps a [`Device::description`] of each.
-    pub fn list_devices(&mut self, is_described: bool) -> Result<Vec<Device>> {
-        (self.listed_pools, self.last_listed) = (0, None);
         let mut devices = Vec::<Device>::new();
         let mut request = Builder::new(command::GET, flag::REQUEST | flag::DUMP);
         request.has_short_replies = true;
@@ -124,18 +109,14 @@ impl<'a> Kernel<'a> {
             if devices.len() == MAX_DEVICES {
                 return Err(failure!("there are more than {MAX_DEVICES}"));
             }
-            if devices.len() == FEW_DEVICES {
-                let _ = devices.try_reserve(MANY_DEVICES);
-            }
-            Device::decode_onto(&mut devices, message, is_described)?;
+            let new = Device::decode(message)?;
             // The indexes ascend, but a dump resumes by position and so may repeat an entry.
-            if let [known @ .., new] = &devices[..]
-                && known.last().is_some_and(|last| last.index >= new.index)
-                && known.iter().any(|device| device.index == new.index)
-            {
-                devices.pop();
+            let is_repeat = devices.last().is_some_and(|last| last.index >= new.index)
+                && devices.iter().any(|device| device.index == new.index);
+            if !is_repeat {
+                devices.push(new);
             }
-            room::ensure_growth(devices.len(), 2 * BYTES_FOR_A_DEVICE)
+            Ok(())
         });
         match listed {
             Err(error) if error.ends_command() => Err(error),
@@ -214,11 +195,10 @@ impl<'a> Kernel<'a> {
         ports
     }
 
-    /// Sends a change that was made with [`request`].
-    pub fn change(&mut self, request: Builder, hints: Hints) -> Result {
+    pub fn change(&mut self, Change { request, hints }: Change) -> Result {
         self.exchange(request, &mut |_| Ok(())).map_err(|error| match error.cause() {
             Cause::Refused(Errno::PERM) => self.no_privilege("this change"),
-            Cause::Refused(errno) => match hints.iter().find(|hint| hint.0 == errno) {
+            Cause::Refused(errno) => match hints.iter().find(|(known, _)| *known == errno) {
                 Some((_, hint)) => failure!("{hint}"),
                 None => error,
             },
@@ -245,17 +225,16 @@ impl<'a> Kernel<'a> {
     }
 
     pub fn summary(&mut self, device: &Device, details: bool) -> Result<Summary> {
-        let (mut summary, mut answered) = (Summary(Vec::new()), false);
+        let mut summary = None;
         let request = device_request(command::RES_GET, flag::ACK, device.index, details);
-        let asked = self.exchange(request, &mut |message| {
-            answered = true;
-            summary.decode(message)
+        let asked = self.exchange(request, &mut |message| match summary {
+            None => Summary::decode(message).map(|decoded| summary = Some(decoded)),
+            Some(_) => Err(malformed()),
         });
         match asked {
             Err(error) if error.cause() == Cause::Refused(Errno::INVAL) => Err(removed()),
             Err(error) => Err(error),
-            Ok(()) if answered => Ok(summary),
-            Ok(()) => Err(malformed()),
+            Ok(()) => summary.ok_or_else(malformed),
         }
     }
 
@@ -310,27 +289,14 @@ impl<'a> Kernel<'a> {
         query.explain(error)
     }
 
-    /// As [`Self::list_pools`], and checks that there is room for all that is made of them.
-    pub fn pools(&mut self, device: &Device, with_kernel_keys: bool) -> Result<Vec<Pool>> {
-        let pools = self.list_pools(device, with_kernel_keys)?;
-        if self.last_listed.replace(device.index) != Some(device.index) {
-            self.listed_pools += pools.len();
-        }
-        room::ensure(self.listed_pools.max(pools.len()), BYTES_FOR_A_POOL)?;
-        Ok(pools)
-    }
-
     /// The device's pools in the order of their keys, each once.
-    #[inline(never)]
-    pub fn list_pools(&mut self, device: &Device, with_kernel_keys: bool) -> Result<Vec<Pool>> {
+    pub fn pools(&mut self, device: &Device, with_kernel_keys: bool) -> Result<Vec<Pool>> {
         let mut pools = Vec::new();
         self.dump(Query::new(&POOLS, device, with_kernel_keys), &mut |entry| {
-            pools.try_reserve(1).map_err(|_| failure!("out of memory"))?;
-            pools.push(Pool::decode(entry)?);
-            Ok(())
+            Pool::decode(entry).map(|pool| pools.push(pool))
         })?;
-        super::pool::sort(&mut pools);
-        pools.dedup_by(|next, kept| next.key == kept.key);
+        pools.sort_by_key(|pool| pool.key);
+        pools.dedup_by_key(|pool| pool.key);
         Ok(pools)
     }
 
@@ -343,15 +309,14 @@ impl<'a> Kernel<'a> {
         self.set(device, attr::PINNED_HANDLES, count, Some(&key))
     }
 
-    fn no_privilege(&self, deed: &str) -> Error {
-        let way_out = match self.connection.is_root() {
-            true => {
-                " in the machine's first user namespace, and this root process lacks that: \
-                     run it outside its container, or give the container that capability"
-            }
-            false => ": run as root",
+    fn no_privilege(&self, action: &str) -> Error {
+        let way_out = if self.connection.is_root() {
+            " in the machine's first user namespace, and this root process lacks that: run it \
+             outside its container, or give the container that capability"
+        } else {
+            ": run as root"
         };
-        fatal!("{deed} needs CAP_NET_ADMIN{way_out}")
+        fatal!("{action} needs CAP_NET_ADMIN{way_out}")
     }
 
     /// One setting to a message: given both, the kernel drops the pin and succeeds.
@@ -370,16 +335,6 @@ impl<'a> Kernel<'a> {
     }
 }
 
-/// A change, which starts with these attributes.
-pub fn request(command: u16, numbers: &[(u16, u32)]) -> Builder {
-    let mut request = Builder::new(command, flag::REQUEST | flag::ACK);
-    if command == command::STAT_DEL {
-        request.reply_kind = command::STAT_SET;
-    }
-    numbers.iter().for_each(|&(kind, number)| request.u32(kind, number));
-    request
-}
-
 fn device_request(command: u16, flags: u16, device: u32, details: bool) -> Builder {
     let mut request = Builder::new(command, flag::REQUEST | flags);
     if details {
@@ -390,5 +345,9 @@ fn device_request(command: u16, flags: u16, device: u32, details: bool) -> Build
 }
 
 fn removed() -> Error {
-    Error::new(Cause::Removed, format_args!("the device has been removed"))
+    Error::new(Cause::Removed, "the device has been removed")
+}
+
+pub fn too_old_for_pools() -> Error {
+    Error::new(Cause::Unsupported, "this kernel has no FRMR pools: they need Linux 7.1 or later")
 }

@@ -7,9 +7,9 @@ use super::access;
 use super::uapi::attr;
 use crate::error::Result;
 use crate::netlink::{Attributes, Builder, malformed};
-use crate::text::{BadNumber, Inert, Text, parse_number, parts};
+use crate::text::{BadNumber, Inert, parse_number, parts};
 
-#[derive(Clone, Copy, Debug, Default, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct PoolKey {
     pub vendor_key: u64,
     pub blocks: u64,
@@ -72,20 +72,25 @@ impl PoolKey {
     }
 
     pub fn decode(mut nest: Attributes) -> Result<Self> {
-        let (mut key, mut found) = (Self::default(), 0);
+        let (mut vendor_key, mut blocks, mut access_flags, mut ats) = (None, None, None, None);
+        let mut kernel_vendor_key = 0;
         while let Some(attribute) = nest.next()? {
-            let bit;
             match attribute.kind {
-                attr::KEY_ATS => (key.ats, bit) = (attribute.u8()?, 1),
-                attr::KEY_ACCESS_FLAGS => (key.access_flags, bit) = (attribute.u32()?, 2),
-                attr::KEY_VENDOR_KEY => (key.vendor_key, bit) = (attribute.u64()?, 4),
-                attr::KEY_NUM_DMA_BLOCKS => (key.blocks, bit) = (attribute.u64()?, 8),
-                attr::KEY_KERNEL_VENDOR_KEY => (key.kernel_vendor_key, bit) = (attribute.u64()?, 0),
-                _ => continue,
+                attr::KEY_ATS => ats = Some(attribute.u8()?),
+                attr::KEY_ACCESS_FLAGS => access_flags = Some(attribute.u32()?),
+                attr::KEY_VENDOR_KEY => vendor_key = Some(attribute.u64()?),
+                attr::KEY_NUM_DMA_BLOCKS => blocks = Some(attribute.u64()?),
+                attr::KEY_KERNEL_VENDOR_KEY => kernel_vendor_key = attribute.u64()?,
+                _ => {}
             }
-            found |= bit;
         }
-        if found == 0b1111 { Ok(key) } else { Err(malformed()) }
+        Ok(Self {
+            vendor_key: vendor_key.ok_or_else(malformed)?,
+            blocks: blocks.ok_or_else(malformed)?,
+            access_flags: access_flags.ok_or_else(malformed)?,
+            ats: ats.ok_or_else(malformed)?,
+            kernel_vendor_key,
+        })
     }
 
     pub fn encode(&self, request: &mut Builder) {
@@ -107,7 +112,6 @@ impl PoolKey {
     }
 
     /// An estimate of the memory that the card's table for one handle takes.
-    #[inline(never)]
     pub fn table_bytes(&self) -> u64 {
         self.blocks.saturating_mul(if self.vendor_key == 1 { 16 } else { 8 })
     }
@@ -117,25 +121,10 @@ impl PoolKey {
         self.access_flags & !access::SUPPORTED
     }
 
-    /// A kernel vendor key is the fifth part: without it two pools could read the same.
-    pub fn put(&self, text: &mut Vec<u8>) {
-        for part in [self.vendor_key, self.blocks, self.access_flags.into()] {
-            text.put_hex(part);
-            text.push(b':');
-        }
-        text.put_hex(self.ats.into());
-        if self.has_kernel_key() {
-            text.push(b':');
-            text.put_hex(self.kernel_vendor_key);
-        }
-    }
-
-    #[inline(never)]
     pub fn with_blocks(&self, blocks: u64) -> Self {
         Self { blocks, ..*self }
     }
 
-    #[inline(never)]
     pub fn with_flags(&self, access_flags: u32) -> Self {
         Self { access_flags, ..*self }
     }
@@ -157,16 +146,9 @@ impl PoolKey {
 
 /// By family and then by size, so that the pools which may serve a key lie side by side.
 impl Ord for PoolKey {
-    #[inline(never)]
     fn cmp(&self, other: &Self) -> Ordering {
         let rank = |key: &Self| (key.family(), key.blocks, key.access_flags);
         rank(self).cmp(&rank(other))
-    }
-}
-
-impl PartialEq for PoolKey {
-    fn eq(&self, other: &Self) -> bool {
-        self.cmp(other).is_eq()
     }
 }
 
@@ -176,10 +158,14 @@ impl PartialOrd for PoolKey {
     }
 }
 
+/// A kernel vendor key is the fifth part: without it two pools could read the same.
 impl fmt::Display for PoolKey {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let mut text = Vec::new();
-        self.put(&mut text);
-        Inert(&text).fmt(f)
+        let Self { vendor_key, blocks, access_flags, ats, kernel_vendor_key } = self;
+        write!(f, "{vendor_key:x}:{blocks:x}:{access_flags:x}:{ats:x}")?;
+        if self.has_kernel_key() {
+            write!(f, ":{kernel_vendor_key:x}")?;
+        }
+        Ok(())
     }
 }

@@ -1,16 +1,22 @@
-//! The RDMA core's netlink interface. Knows nothing of argv, fields or output.
+//! The RDMA core: its netlink interface, and what `/sys` adds. Knows no argv, fields or output.
 
 pub mod access;
+pub mod address;
+pub mod changes;
+pub mod counting;
+pub mod debugfs;
 pub mod device;
-pub mod identity;
+mod glob;
 mod kernel;
 pub mod key;
 pub mod pool;
 pub mod question;
 pub mod selector;
+pub mod snapshot;
 pub mod summary;
+pub mod sysfs;
 pub mod table;
 pub mod uapi;
 pub mod usage;
 
-pub use kernel::{Hints, Kernel, Query, request};
+pub use kernel::{Change, Kernel, Query};

@@ -48,8 +48,8 @@ pub static SYSTEM: Question = Question {
 pub struct Port {
     pub number: u32,
     pub state: u8,
-    /// Empty if it has none in this network namespace.
-    pub interface: Vec<u8>,
+    /// `None` if it has none in this network namespace.
+    pub interface: Option<Vec<u8>>,
 }
 
 impl Port {
@@ -57,7 +57,7 @@ impl Port {
         Ok(Self {
             number: reply.number(attr::PORT_INDEX, 4)? as u32,
             state: reply.number(attr::PORT_STATE, 1)? as u8,
-            interface: reply.optional_string(attr::NDEV_NAME)?.to_vec(),
+            interface: reply.find(attr::NDEV_NAME)?.map(|it| it.string()).transpose()?.map(Vec::from),
         })
     }
 }
@@ -95,9 +95,4 @@ pub fn counters(mut list: Attributes<'_>) -> Result<Vec<Counter<'_>>> {
         counters.push(Counter::decode(entry)?);
     }
     Ok(counters)
-}
-
-pub fn each_counter(list: Attributes, visit: &mut dyn FnMut(&Counter)) -> Result {
-    counters(list)?.iter().for_each(visit);
-    Ok(())
 }

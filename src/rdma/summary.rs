@@ -5,6 +5,7 @@ use super::uapi::attr;
 use crate::error::Result;
 use crate::netlink::{Attributes, malformed};
 
+#[derive(Clone, Debug)]
 pub struct Count {
     /// The kernel's word for the kind; newer kernels add more.
     pub name: Vec<u8>,
@@ -13,27 +14,31 @@ pub struct Count {
     pub limit: Option<u64>,
 }
 
-pub struct Summary(pub Vec<Count>);
+#[derive(Clone, Debug, Default)]
+pub struct Summary {
+    pub counts: Vec<Count>,
+}
 
 impl Summary {
-    /// Adds the counts in `message`.
-    pub fn decode(&mut self, message: Attributes) -> Result {
+    pub fn decode(message: Attributes) -> Result<Self> {
+        let mut summary = Self::default();
         each_entry(message, attr::SUMMARY, attr::SUMMARY_ENTRY, &mut |entry| {
             let name = entry.require(attr::SUMMARY_NAME)?.string()?;
-            if entry.find(attr::SUMMARY_ENTRY)?.is_some() || self.count(name).is_some() {
+            if entry.find(attr::SUMMARY_ENTRY)?.is_some() || summary.count(name).is_some() {
                 return Err(malformed());
             }
-            self.0.push(Count {
+            summary.counts.push(Count {
                 current: entry.number(attr::SUMMARY_CURR, 8)?,
                 limit: entry.optional_number(attr::SUMMARY_MAX, 8)?,
                 name: name.to_vec(),
             });
             Ok(())
-        })
+        })?;
+        Ok(summary)
     }
 
     pub fn count(&self, name: &[u8]) -> Option<&Count> {
-        self.0.iter().find(|count| count.name == name)
+        self.counts.iter().find(|count| count.name == name)
     }
 
     /// Idle handles use up the same limit, but are not in this count.

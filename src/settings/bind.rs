@@ -2,64 +2,60 @@
 //!
 //! A line stays with a device for as long as the device exists, whatever it is renamed to.
 
-use super::Settings;
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::meaning::TargetId;
 use crate::rdma::device::Device;
-use crate::rdma::selector::Selector;
+use crate::rdma::selector::{Directory, Selector};
 
 #[derive(Default)]
 pub struct Binding {
-    pub devices: Vec<Device>,
-    /// For each of `devices`, the targets that mean it, in ascending order.
-    targets: Vec<Vec<usize>>,
+    /// By the index of the device that they mean, in ascending order.
+    targets: BTreeMap<u32, Vec<TargetId>>,
+    /// Those that mean some device.
+    bound: BTreeSet<TargetId>,
 }
 
 impl Binding {
-    pub fn new(settings: &Settings, devices: Vec<Device>) -> Self {
-        let mut binding = Self::default();
-        binding.update(settings, devices);
-        binding
+    /// `selectors` are those of the targets, in their order.
+    pub fn new<'s>(selectors: impl IntoIterator<Item = &'s Selector>, devices: &[Device]) -> Self {
+        Self::default().renewed(selectors, devices)
     }
 
-    /// Takes the latest list of devices. The settings are the same each time.
-    pub fn update(&mut self, settings: &Settings, devices: Vec<Device>) {
-        let mut targets = Vec::new();
-        for device in &devices {
-            let known = self.devices.iter().position(|old| old.index == device.index);
-            let kept = known.and_then(|position| self.targets.get_mut(position));
-            targets.push(kept.map(std::mem::take).unwrap_or_default());
-        }
-        (self.devices, self.targets) = (devices, targets);
-        for (position, target) in settings.targets.iter().enumerate() {
-            self.bind(position, &target.selector);
-        }
-    }
+    /// The binding of the same selectors to a later list of devices.
+    pub fn renewed<'s>(
+        &self,
+        selectors: impl IntoIterator<Item = &'s Selector>,
+        devices: &[Device],
+    ) -> Self {
+        let kept = |device: &Device| (device.index, self.targets_of(device.index).collect::<Vec<_>>());
+        let mut targets: BTreeMap<_, _> = devices.iter().map(kept).collect();
+        let mut bound: BTreeSet<TargetId> = BTreeSet::new();
+        bound.extend(targets.values().flatten());
 
-    /// Ties `target` to the devices that `selector` means.
-    pub fn bind(&mut self, target: usize, selector: &Selector) {
-        if !selector.is_wildcard() && self.is_bound(target) {
-            return;
-        }
-        for &position in &selector.positions(&self.devices) {
-            if let Some(targets) = self.targets.get_mut(position)
-                && let Err(place) = targets.binary_search(&target)
-            {
-                targets.insert(place, target);
+        let directory = Directory::new(devices);
+        for (target, selector) in selectors.into_iter().enumerate() {
+            if bound.contains(&target) && !selector.is_wildcard() {
+                continue;
+            }
+            for device in directory.select(selector) {
+                let known = targets.entry(device.index).or_default();
+                if let Err(position) = known.binary_search(&target) {
+                    known.insert(position, target);
+                }
+                bound.insert(target);
             }
         }
+        Self { targets, bound }
     }
 
-    /// Each device, and the targets that mean it.
-    pub fn iter(&self) -> impl Iterator<Item = (&Device, &[usize])> {
-        (0..).map_while(|position| self.get(position))
-    }
-
-    #[inline(never)]
-    fn get(&self, position: usize) -> Option<(&Device, &[usize])> {
-        Some((self.devices.get(position)?, self.targets.get(position)?))
+    /// The targets that mean the device with this index.
+    pub fn targets_of(&self, device: u32) -> impl Iterator<Item = TargetId> + use<'_> {
+        self.targets.get(&device).into_iter().flatten().copied()
     }
 
     /// Whether the target means any device.
-    pub fn is_bound(&self, target: usize) -> bool {
-        self.targets.iter().any(|targets| targets.binary_search(&target).is_ok())
+    pub fn is_bound(&self, target: TargetId) -> bool {
+        self.bound.contains(&target)
     }
 }

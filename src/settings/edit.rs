@@ -2,107 +2,108 @@
 
 use std::ops::Range;
 
+use super::meaning::Settings;
 use super::parse::parse_file;
-use super::{Change, Setting, Settings};
-use crate::cli::script::{BYTE_ORDER_MARK, Line, Lines};
+use super::statement::{Change, Statement};
+use crate::cli::script::{BYTE_ORDER_MARK, Line};
 use crate::error::Result;
-use crate::host::Input;
+use crate::rdma::selector::Selector;
 use crate::text::{cut, parts};
 
 /// How our own comments start, so that the next run can replace them.
 pub const COMMENT: &str = "# dev ";
 
-#[derive(Default)]
+/// The words of a pin: `pinned KEY COUNT`.
+const PIN_WORDS: usize = 3;
+
 pub struct Document {
     pub settings: Settings,
-    pub text: Vec<u8>,
-    lines: Vec<Layout>,
+    text: Vec<u8>,
+    /// The pins and our own comments, in the order of the text.
+    removables: Vec<Removable>,
 }
 
-/// Where a line starts, and what to take out of it with its pins.
-struct Layout {
-    start: usize,
-    /// `None` if it has no pin.
-    target: Option<usize>,
-    /// Empty if nothing else is set on it, and so the whole line goes.
-    pins: Vec<Range<usize>>,
-}
-
-/// What a line of pins or one of our comments is about.
-pub enum Subject<'a> {
-    Target(usize),
-    Device(&'a [u8]),
+/// A part of the text that goes when the pins of `device` are replaced.
+struct Removable {
+    device: Selector,
+    span: Range<usize>,
 }
 
 impl Document {
-    /// Fills an empty document.
-    pub fn read(&mut self, input: Input) -> Result {
-        let note = &mut |line: &Line, set: &[Setting]| self.lines.push(layout(line, set));
-        let mut lines = Lines::new(input, true);
-        parse_file(&mut lines, &mut self.settings, note)?;
-        self.text = lines.into_text();
-        Ok(())
-    }
-
-    /// Adds the file to `edited`, without the pins and comments whose subject `is_replaced`.
-    pub fn put_without(&self, edited: &mut Vec<u8>, is_replaced: &mut dyn FnMut(Subject) -> bool) {
-        // The text before this has been dealt with.
-        let mut done = 0;
-        let mut leave_out = |span: &Range<usize>| {
-            edited.extend_from_slice(self.text.get(done..span.start).unwrap_or_default());
-            done = span.end;
-        };
-        for (position, line) in self.lines.iter().enumerate() {
-            let end = self.lines.get(position + 1).map_or(self.text.len(), |next| next.start);
-            let text = without_mark(self.text.get(line.start..end).unwrap_or_default());
-            let subject = line.target.map(Subject::Target).or_else(|| described_device(text));
-            if subject.is_some_and(&mut *is_replaced) {
-                line.pins.iter().for_each(&mut leave_out);
-                if line.pins.is_empty() {
-                    leave_out(&(end - text.len()..end));
-                }
+    pub fn parse(path: &[u8], text: Vec<u8>) -> Result<Self> {
+        let lines = parse_file(path, &text).collect::<Result<Vec<_>>>()?;
+        let ends = lines.iter().skip(1).map(|(next, _)| next.start).chain([text.len()]);
+        let (mut settings, mut removables) = (Settings::new(path), Vec::new());
+        for ((line, statement), end) in lines.iter().zip(ends) {
+            let own_text = without_mark(slice(&text, line.start..end)?);
+            let whole = end - own_text.len()..end;
+            if let Some(statement) = statement {
+                settings.add(statement)?;
+                let device = statement.device.clone().unwrap_or_else(Selector::all);
+                let spans = pin_spans(line, statement, whole)?.into_iter();
+                removables.extend(spans.map(|span| Removable { device: device.clone(), span }));
+            } else if let Some(device) = described_device(own_text) {
+                removables.push(Removable { device, span: whole });
             }
         }
-        leave_out(&(self.text.len()..self.text.len()));
+        Ok(Self { settings, text, removables })
     }
 
-    /// Adds `lines` to an edited text, with this file's line ends.
-    pub fn append(&self, text: &mut Vec<u8>, lines: &[u8]) {
-        append(text, lines, line_end(&self.text));
+    /// The text without the pins and comments of the devices that are replaced, and with
+    /// `new_lines` at its end.
+    pub fn edited(
+        &self,
+        mut is_replaced: impl FnMut(&Selector) -> bool,
+        new_lines: &[u8],
+    ) -> Result<Vec<u8>> {
+        let (mut edited, mut done) = (Vec::new(), 0);
+        for Removable { span, .. } in self.removables.iter().filter(|it| is_replaced(&it.device)) {
+            edited.extend_from_slice(slice(&self.text, done..span.start)?);
+            done = span.end;
+        }
+        edited.extend_from_slice(slice(&self.text, done..self.text.len())?);
+        append(&mut edited, new_lines, line_end(&self.text));
+        Ok(edited)
     }
 }
 
-fn layout(line: &Line, settings: &[Setting]) -> Layout {
-    let mut layout = Layout { start: line.start, target: None, pins: Vec::new() };
-    let span = |word: usize| line.spans.get(word).unwrap_or(&(0..0));
+fn slice(text: &[u8], span: Range<usize>) -> Result<&[u8]> {
+    text.get(span).ok_or_else(lost_track)
+}
+
+fn lost_track() -> crate::error::Error {
+    fatal!("frmr lost its place in the settings file, which is left as it was; this is a bug")
+}
+
+/// What to take out of a line with its pins: the `whole` of it, if it sets nothing else.
+fn pin_spans(line: &Line, statement: &Statement, whole: Range<usize>) -> Result<Vec<Range<usize>>> {
+    let pins = statement.clauses.iter().filter(|it| matches!(it.change, Change::Pin { .. }));
+    if pins.clone().count() == statement.clauses.len() {
+        return Ok(vec![whole]);
+    }
+    let span = |word: usize| line.words.get(word).map(|word| &word.span).ok_or_else(lost_track);
     let mut leading_words = 0;
-    for &Setting { target, word, ref change, .. } in settings {
-        let Change::Pin { .. } = change else { continue };
-        layout.target = Some(target);
-        // A pin is three words. It takes the space before it along, or at the start that after it.
-        layout.pins.push(if word == leading_words {
-            leading_words += 3;
-            span(word).start..span(leading_words).start
+    // A pin takes the space before it along, or at the start of the line that after it.
+    pins.map(|pin| {
+        if pin.word == leading_words {
+            leading_words += PIN_WORDS;
+            Ok(span(pin.word)?.start..span(leading_words)?.start)
         } else {
-            span(word - 1).end..span(word + 2).end
-        });
-    }
-    if layout.pins.len() == settings.len() {
-        layout.pins.clear();
-    }
-    layout
+            Ok(span(pin.word - 1)?.end..span(pin.word + PIN_WORDS - 1)?.end)
+        }
+    })
+    .collect()
 }
 
-#[inline(never)]
 fn without_mark(text: &[u8]) -> &[u8] {
     text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(text)
 }
 
 /// The `DEV` of a line that starts `# dev DEV: `.
-fn described_device(line: &[u8]) -> Option<Subject<'_>> {
+fn described_device(line: &[u8]) -> Option<Selector> {
     let (word, _) = cut(line.strip_prefix(COMMENT.as_bytes())?, b' ');
     let [device @ .., b':'] = word.trim_ascii_end() else { return None };
-    Some(Subject::Device(device))
+    Some(Selector::new(device))
 }
 
 /// As the last line of `text` that has one ends.

@@ -1,79 +1,70 @@
 //! The words of `set`, on the command line and as a line of the settings file.
 
-use super::{Change, Setting, Settings};
-use crate::cli::script::{Line, Lines, Place};
+use super::statement::{Change, Clause, Origin, Statement};
+use crate::cli::script::{Line, Lines};
 use crate::cli::{Spelling, Words, quantity};
 use crate::error::Result;
 use crate::rdma::key::PoolKey;
-use crate::room;
 
-/// What checking and binding the settings takes, once all of them have been read.
-const BYTES_FOR_A_SETTING: usize = 1024;
-
-pub fn parse_set(words: &mut Words, settings: &mut Settings) -> Result {
-    add_line(words, 0, 0, settings)?;
-    room::ensure(settings.list.len(), BYTES_FOR_A_SETTING)
+/// `[dev DEV] { aging DURATION | pinned KEY COUNT }...`
+pub fn parse_set(words: &mut Words) -> Result<Statement> {
+    let length = words.rest().len();
+    parse_clauses(words, Origin::Command, length)
 }
 
-/// Adds a whole file to `settings`, and shows each line and its settings to `visit`.
+/// Each line of a file, with its statement unless it is empty or only a comment.
 pub fn parse_file(
-    lines: &mut Lines,
-    settings: &mut Settings,
-    visit: &mut dyn FnMut(&Line, &[Setting]),
-) -> Result {
-    let file = lines.path;
-    let mut line = Line::default();
-    while lines.read(&mut line)? {
-        let earlier = settings.list.len();
-        if !line.words.is_empty() {
-            let parsed = parse_line(&line.words, line.number, settings);
-            parsed.map_err(|error| error.at(&Place { file, line: line.number }))?;
-        }
-        room::ensure_growth(line.number as usize, 256)?;
-        visit(&line, settings.list.get(earlier..).unwrap_or_default());
-    }
-    room::ensure(settings.list.len(), BYTES_FOR_A_SETTING)
+    path: &[u8],
+    text: &[u8],
+) -> impl Iterator<Item = Result<(Line, Option<Statement>)>> {
+    Lines::new(path, text.iter().copied().map(Ok)).map(|line| {
+        let line = line?;
+        let parse = || parse_line(&line.texts(), path, Origin::Line(line.number));
+        let statement = (!line.words.is_empty()).then(parse).transpose()?;
+        Ok((line, statement))
+    })
 }
 
 /// The line may be a whole command, pasted from a shell.
-pub fn parse_line(all: &[Vec<u8>], line: u32, settings: &mut Settings) -> Result {
-    let mut words = Words::new(all, Spelling { prefixes: false, any_case: true });
-    if words.take("frmr rdma").is_some() && words.peek("set").is_none() {
-        words.spelling.prefixes = true;
-        words.require("resource")?;
-        words.require("set")?;
-        words.require("frmr_pools")?;
-    } else {
-        words.take("set");
-    }
-    let taken = all.len() - words.rest().len();
-    add_line(&mut words, line, taken, settings)
+pub fn parse_line(line: &[Vec<u8>], path: &[u8], origin: Origin) -> Result<Statement> {
+    let mut words = Words::new(line, Spelling::ANY_CASE);
+    skip_command(&mut words)
+        .and_then(|()| parse_clauses(&mut words, origin, line.len()))
+        .map_err(|error| usage!("{}", origin.label(path, error)))
 }
 
-/// `[dev DEV] { aging DURATION | pinned KEY COUNT }...`
-fn add_line(words: &mut Words, line: u32, taken: usize, settings: &mut Settings) -> Result {
-    let length = taken + words.rest().len();
-    let mut device = None;
-    let first = settings.list.len();
-    while settings.list.len() == first || !words.is_empty() {
-        let word = length - words.rest().len();
-        let change = match words.keyword("dev aging pinned")? {
-            "dev" => {
-                words.device_once(&mut device)?;
-                continue;
-            }
-            "aging" => Change::Aging { seconds: quantity::aging_period(number(words, "aging")?)? },
-            _ => {
-                let key = PoolKey::parse(words.value("pinned")?)?;
-                let count =
-                    quantity::count("the count", number(words, "pinned KEY")?, 0, u32::MAX.into())?;
-                Change::Pin { key, count: count as u32 }
-            }
-        };
-        settings.list.push(Setting { line, target: 0, change, word });
-        room::ensure_growth(settings.list.len(), 4 * size_of::<Setting>())?;
+/// `[frmr] [set]`, or `rdma resource set frmr_pools`.
+fn skip_command(words: &mut Words) -> Result {
+    if words.take_any(&["frmr", "rdma"]).is_some() && !words.is_next("set") {
+        words.spelling.prefixes = true;
+        return ["resource", "set", "frmr_pools"].into_iter().try_for_each(|it| words.require(it));
     }
-    settings.aim(first, line, device)
+    words.take("set");
+    Ok(())
+}
+
+/// `length` is the number of words in the whole line.
+fn parse_clauses(words: &mut Words, origin: Origin, length: usize) -> Result<Statement> {
+    let (mut device, mut clauses) = (None, Vec::new());
+    while clauses.is_empty() || !words.is_empty() {
+        let word = length - words.rest().len();
+        match words.keyword(&["dev", "aging", "pinned"])? {
+            "dev" => device = Some(words.device(device)?),
+            "aging" => clauses.push(Clause { change: parse_aging(words)?, word }),
+            _ => clauses.push(Clause { change: parse_pin(words)?, word }),
+        }
+    }
+    Ok(Statement { origin, device, clauses })
+}
+
+fn parse_aging(words: &mut Words) -> Result<Change> {
+    Ok(Change::Aging { seconds: quantity::aging_period(number(words, "aging")?)? })
+}
+
+fn parse_pin(words: &mut Words) -> Result<Change> {
+    let key = PoolKey::parse(words.value("pinned")?)?;
+    let count = quantity::count("the count", number(words, "pinned KEY")?, 0, u32::MAX.into())?;
+    Ok(Change::Pin { key, count: count as u32 })
 }
 
 /// `rdma` allows a plus sign.

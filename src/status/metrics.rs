@@ -1,87 +1,145 @@
 //! The Prometheus text format.
 
-use super::Survey;
+use crate::machine::Machine;
+use crate::error::Result;
+use crate::rdma::debugfs::FirmwareCounters;
+use crate::rdma::device::Device;
 use crate::rdma::pool::Pool;
+use crate::rdma::question::Port;
+use crate::rdma::snapshot::Snapshot;
+use crate::rdma::summary::Count;
 use crate::rdma::uapi::PORT_ACTIVE;
-use crate::text::{Inert, Quoting, Text, cut, put};
+use crate::text::{Quoting, Text, put};
 
-enum Source {
-    Pools(fn(&Pool) -> u64),
-    Counts,
-    Limits,
-    Device,
-    Ports,
-    KeysCreated,
+/// No single objects are dumped for it: that is slow, and has crashed unpatched kernels.
+pub struct DeviceMetrics {
+    pub device: Device,
+    pub ports: Vec<Port>,
+    pub firmware: FirmwareCounters,
+    pub snapshot: Result<Snapshot>,
 }
 
-/// The name, a space, and the help.
-const METRICS: [(&str, Source); 10] = [
-    ("pool_idle_handles Idle handles in the pool.", Source::Pools(|pool| pool.queue.into())),
-    ("pool_in_use_handles Handles that regions hold.", Source::Pools(|pool| pool.in_use)),
-    (
-        "pool_max_in_use_handles The most handles ever in use at once.",
-        Source::Pools(|pool| pool.max_in_use),
-    ),
-    (
-        "pool_pinned_handles Handles that aging leaves alone.",
-        Source::Pools(|pool| pool.pinned.into()),
-    ),
-    ("resources RDMA objects of this type.", Source::Counts),
-    ("resources_limit The device's limit on objects of this type.", Source::Limits),
-    ("device_up 1 if the device's pools and summary could be read.", Source::Device),
-    ("port_active 1 if the port's state is ACTIVE.", Source::Ports),
-    ("pool_table_bytes Estimated memory of the handles' tables.", Source::Pools(Pool::table_bytes)),
-    ("firmware_keys_created_total Keys made since the driver was loaded.", Source::KeysCreated),
+impl DeviceMetrics {
+    pub fn read(machine: &mut Machine, device: Device) -> Self {
+        Self {
+            ports: machine.kernel.ports(&device),
+            firmware: FirmwareCounters::read(machine.facts, &device),
+            snapshot: Snapshot::read(&mut machine.kernel, &device),
+            device,
+        }
+    }
+}
+
+struct Metric {
+    name: &'static str,
+    help: &'static str,
+    series: Series,
+}
+
+/// What a metric has a value for.
+enum Series {
+    Device(fn(&DeviceMetrics) -> Option<u64>),
+    EachPool(fn(&Pool) -> u64),
+    EachKindOfObject(fn(&Count) -> Option<u64>),
+    EachPort(fn(&Port) -> u64),
+}
+
+const METRICS: &[Metric] = &[
+    Metric {
+        name: "frmr_pool_idle_handles",
+        help: "Idle handles in the pool.",
+        series: Series::EachPool(|pool| pool.queue.into()),
+    },
+    Metric {
+        name: "frmr_pool_in_use_handles",
+        help: "Handles that regions hold.",
+        series: Series::EachPool(|pool| pool.in_use),
+    },
+    Metric {
+        name: "frmr_pool_max_in_use_handles",
+        help: "The most handles ever in use at once.",
+        series: Series::EachPool(|pool| pool.max_in_use),
+    },
+    Metric {
+        name: "frmr_pool_pinned_handles",
+        help: "Handles that aging leaves alone.",
+        series: Series::EachPool(|pool| pool.pinned.into()),
+    },
+    Metric {
+        name: "frmr_resources",
+        help: "RDMA objects of this type.",
+        series: Series::EachKindOfObject(|count| Some(count.current)),
+    },
+    Metric {
+        name: "frmr_resources_limit",
+        help: "The device's limit on objects of this type.",
+        series: Series::EachKindOfObject(|count| count.limit),
+    },
+    Metric {
+        name: "frmr_device_up",
+        help: "1 if the device's pools and summary could be read.",
+        series: Series::Device(|device| Some(device.snapshot.is_ok().into())),
+    },
+    Metric {
+        name: "frmr_port_active",
+        help: "1 if the port's state is ACTIVE.",
+        series: Series::EachPort(|port| (port.state == PORT_ACTIVE).into()),
+    },
+    Metric {
+        name: "frmr_pool_table_bytes",
+        help: "Estimated memory of the handles' tables.",
+        series: Series::EachPool(Pool::table_bytes),
+    },
+    Metric {
+        name: "frmr_firmware_keys_created_total",
+        help: "Keys made since the driver was loaded.",
+        series: Series::Device(|device| device.firmware.keys_created),
+    },
 ];
 
-/// All the series of a metric must stand together, so each goes over every device.
-#[inline(never)]
-pub fn put_metrics(text: &mut Vec<u8>, surveys: &[Survey]) {
-    let mut scratch = Vec::new();
-    for &(described, ref source) in &METRICS {
-        let name = Inert(cut(described.as_bytes(), b' ').0);
-        let kind = if matches!(source, Source::KeysCreated) { "counter" } else { "gauge" };
-        put!(text, "# HELP frmr_{described}\n# TYPE frmr_{name} {kind}\n");
-        for survey in surveys {
-            let mut put_series = |label: &str, label_value: &[u8], value: u64| {
-                put!(text, "frmr_{name}{{device=\"");
-                text.put_name(&survey.device.name, Quoting::Label);
-                if !label.is_empty() {
-                    put!(text, "\",{label}=\"");
-                    text.put_name(label_value, Quoting::Label);
+struct Sample {
+    /// The name and value of its label beside the device's.
+    label: Option<(&'static str, Vec<u8>)>,
+    value: u64,
+}
+
+impl Series {
+    fn samples(&self, device: &DeviceMetrics) -> Vec<Sample> {
+        let labelled = |name, label: Vec<u8>, value| Sample { label: Some((name, label)), value };
+        let snapshot = device.snapshot.iter();
+        match self {
+            Self::Device(value) => Vec::from_iter(value(device).map(|value| Sample { label: None, value })),
+            Self::EachPool(value) => (snapshot.flat_map(|it| &it.pools))
+                .map(|pool| labelled("key", pool.key.to_string().into(), value(pool)))
+                .collect(),
+            Self::EachKindOfObject(value) => (snapshot.flat_map(|it| &it.summary.counts))
+                .filter_map(|count| Some(labelled("type", count.name.clone(), value(count)?)))
+                .collect(),
+            Self::EachPort(value) => (device.ports.iter())
+                .map(|port| labelled("port", port.number.to_string().into(), value(port)))
+                .collect(),
+        }
+    }
+}
+
+/// All the samples of a metric must stand together, so each goes over every device.
+pub fn text(devices: &[DeviceMetrics]) -> Vec<u8> {
+    let mut text = Vec::new();
+    for Metric { name, help, series } in METRICS {
+        // That ending is Prometheus's own convention.
+        let kind = if name.ends_with("_total") { "counter" } else { "gauge" };
+        put!(&mut text, "# HELP {name} {help}\n# TYPE {name} {kind}\n");
+        for device in devices {
+            for Sample { label, value } in series.samples(device) {
+                put!(&mut text, "{name}{{device=\"");
+                text.put_name(&device.device.name, Quoting::Label);
+                if let Some((name, value)) = label {
+                    put!(&mut text, "\",{name}=\"");
+                    text.put_name(&value, Quoting::Label);
                 }
-                put!(text, "\"}} {value}\n");
-            };
-            match source {
-                Source::Pools(value) => {
-                    for pool in &survey.pools {
-                        scratch.clear();
-                        pool.key.put(&mut scratch);
-                        put_series("key", &scratch, value(pool));
-                    }
-                }
-                Source::Counts | Source::Limits => {
-                    for count in &survey.summary.0 {
-                        let is_limit = matches!(source, Source::Limits);
-                        if let Some(value) =
-                            if is_limit { count.limit } else { Some(count.current) }
-                        {
-                            put_series("type", &count.name, value);
-                        }
-                    }
-                }
-                Source::Ports => {
-                    for port in &survey.ports {
-                        scratch.clear();
-                        scratch.put_decimal(port.number.into());
-                        put_series("port", &scratch, (port.state == PORT_ACTIVE).into());
-                    }
-                }
-                Source::KeysCreated => {
-                    survey.counters[0].into_iter().for_each(|keys| put_series("", b"", keys))
-                }
-                Source::Device => put_series("", b"", survey.is_complete.into()),
+                put!(&mut text, "\"}} {value}\n");
             }
         }
     }
+    text
 }

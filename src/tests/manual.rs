@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 
 use super::support::*;
-use crate::cli::options::FLAGS;
+use crate::cli::FLAGS;
 use crate::listing::field::{MAX_FIELDS, Object};
 use crate::listing::machine;
 use crate::listing::objects::{DUMPED, OWNER, SUMMARY};
-use crate::verbs::VERBS as COMMANDS;
+use crate::verbs::help::verbs;
 
 fn objects() -> Vec<&'static Object> {
     [&DUMPED[..], &[&OWNER, &SUMMARY]].concat()
@@ -43,10 +43,10 @@ fn assert_unique<T: Ord + std::fmt::Debug>(names: impl IntoIterator<Item = T>) {
 
 #[test]
 fn names_are_unique_and_fields_fit_a_row() {
-    let commands = COMMANDS.iter().map(|command| command.name);
+    let commands = verbs().map(|command| command.name);
     assert_unique(objects().iter().map(|object| object.name).chain(commands));
-    assert_unique(FLAGS.iter().map(|flag| flag.name()));
-    assert_unique(FLAGS.iter().filter_map(|flag| flag.letter()));
+    assert_unique(FLAGS.iter().map(|flag| flag.long));
+    assert_unique(FLAGS.iter().filter_map(|flag| flag.letter));
     assert_unique(machine::OBJECTS.map(|object| object.name));
     for object in objects().into_iter().chain(machine::OBJECTS) {
         let head = ["dev", "link", "ifindex", "ifname", "port"];
@@ -57,7 +57,7 @@ fn names_are_unique_and_fields_fit_a_row() {
 
 #[test]
 fn the_manual_has_every_command() {
-    for command in COMMANDS {
+    for command in verbs() {
         let name = command.name;
         let manual = page(if RDMA_COMMANDS.contains(&name) { "frmr-rdma" } else { "frmr" });
         assert!(has_words(section(&manual, ".Sh SYNOPSIS", ".Sh"), &[".Cm", name]), "{name}");
@@ -71,7 +71,7 @@ fn the_manual_has_every_command() {
 fn the_manual_has_every_option() {
     let manual = page("frmr").replace(".Fl", "Fl");
     for flag in FLAGS {
-        let (name, letter) = (flag.name(), flag.letter().map(char::from));
+        let (name, letter) = (flag.long, flag.letter);
         let (long, short) = (format!("-{name}"), letter.map(String::from));
         let words = match &short {
             Some(short) => vec!["Fl", short, ",", "Fl", &long],
@@ -111,12 +111,12 @@ fn the_manual_has_every_metric() {
 fn the_help_has_every_command_option_object_and_field() {
     let help = |topic: &str| Machine::new([]).run(&format!("help {topic}")).ok().to_string();
     let mut all = help("");
-    for command in COMMANDS {
+    for command in verbs() {
         assert!(help("").contains(&format!("\n  {} ", command.name)), "{}", command.name);
         assert!(help(command.name).contains(&format!("Usage: frmr {}", command.name)));
         all += &help(command.name);
     }
-    for name in FLAGS.iter().map(|flag| flag.name()).filter(|it| !["help", "pretty"].contains(it)) {
+    for name in FLAGS.iter().map(|flag| flag.long).filter(|it| !["help", "pretty"].contains(it)) {
         assert!(all.contains(&format!("--{name}")), "--{name}");
     }
     for object in objects() {
@@ -137,7 +137,7 @@ fn the_help_has_every_command_option_object_and_field() {
 
 #[test]
 fn the_help_fits_a_console() {
-    let commands = COMMANDS.iter().map(|command| command.name);
+    let commands = verbs().map(|command| command.name);
     for topic in objects().iter().map(|object| object.name).chain(commands).chain([""]) {
         let help = Machine::new([]).run(&format!("help {topic}"));
         assert_eq!(help.ok().lines().find(|line| line.len() > 80), None);
@@ -146,7 +146,7 @@ fn the_help_fits_a_console() {
 
 #[test]
 fn each_help_ends_in_examples_that_parse() {
-    for topic in COMMANDS.iter().map(|command| command.name).chain([""]) {
+    for topic in verbs().map(|command| command.name).chain([""]) {
         let help = Machine::new([]).run(&format!("help {topic}"));
         let (_, examples) = help.ok().split_once("\nExamples:\n").unwrap();
         assert!(!examples.is_empty(), "{topic}");

@@ -1,9 +1,17 @@
 //! `-b FILE`: a command on each line, each with a start of its own.
 
-use super::{Context, OutputUse, Verb, merge, put_failure};
-use crate::cli::script::{Line, Lines, Place};
-use crate::cli::{Flag, Flags, Options, Spelling};
-use crate::error::{Result, Status};
+use std::collections::BTreeSet;
+
+use super::line;
+use super::verb::{Command, OutputUse, Parsed, Verb};
+use crate::cli::script::{Lines, place};
+use crate::cli::{Flag, Flags, Options, Spelling, Words};
+use crate::error::{ExitStatus, Result};
+use crate::machine::Machine;
+use crate::output::Console;
+use crate::suggest::deliver::store;
+use crate::suggest::draft::Draft;
+use crate::text::Inert;
 
 const LIMIT_MIB: u64 = 64;
 
@@ -12,79 +20,94 @@ pub static VERB: Verb = Verb {
     spelling: Spelling::WHOLE,
     purpose: "",
     usage: "",
-    options: Flags::LISTING.and(&[Flag::Force, Flag::Batch]),
+    examples: &[],
+    options: Flags::BATCH,
     output: OutputUse::Replace,
     has_results: false,
-    parse: |_, options, context| {
-        let Some(context) = context else { return Ok(()) };
-        batch(context, options)
-    },
+    parse,
 };
 
-fn batch(context: &mut Context, options: &Options) -> Result {
-    let file = options.batch.as_deref().unwrap_or_default();
-    let mut lines = Lines::new(context.open(file, LIMIT_MIB)?, false);
-    let (mut has_succeeded, mut printed_only_settings) = (false, true);
-    context.drafts = Some(Vec::new());
-    let mut line = Line::default();
-    while lines.read(&mut line)? {
-        if line.words.is_empty() {
-            continue;
-        }
-        let earlier = std::mem::replace(&mut context.status, Status::Success);
-        let (mut verb, length) = (&super::help::VERB, context.output.length());
-        let ran = run_line(context, &mut line.words, options, &mut verb);
-        printed_only_settings &=
-            verb.output == OutputUse::Merge || length == context.output.length();
-        // Whoever feeds us through a pipe may be waiting for this answer.
-        context.output.flush();
-        let written = context.output.check();
-        let place = Place { file, line: line.number };
-        match ran {
-            Err(error) if written.is_ok() => context.fail(error.at(&place)),
-            Ok(()) if context.status != Status::Success => {
-                context.say(&format_args!("{place}: the command failed"))
-            }
-            _ => {}
-        }
-        if context.status == Status::Success {
-            (context.status, has_succeeded) = (earlier, true);
-        } else if !options.has(Flag::Force) {
-            context.output.abandon();
-            return written;
-        }
-        written?;
-    }
-    if context.status == Status::Usage && context.has_changed {
-        context.status = Status::Failure;
-    }
-    match context.drafts.take() {
-        _ if context.status != Status::Success && !has_succeeded => context.output.abandon(),
-        // Settings alone are merged into the file, as they are outside a batch.
-        Some(mut drafts)
-            if printed_only_settings && !drafts.is_empty() && context.output.restart() =>
-        {
-            merge::store(context, &mut drafts, options, &mut false)?;
-        }
-        _ => {}
-    }
-    Ok(())
+struct Batch {
+    file: Vec<u8>,
+    options: Options,
 }
 
-fn run_line(
-    context: &mut Context,
-    words: &mut Vec<Vec<u8>>,
-    options: &Options,
-    verb: &mut &Verb,
-) -> Result {
-    let mut options = options.for_batch_line();
-    let ran = super::check(words, &mut options, verb).and_then(|()| {
-        let has_file =
-            options.from.is_some() || options.output.is_some() || options.batch.is_some();
-        if has_file || verb.output == OutputUse::Private {
-            return Err(usage!("capture, --batch, --from and --output cannot be used in a batch"));
+fn parse(words: &mut Words, options: &Options) -> Parsed {
+    if let Some(word) = words.rest().first() {
+        return Err(usage!("unexpected '{}': with -b the commands come from the file", Inert(word)));
+    }
+    let file = options.batch.clone().ok_or_else(|| usage!("--batch needs a value after it"))?;
+    Ok(Box::new(Batch { file, options: options.clone() }))
+}
+
+impl Command for Batch {
+    fn run(&self, machine: &mut Machine, console: &mut Console) -> Result {
+        let input = console.output.open_input(&self.file, LIMIT_MIB)?;
+        let (mut has_succeeded, mut printed_only_settings) = (false, true);
+        let mut drafts = Vec::<Draft>::new();
+        console.is_in_batch = true;
+        for line in Lines::new(&self.file, input.bytes()) {
+            let line = line?;
+            if line.words.is_empty() {
+                continue;
+            }
+            let earlier = std::mem::replace(&mut console.status, ExitStatus::Success);
+            let length = console.output.length();
+            let ran = self.run_line(machine, console, line.texts());
+            let has_settings = ran.as_ref().is_ok_and(|drafts| !drafts.is_empty());
+            printed_only_settings &= has_settings || length == console.output.length();
+            // Whoever feeds us through a pipe may be waiting for this answer.
+            console.output.flush();
+            let written = console.output.check();
+            let place = place(&self.file, line.number);
+            match ran {
+                Err(error) if written.is_ok() => console.fail(error.at(place)),
+                Err(_) => {}
+                Ok(new) => {
+                    if console.status != ExitStatus::Success {
+                        console.say(format_args!("{place}: the command failed"));
+                    }
+                    let ids: BTreeSet<_> = new.iter().map(|draft| &draft.id).collect();
+                    drafts.retain(|old| !ids.contains(&old.id));
+                    drafts.extend(new);
+                }
+            }
+            if console.status == ExitStatus::Success {
+                (console.status, has_succeeded) = (earlier, true);
+            } else if !self.options.has(Flag::Force) {
+                console.output.abandon();
+                return written;
+            }
+            written?;
         }
-        super::dispatch(words, &options, verb, Some(context))
-    });
-    ran.inspect_err(|error| put_failure(&mut context.output.buffer, verb, &options, error))
+        if console.status == ExitStatus::Usage && console.has_changed {
+            console.status = ExitStatus::Failure;
+        }
+        if console.status != ExitStatus::Success && !has_succeeded {
+            console.output.abandon();
+        } else if let Some(path) = &self.options.output
+            // Settings alone are merged into the file, as they are outside a batch.
+            && printed_only_settings
+            && !drafts.is_empty()
+            && console.output.restart()
+        {
+            store(machine, console, &drafts, path)?;
+        }
+        Ok(())
+    }
+}
+
+impl Batch {
+    /// Gives the settings that the line has printed.
+    fn run_line(&self, machine: &mut Machine, console: &mut Console, arguments: Vec<Vec<u8>>) -> Result<Vec<Draft>> {
+        let (options, words) = self.options.for_batch_line().parse(arguments)?;
+        let (verb, words) = line::choose(&words, &options)?;
+        let has_file = !options.captures.is_empty() || options.output.is_some() || options.batch.is_some();
+        let ran = if has_file || verb.output == OutputUse::Private {
+            Err(usage!("capture, --batch, --from and --output cannot be used in a batch"))
+        } else {
+            line::parse(verb, words, &options).and_then(|it| it.run_in_batch(machine, console))
+        };
+        ran.inspect_err(|error| console.output.buffer.extend(line::failed_results(verb, &options, error)))
+    }
 }

@@ -4,81 +4,78 @@
 
 use std::cell::RefCell;
 
-use super::{Context, OutputUse, Verb, take_verb};
-use crate::cli::options::FLAGS;
-use crate::cli::{CURSOR, Flag, Flags, Offer, Options, Spelling, Words};
+use super::lookup::take_verb;
+use super::verb::{Command, OutputUse, Parsed, Verb};
+use crate::cli::{CURSOR, FLAGS, Flag, Flags, Offer, Options, Spelling, Words};
 use crate::error::Result;
+use crate::machine::Machine;
+use crate::output::Console;
 use crate::rdma::selector::Selector;
-use crate::text::put;
 
 pub static VERB: Verb = Verb {
     name: "complete",
     spelling: Spelling::WHOLE,
     purpose: "",
     usage: "",
+    examples: &[],
     options: Flags::of(&[Flag::From]),
     output: OutputUse::None,
     has_results: false,
-    parse: |words, _, context| {
-        let mut rest = words.take_rest();
-        let wants_option = rest.last().is_some_and(|word| word == b"--");
-        if wants_option {
-            rest.split_off_last();
-        }
-        let mut line = Vec::new();
-        rest.iter().for_each(|word| line.push(word.clone()));
-        line.push(CURSOR.to_vec());
-        let Some(context) = context else { return Ok(()) };
-        complete(context, &line, wants_option)
-    },
+    parse,
 };
 
-fn complete(context: &mut Context, line: &[Vec<u8>], wants_option: bool) -> Result {
-    let mut offers = RefCell::default();
-    let mut words = Words::new(line, Spelling::WHOLE);
+struct Complete {
+    options: Flags,
+    offers: Vec<Offer>,
+    /// Those that the line has named so far.
+    devices: Selector,
+}
+
+/// A last word `--` asks for the options.
+fn parse(words: &mut Words, _: &Options) -> Parsed {
+    let (line, wants_option) = match words.take_rest() {
+        [line @ .., last] if last == b"--" => (line, true),
+        line => (line, false),
+    };
+    let named = line.iter().skip_while(|word| *word != b"dev").nth(1);
+    let devices = named.map_or_else(Selector::all, |word| Selector::new(word));
+
+    let (line, offers) = ([line, &[CURSOR.to_vec()]].concat(), RefCell::default());
+    let mut words = Words::new(&line, Spelling::WHOLE);
     words.offers = Some(&offers);
     let verb = take_verb(&mut words, false);
     if wants_option {
-        let flags = verb.as_ref().map_or(super::batch::VERB.options, |verb| verb.options);
-        for &flag in FLAGS {
-            if flags.has(flag) || flag == Flag::Help || flag == Flag::Version && verb.is_err() {
-                put!(&mut context.output.buffer, "--{}\n", flag.name());
-            }
-        }
-        return Ok(());
+        let options = verb.map_or(Flags::BATCH.and(&[Flag::Version]), |verb| verb.options);
+        return Ok(Box::new(Complete { options: options.and(&[Flag::Help]), offers: Vec::new(), devices }));
     }
     if let Ok(verb) = verb {
         // No parser takes the cursor for a keyword, so this mostly fails.
-        let _ = (verb.parse)(&mut words, &Options::new(false), None);
+        let _ = (verb.parse)(&mut words, &Options::new(false));
     }
-    for offer in offers.get_mut().iter() {
-        match *offer {
-            Offer::Keywords(keywords) => {
-                for keyword in keywords.split_ascii_whitespace().filter(|&it| it != VERB.name) {
-                    put!(&mut context.output.buffer, "{keyword}\n");
-                }
-            }
-            Offer::Value("dev") => {
-                put!(&mut context.output.buffer, "all\npf\n");
-                for device in &context.kernel.devices()? {
-                    put!(&mut context.output.buffer, "{device}\n");
-                }
-            }
-            Offer::Value("key" | "pinned") => put_keys(context, line)?,
-            Offer::Value(_) => {}
-        }
-    }
-    Ok(())
+    Ok(Box::new(Complete { options: Flags::default(), offers: offers.take(), devices }))
 }
 
-/// The keys of the devices that `line` has named so far.
-fn put_keys(context: &mut Context, line: &[Vec<u8>]) -> Result {
-    let named = line.iter().position(|word| word == b"dev").and_then(|at| line.get(at + 1));
-    let selector = Selector(named.map_or(&b"all"[..], Vec::as_slice).to_vec());
-    for device in &context.devices(&selector, false)? {
-        for pool in &context.kernel.pools(device, false)? {
-            put!(&mut context.output.buffer, "{}\n", pool.key);
+impl Command for Complete {
+    fn run(&self, machine: &mut Machine, console: &mut Console) -> Result {
+        for name in FLAGS.iter().filter(|name| self.options.has(name.flag)) {
+            console.print_line(format_args!("--{}", name.long));
         }
+        for offer in &self.offers {
+            match *offer {
+                Offer::Keyword(keyword) => console.print_line(keyword),
+                Offer::Value("dev") => {
+                    console.print("all\npf\n");
+                    machine.kernel.devices()?.iter().for_each(|device| console.print_line(device));
+                }
+                Offer::Value("key" | "pinned") => {
+                    for device in machine.devices_to_list(&self.devices)? {
+                        let pools = machine.kernel.pools(&device, false)?;
+                        pools.iter().for_each(|pool| console.print_line(pool.key));
+                    }
+                }
+                Offer::Value(_) => {}
+            }
+        }
+        Ok(())
     }
-    Ok(())
 }

@@ -1,18 +1,23 @@
 //! `dev`: the devices, their names and their namespaces.
 
-use std::os::fd::{AsRawFd, OwnedFd};
+use std::fs::File;
+use std::os::fd::AsFd;
 
 use rustix::io::Errno;
 
-use super::as_rdma::{self, NAME_IS_TAKEN, SHORT_NAME_LENGTH};
-use super::{Context, OutputUse, Verb, help, show};
+use super::rdma_changes::{self, SHORT_NAME_LENGTH};
+use super::verb::{Command, OutputUse, Parsed, Verb, example};
+use super::{show, usage};
 use crate::cli::{Options, Spelling, Words};
 use crate::error::{Reason, Result};
+use crate::host::Host;
 use crate::listing::grammar;
 use crate::listing::machine::DEV;
+use crate::machine::Machine;
+use crate::output::{Console, Format};
+use crate::rdma::changes;
 use crate::rdma::device::NAME_LENGTH;
-use crate::rdma::uapi::{DEV_TYPE_SMI, attr, command};
-use crate::rdma::{Hints, request};
+use crate::rdma::selector::Selector;
 use crate::text::{Inert, parse_digits};
 
 pub static VERB: Verb = Verb {
@@ -24,108 +29,86 @@ pub static VERB: Verb = Verb {
         frmr dev set DEV adaptive-moderation on|off\n       \
         frmr dev add NAME type SMI parent DEV\n       \
         frmr dev delete DEV\n",
-    options: as_rdma::OPTIONS,
+    examples: &[example("frmr dev set mlx5_0 name rail0", "rename a device")],
+    options: rdma_changes::OPTIONS,
     output: OutputUse::Replace,
     has_results: false,
     parse,
 };
 
-const SET_HINTS: Hints = &[
-    NAME_IS_TAKEN,
-    (
-        Errno::OPNOTSUPP,
-        "it can move only in exclusive mode, and only if its driver supports that; see \
-         'frmr system'",
-    ),
-    (Errno::INVAL, "the kernel cannot use that name, or that file is not a network namespace"),
-];
-
-const ADD_HINTS: Hints = &[
-    (Errno::OPNOTSUPP, "only a multi-plane InfiniBand card can have an SMI device"),
-    (Errno::EXIST, "it has an SMI device already; 'frmr dev' lists it"),
-];
-
-const DELETE_HINTS: Hints = &[(
-    Errno::OPNOTSUPP,
-    "only a device from 'dev add' can be deleted; for software RoCE use 'frmr link delete'",
-)];
-
-fn parse(words: &mut Words, options: &Options, context: Option<&mut Context>) -> Result {
-    match words.command("show list set add delete help")? {
-        "help" => help::about_verb(&VERB, options, context),
-        "set" => parse_set(words, options, context),
-        "add" => parse_add(words, options, context),
-        "delete" => as_rdma::parse_delete(words, options, context, command::DELDEV, DELETE_HINTS),
-        _ => show::prepare(grammar::parse_named(words, &DEV)?, options, context),
+fn parse(words: &mut Words, options: &Options) -> Parsed {
+    match words.command(&["show", "list", "set", "add", "delete", "help"])? {
+        "help" => usage::print_help(&VERB, options),
+        "set" => parse_set(words, options),
+        "add" => parse_add(words, options),
+        "delete" => rdma_changes::parse_delete(words, options, changes::delete_sub_device),
+        _ => show::command(grammar::parse_named(words, &DEV)?, options),
     }
 }
 
-fn parse_set(words: &mut Words, options: &Options, context: Option<&mut Context>) -> Result {
-    as_rdma::check_options(options)?;
-    let word = words.value("dev")?;
+struct SetDevice {
+    devices: Selector,
+    name: Option<Vec<u8>>,
+    namespace: Option<Vec<u8>>,
+    moderation: Option<bool>,
+    format: Format,
+}
+
+fn parse_set(words: &mut Words, options: &Options) -> Parsed {
+    rdma_changes::check_options(options)?;
+    let devices = Selector::new(words.value("dev")?);
     let (mut name, mut namespace, mut moderation) = (None, None, None);
     loop {
-        match words.keyword("name netns adaptive-moderation")? {
-            "name" => name = Some(as_rdma::name(words, "name", NAME_LENGTH)?),
-            "netns" => namespace = Some(words.value("netns")?),
+        match words.keyword(&["name", "netns", "adaptive-moderation"])? {
+            "name" => name = Some(rdma_changes::name(words, "name", NAME_LENGTH)?.to_vec()),
+            "netns" => namespace = Some(words.value("netns")?.to_vec()),
             _ => moderation = Some(words.switch()?),
         }
         if words.is_empty() {
-            break;
+            return Ok(Box::new(SetDevice { devices, name, namespace, moderation, format: options.format() }));
         }
     }
-    let Some(context) = context else { return Ok(()) };
-    context.put_empty_list(options);
-    let devices = context.targets_called(word)?;
-    let namespace = namespace.map(|it| open_namespace(context, it)).transpose()?;
-    match (name, devices.as_slice()) {
-        (Some(name), [device]) if namespace.is_none() && *name != *device.name => {
-            as_rdma::check_is_free(context, name)?
+}
+
+impl Command for SetDevice {
+    fn run(&self, machine: &mut Machine, console: &mut Console) -> Result {
+        console.print_empty_list(self.format);
+        let devices = machine.devices_to_change(&self.devices)?;
+        let namespace = self.namespace.as_ref().map(|it| open_namespace(machine.host, it)).transpose()?;
+        let name = self.name.as_deref();
+        match (name, devices.as_slice()) {
+            (Some(name), [device]) if namespace.is_none() && name != device.name => {
+                rdma_changes::check_is_free(machine, name)?
+            }
+            (Some(_), [_, _, ..]) => {
+                return Err(usage!("'{}' means several devices; rename one at a time", self.devices));
+            }
+            _ => {}
         }
-        (Some(_), [_, _, ..]) => {
-            return Err(usage!("'{}' means several devices; rename one at a time", Inert(word)));
+        for device in &devices {
+            if let Some(is_on) = self.moderation {
+                console.note_change(device, machine.kernel.change(changes::set_moderation(device, is_on)))?;
+            }
+            if name.is_some() || namespace.is_some() {
+                let change = changes::move_or_rename(device, namespace.as_ref().map(File::as_fd), name);
+                console.note_change(device, machine.kernel.change(change))?;
+            }
         }
-        _ => {}
+        Ok(())
     }
-    for device in &devices {
-        let start = || request(command::SET, &[(attr::DEV_INDEX, device.index)]);
-        // The kernel would drop this from a message with either of the others.
-        if let Some(is_on) = moderation {
-            let mut request = start();
-            request.u8(attr::DEV_DIM, is_on.into());
-            context.change(device, request, &[])?;
-        }
-        let mut request = start();
-        if let Some(namespace) = &namespace {
-            request.u32(attr::NET_NS_FD, namespace.as_raw_fd() as u32);
-        }
-        if let Some(name) = name {
-            request.string(attr::DEV_NAME, name);
-        }
-        if name.is_some() || namespace.is_some() {
-            context.change(device, request, SET_HINTS)?;
-        }
-    }
-    Ok(())
 }
 
 /// A name from `ip netns`, the id of a process, or a path.
-fn open_namespace(context: &Context, word: &[u8]) -> Result<OwnedFd> {
-    let mut opened = Err(Errno::NOENT);
-    let mut try_path = |before: &[u8], after: &[u8]| {
-        if opened.is_err() {
-            opened = context.host.open(&[before, word, after].concat());
-        }
-    };
-    if word.contains(&b'/') {
-        try_path(b"", b"");
+fn open_namespace(host: &dyn Host, word: &[u8]) -> Result<File> {
+    let mut paths = if word.contains(&b'/') {
+        vec![word.to_vec()]
     } else {
-        try_path(b"/run/netns/", b"");
-        try_path(b"/var/run/netns/", b"");
-    }
+        vec![[b"/run/netns/", word].concat(), [b"/var/run/netns/", word].concat()]
+    };
     if parse_digits(word, 10).is_ok() {
-        try_path(b"/proc/", b"/ns/net");
+        paths.push([b"/proc/", word, b"/ns/net"].concat());
     }
+    let opened = paths.iter().fold(Err(Errno::NOENT), |opened, path| opened.or_else(|_| host.open(path)));
     opened.map_err(|errno| {
         failure!(
             "cannot open the network namespace '{}': {}; give a name from 'ip netns', or a pid",
@@ -135,23 +118,31 @@ fn open_namespace(context: &Context, word: &[u8]) -> Result<OwnedFd> {
     })
 }
 
-fn parse_add(words: &mut Words, options: &Options, context: Option<&mut Context>) -> Result {
-    as_rdma::check_options(options)?;
-    let name = as_rdma::name(words, "add", SHORT_NAME_LENGTH)?;
+struct AddSubDevice {
+    name: Vec<u8>,
+    parent: Selector,
+    format: Format,
+}
+
+fn parse_add(words: &mut Words, options: &Options) -> Parsed {
+    rdma_changes::check_options(options)?;
+    let name = rdma_changes::name(words, "add", SHORT_NAME_LENGTH)?.to_vec();
     words.require("type")?;
-    words.keyword_in(Spelling { prefixes: false, any_case: true }, "SMI")?;
+    words.keyword_in(Spelling::ANY_CASE, &["SMI"])?;
     words.require("parent")?;
-    let parent = words.value("dev")?;
-    let Some(context) = context else { return Ok(()) };
-    context.put_empty_list(options);
-    as_rdma::check_is_free(context, name)?;
-    let meant = context.targets_called(parent)?;
-    let mut parents = meant.iter().filter(|device| !device.is_sub_device);
-    let (Some(parent), None) = (parents.next(), parents.next()) else {
-        return Err(usage!("the parent must be one device, and not a sub-device"));
-    };
-    let mut request = request(command::NEWDEV, &[(attr::DEV_INDEX, parent.index)]);
-    request.string(attr::DEV_NAME, name);
-    request.u8(attr::DEV_TYPE, DEV_TYPE_SMI);
-    context.change(parent, request, ADD_HINTS)
+    let parent = Selector::new(words.value("dev")?);
+    Ok(Box::new(AddSubDevice { name, parent, format: options.format() }))
+}
+
+impl Command for AddSubDevice {
+    fn run(&self, machine: &mut Machine, console: &mut Console) -> Result {
+        console.print_empty_list(self.format);
+        rdma_changes::check_is_free(machine, &self.name)?;
+        let mut parents = machine.devices_to_change(&self.parent)?;
+        parents.retain(|device| !device.is_sub_device);
+        let [parent] = parents.as_slice() else {
+            return Err(usage!("the parent must be one device, and not a sub-device"));
+        };
+        console.note_change(parent, machine.kernel.change(changes::add_sub_device(parent, &self.name)))
+    }
 }

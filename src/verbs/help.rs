@@ -1,26 +1,40 @@
-//! Help for each command, and for each object from its table of fields.
+//! `help`, `-h` and `-V`.
 
-use super::{Context, OutputUse, VERBS, Verb, small};
+use super::small;
+use super::table::VERBS;
+use super::usage::{self, PrintHelp};
+use super::verb::{Example, OutputUse, Parsed, Verb, example};
 use crate::IS_FULL;
 use crate::cli::{Flags, Options, Spelling, Words};
 use crate::error::Result;
 use crate::listing::field::Object;
 use crate::listing::grammar::{objects, take_object};
-use crate::listing::machine;
-use crate::text::{Inert, Text, parts, put};
 
 pub static VERB: Verb = Verb {
     name: "help",
     spelling: Spelling::WHOLE,
     purpose: "explain a command or an object",
     usage: "[COMMAND | OBJECT | key]\n",
+    examples: &[example("frmr help apply", "explain a command")],
     options: Flags::ANY,
     output: OutputUse::None,
     has_results: false,
-    parse: |words, options, context| Topic::parse(words)?.print(options, context),
+    parse: |words, options| Topic::parse(words)?.print(options),
 };
 
-const SYNOPSIS_INDENT: usize = "Usage: ".len();
+/// `-h`, which explains what it can make of the words.
+pub static OPTION: Verb = Verb {
+    parse: |words, options| Topic::parse(words).unwrap_or(Topic::Overview).print(options),
+    ..VERB
+};
+
+pub static VERSION: Verb = Verb {
+    parse: |words, _| {
+        words.take_rest();
+        Ok(Box::new(PrintHelp(format!("frmr {}\n", env!("CARGO_PKG_VERSION")))))
+    },
+    ..VERB
+};
 
 const OPTIONS: &str = "
 Options:
@@ -57,184 +71,80 @@ There is no need to work keys out. For 4,000 buffers of 2 MiB:
   frmr suggest regions 4000 2M,relaxed | frmr apply -
 ";
 
-/// A verb's help ends in the lines that use it, and the overview in the first four.
-const EXAMPLES: &str = "\
-frmr status                            what is wrong, and what to run next
-frmr show                              the pools
-frmr set aging 120                     keep idle handles for 120 s or more
-frmr link                              whether the ports are up
-frmr -t show mr mrlen 1M-              regions from 1 MiB up, as a table
-frmr set dev pf pinned 0:10:0:0 500    keep 500 handles of 16 blocks
-frmr watch --total                     count the handles that are created
-frmr watch owner                       find who leaks objects
-frmr metrics --output frmr.prom        write a file for node_exporter
-frmr capture --output state.pcap       save the state
-frmr status --from state.pcap          read a capture, on any machine
-frmr suggest --output frmr.conf        learn from the workload that has run
-frmr suggest regions 4000 2M,relaxed   pins for 4,000 buffers of 2 MiB
-frmr save --output frmr.conf           keep the present pins
-frmr apply --dry-run                   see what the file would change
-frmr apply --cmdline --wait 10         in an initramfs
-frmr flush --dry-run                   see what would be freed
-frmr dev set mlx5_0 name rail0         rename a device
-frmr link add rxe0 type rxe netdev eth0
-frmr resource show qp link mlx5_0/1    the queue pairs of a port
-frmr system set netns exclusive        let namespaces own devices
-frmr statistic show link mlx5_0/1      the counters of a port
-frmr monitor --count 1                 wait for the next event
-frmr help key                          how to read a pool's key
-";
+const EXAMPLES: &[Example] = if IS_FULL {
+    &[
+        example("frmr status", "what is wrong, and what to run next"),
+        example("frmr show", "the pools"),
+        example("frmr set aging 120", "keep idle handles for 120 s or more"),
+        example("frmr link", "whether the ports are up"),
+    ]
+} else {
+    &[
+        example("frmr show", "the pools"),
+        example("frmr set aging 120", "keep idle handles for 120 s or more"),
+        example("frmr apply --cmdline --wait 10", "in an initramfs"),
+    ]
+};
 
-const SMALL_EXAMPLES: &str = "\
-frmr show
-frmr set aging 120
-frmr set dev pf pinned 0:10:0:0 500
-frmr apply --cmdline --wait 10
-frmr help apply
-";
+/// All that a person can name.
+pub fn verbs() -> impl Iterator<Item = &'static Verb> {
+    VERBS.iter().copied().chain([&VERB])
+}
 
 enum Topic {
     Overview,
     Key,
-    Command(&'static Verb),
+    Verb(&'static Verb),
     Object(&'static Object),
-}
-
-/// For `-h`, which explains what it can make of the words.
-pub fn about(words: &mut Words, options: &Options, context: Option<&mut Context>) -> Result {
-    Topic::parse(words).unwrap_or(Topic::Overview).print(options, context)
-}
-
-pub fn about_verb(verb: &'static Verb, options: &Options, context: Option<&mut Context>) -> Result {
-    Topic::Command(verb).print(options, context)
-}
-
-pub fn version(context: Option<&mut Context>) -> Result {
-    let Some(context) = context else { return Ok(()) };
-    context.output.buffer.put(concat!("frmr ", env!("CARGO_PKG_VERSION"), "\n"));
-    Ok(())
 }
 
 impl Topic {
     /// `mr`, `show mr` and `res show mr` are all about regions. Later words do not matter.
-    fn parse(words: &mut Words) -> Result<Self> {
-        let mut topic = Self::Overview;
-        while !words.is_empty() && !matches!(topic, Self::Command(verb) if verb.name == "set") {
-            if IS_FULL && matches!(topic, Self::Overview) && words.peek("key").is_some() {
-                topic = Self::Key;
-                break;
-            }
-            if IS_FULL && let Some(object) = take_object(words) {
-                topic = Self::Object(object);
-                break;
-            }
-            match VERBS.iter().find(|verb| words.spelt(verb.spelling).peek(verb.name).is_some()) {
-                Some(verb) if matches!(topic, Self::Overview) => topic = Self::Command(verb),
-                Some(_) => break,
-                None if !IS_FULL => return Err(small::lacks(words)),
-                None if matches!(topic, Self::Overview) => {
-                    let verbs = VERBS.iter().map(|verb| verb.name);
-                    return Err(words.expected(&mut verbs.chain(objects().map(|it| it.name))));
-                }
-                None => break,
-            }
-            words.skip();
+    fn parse(line: &mut Words) -> Result<Self> {
+        let mut words = *line;
+        line.take_rest();
+        if words.is_empty() {
+            return Ok(Self::Overview);
         }
-        words.take_rest();
-        Ok(topic)
+        if IS_FULL && words.take("key") {
+            return Ok(Self::Key);
+        }
+        if let Some(object) = Self::object(&mut words) {
+            return Ok(object);
+        }
+        let Some(verb) = verbs().find(|verb| words.spelt(verb.spelling).is_next(verb.name)) else {
+            if !IS_FULL {
+                return Err(small::lacks(&words));
+            }
+            let names = verbs().map(|verb| verb.name).chain(objects().map(|object| object.name));
+            return Err(words.expected(names));
+        };
+        words.skip();
+        words.take("show");
+        let object = if verb.name == "set" || words.is_empty() { None } else { Self::object(&mut words) };
+        Ok(object.unwrap_or(Self::Verb(verb)))
     }
 
-    fn print(self, options: &Options, context: Option<&mut Context>) -> Result {
-        let Some(context) = context else { return Ok(()) };
-        context.abandon_output();
-        let text = &mut context.output.buffer;
-        let start = text.len();
-        self.put(text);
-        if options.is_rdma {
-            rename_synopses(text.get_mut(start..).unwrap_or_default());
-        }
-        Ok(())
+    fn object(words: &mut Words) -> Option<Self> {
+        if IS_FULL { take_object(words).map(Self::Object) } else { None }
     }
 
-    fn put(&self, text: &mut Vec<u8>) {
-        match self {
-            Self::Overview => {
-                text.put("Usage: frmr [OPTIONS] COMMAND ...\n\nCommands:\n");
-                for command in VERBS {
-                    put_item(text, command.name, 10, command.purpose);
-                }
-                text.put(if IS_FULL { OPTIONS } else { "\nThis is the small build of frmr.\n" });
-                put_examples(text, "");
-            }
-            Self::Key | Self::Object(_) if !IS_FULL => {}
-            Self::Key => text.put(KEY),
-            Self::Command(command) => {
-                put!(
-                    text,
-                    "frmr {0}: {1}\n\nUsage: frmr {0} {2}",
-                    command.name,
-                    command.purpose,
-                    command.usage
-                );
-                if IS_FULL && command.name == "show" {
-                    objects().for_each(|object| put_item(text, object.name, 10, object.help));
-                }
-                for object in machine::OBJECTS
-                    .iter()
-                    .filter(|it| IS_FULL && it.name.starts_with(command.name))
-                {
-                    put!(text, "\nThe fields of '{}':\n", object.name);
-                    put_fields(text, object);
-                }
-                put_examples(text, command.name);
-            }
-            Self::Object(object) => {
-                let device = if object.on_port() { "link DEV[/PORT]" } else { "dev DEV" };
-                put!(
-                    text,
-                    "frmr show {0}: {1}\n\nUsage: frmr show {0} [{device}]",
-                    object.name,
-                    object.help
-                );
-                text.put(if object.fields.is_empty() {
-                    "\n"
-                } else {
-                    " [FIELD VALUE]...\n\n\
-                     VALUE is a list of numbers and ranges (1,5-7) or of words. The fields:\n"
-                });
-                put_fields(text, object);
-            }
-        }
+    fn print(self, options: &Options) -> Parsed {
+        let program = usage::program(options);
+        Ok(Box::new(PrintHelp(match self {
+            Self::Verb(verb) => usage::of_verb(verb, program),
+            Self::Key if IS_FULL => KEY.to_string(),
+            Self::Object(object) if IS_FULL => usage::of_object(object, program),
+            _ => overview(program),
+        })))
     }
 }
 
-/// A synopsis has the name that the program was started under.
-fn rename_synopses(text: &mut [u8]) {
-    for line in text.split_mut(|&byte| byte == b'\n') {
-        let name = line.get_mut(SYNOPSIS_INDENT..).and_then(|rest| rest.first_chunk_mut());
-        if let Some(name) = name.filter(|name| *name == b"frmr ") {
-            *name = *b"rdma ";
-        }
-    }
-}
-
-fn put_examples(text: &mut Vec<u8>, verb: &str) {
-    text.put("\nExamples:\n");
-    let examples = if IS_FULL { EXAMPLES } else { SMALL_EXAMPLES };
-    for (position, line) in parts(examples.as_bytes(), b'\n').enumerate() {
-        let used = parts(line, b' ').skip(1).find(|word| !word.starts_with(b"-"));
-        if used.is_some_and(|used| used == verb.as_bytes() || verb.is_empty() && position < 4) {
-            put!(text, "  {}\n", Inert(line));
-        }
-    }
-}
-
-fn put_fields(text: &mut Vec<u8>, object: &Object) {
-    for field in object.fields {
-        put_item(text, field.name, 20, field.help);
-    }
-}
-
-fn put_item(text: &mut Vec<u8>, name: &str, width: usize, help: &str) {
-    put!(text, "  {name:width$} {help}\n");
+fn overview(program: &str) -> String {
+    format!(
+        "Usage: {program} [OPTIONS] COMMAND ...\n\nCommands:\n{}{}{}",
+        String::from_iter(verbs().map(|verb| usage::item(verb.name, verb.purpose))),
+        if IS_FULL { OPTIONS } else { "\nThis is the small build of frmr.\n" },
+        usage::examples(EXAMPLES)
+    )
 }

@@ -1,38 +1,35 @@
-//! `metrics`. It reads pools, summaries and ports only: dumps of single objects are
-//! slow, and have crashed unpatched kernels.
+//! `metrics`.
 
-use super::{Context, OutputUse, Verb};
-use crate::cli::{Flag, Flags, Options, Spelling};
+use super::verb::{Command, OutputUse, Verb, example};
+use crate::cli::{Flag, Flags, Spelling};
 use crate::error::Result;
-use crate::rdma::selector::Selector;
-use crate::status::metrics::put_metrics;
-use crate::status::{self, Survey};
+use crate::machine::Machine;
+use crate::output::Console;
+use crate::status::metrics::{self, DeviceMetrics};
 
 pub static VERB: Verb = Verb {
     name: "metrics",
     spelling: Spelling::WHOLE,
     purpose: "print Prometheus metrics",
     usage: "[--from FILE] [--output FILE]\n\nThe output suits node_exporter's textfile collector.\n",
+    examples: &[example("frmr metrics --output frmr.prom", "write a file for node_exporter")],
     options: Flags::of(&[Flag::From, Flag::Output]),
     output: OutputUse::Replace,
     has_results: false,
-    parse: |_, options, context| {
-        let Some(context) = context else { return Ok(()) };
-        metrics(context, options)
-    },
+    parse: |_, _| Ok(Box::new(Metrics)),
 };
 
-fn metrics(context: &mut Context, _: &Options) -> Result {
-    let devices = context.devices_for(&Selector::all())?;
-    let mut surveys = Vec::new();
-    for device in &devices {
-        let mut survey = Survey::new(device);
-        survey.ports = context.kernel.ports(device);
-        survey.counters[0] = status::keys_created(context.facts, device);
-        let read = survey.read(&mut context.kernel);
-        surveys.push(survey);
-        context.carry_on(device, read)?;
+struct Metrics;
+
+impl Command for Metrics {
+    fn run(&self, machine: &mut Machine, console: &mut Console) -> Result {
+        let mut devices = Vec::new();
+        for device in machine.identified_devices([])? {
+            let read = DeviceMetrics::read(machine, device);
+            console.carry_on(&read.device, read.snapshot.as_ref().map_err(Clone::clone))?;
+            devices.push(read);
+        }
+        console.output.buffer.extend(metrics::text(&devices));
+        Ok(())
     }
-    put_metrics(&mut context.output.buffer, &surveys);
-    Ok(())
 }

@@ -1,10 +1,13 @@
 //! `monitor`: the kernel's events, as they come.
 
-use super::{Context, OutputUse, Verb, help};
-use crate::cli::{Flag, Flags, Options, Spelling};
-use crate::error::Result;
+use super::usage;
+use super::verb::{Command, OutputUse, Parsed, Verb, example};
+use crate::cli::{Flag, Flags, Options, Spelling, Words};
 use crate::listing::events::EventPrinter;
 use crate::listing::style::Style;
+use crate::error::Result;
+use crate::machine::Machine;
+use crate::output::Console;
 use crate::rdma::Kernel;
 
 pub static VERB: Verb = Verb {
@@ -13,35 +16,44 @@ pub static VERB: Verb = Verb {
     purpose: "print devices as they come, go or are renamed",
     usage: "[--count N]\n\n\
         It ends after N events, if that is given. For ports and pools, use 'frmr watch'.\n",
+    examples: &[example("frmr monitor --count 1", "wait for the next event")],
     options: Flags::RDMA.and(&[Flag::Force, Flag::Count]),
     output: OutputUse::None,
     has_results: false,
-    parse: |words, options, context| match words.take("help") {
-        Some(_) => help::about_verb(&VERB, options, context),
-        None => {
-            let Some(context) = context else { return Ok(()) };
-            monitor(context, options)
-        }
-    },
+    parse,
 };
 
-fn monitor(context: &mut Context, options: &Options) -> Result {
-    let mut socket = context.host.transport();
+struct Monitor {
+    style: Style,
+    count: Option<u64>,
+}
+
+fn parse(words: &mut Words, options: &Options) -> Parsed {
+    if words.take("help") {
+        return usage::print_help(&VERB, options);
+    }
+    Ok(Box::new(Monitor { style: Style::new(options), count: options.count }))
+}
+
+impl Command for Monitor {
+    fn run(&self, machine: &mut Machine, console: &mut Console) -> Result {
+    let mut socket = machine.host.transport();
     let mut kernel = Kernel::new(&mut *socket);
     kernel.subscribe()?;
-    let mut printer = EventPrinter::new(Style::new(options));
+    let mut printer = EventPrinter::new(self.style);
     let mut events = 0;
-    while events < options.count.unwrap_or(u64::MAX) {
+    while events < self.count.unwrap_or(u64::MAX) {
         let is_complete = kernel.next_events(&mut |event| {
             events += 1;
-            printer.print(&mut context.output.buffer, event)
+            printer.print(&mut console.output.buffer, event)
         })?;
         if !is_complete {
-            context.say(&"some events were lost, because they came faster than they were read");
+            console.say("some events were lost, because they came faster than they were read");
         }
-        context.output.flush();
-        context.output.check()?;
+        console.output.flush();
+        console.output.check()?;
     }
-    printer.finish(&mut context.output);
+    printer.finish(&mut console.output);
     Ok(())
+}
 }

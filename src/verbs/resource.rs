@@ -1,9 +1,10 @@
 //! `resource`: the words of `rdma resource`, for what `show` and `set` do.
 
-use super::{Context, OutputUse, Verb, as_rdma, help, set, show};
+use super::verb::{OutputUse, Parsed, Verb, example};
+use super::{rdma_changes, set, show, usage};
 use crate::cli::{Flag, Options, Spelling, Words};
-use crate::error::Result;
 use crate::listing::grammar;
+use crate::pools::steps::Intent;
 
 pub static VERB: Verb = Verb {
     name: "resource",
@@ -15,24 +16,25 @@ pub static VERB: Verb = Verb {
         OBJECT is qp, cm_id, cq, mr, pd, ctx, srq or frmr_pools.\n\
         SETTING is 'aging SECONDS' or 'pinned KEY COUNT'.\n\
         Any prefix of a word will do.\n",
-    options: as_rdma::OPTIONS.and(&[Flag::DryRun]),
+    examples: &[example("frmr resource show qp link mlx5_0/1", "the queue pairs of a port")],
+    options: rdma_changes::OPTIONS.and(&[Flag::DryRun]),
     output: OutputUse::Replace,
     has_results: false,
     parse,
 };
 
-fn parse(words: &mut Words, options: &Options, context: Option<&mut Context>) -> Result {
-    match words.command("show list set help")? {
+fn parse(words: &mut Words, options: &Options) -> Parsed {
+    match words.command(&["show", "list", "set", "help"])? {
         "set" => {
-            words.require("frmr_pools pools")?;
-            set::parse(words, options, context, &set::AS_RDMA)?;
-            options.allow("resource set", set::OPTIONS)
+            words.keyword(&["frmr_pools", "pools"])?;
+            let command = set::parse(words, options, Intent::AsRdma)?;
+            options.allow("resource set", set::OPTIONS).map(|()| command)
         }
-        "help" => help::about_verb(&VERB, options, context),
+        "help" => usage::print_help(&VERB, options),
         _ => {
             let listing = grammar::parse_resource_show(words)?;
-            options.allow("resource show", as_rdma::OPTIONS)?;
-            show::prepare(listing, options, context)
+            options.allow("resource show", rdma_changes::OPTIONS)?;
+            show::command(listing, options)
         }
     }
 }

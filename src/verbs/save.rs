@@ -1,10 +1,14 @@
 //! `save`: the present pins, as settings.
 
-use super::{Context, OutputUse, Verb, draft};
-use crate::cli::{Flag, Flags, Options, Spelling};
+use super::verb::{Command, OutputUse, Parsed, Verb, example};
+use crate::cli::{Flag, Flags, Options, Spelling, Words};
 use crate::error::Result;
-use crate::pools::learn;
+use crate::machine::Machine;
+use crate::output::Console;
 use crate::rdma::selector::Selector;
+use crate::suggest::deliver::{Destination, deliver};
+use crate::suggest::draft::Draft;
+use crate::suggest::{advice, reading};
 
 pub static VERB: Verb = Verb {
     name: "save",
@@ -12,36 +16,32 @@ pub static VERB: Verb = Verb {
     purpose: "print the present pins as settings",
     usage: "[dev DEV] [--from FILE] [--output FILE]\n\n\
         --output keeps the file's aging lines and other devices' lines.\n",
+    examples: &[example("frmr save --output frmr.conf", "keep the present pins")],
     options: Flags::RESULTS.and(&[Flag::From]),
     output: OutputUse::Merge,
     has_results: true,
-    parse: |words, options, context| {
-        let selector = words.device()?.unwrap_or_else(Selector::all);
-        let Some(context) = context else { return Ok(()) };
-        save(context, &selector, options)
-    },
+    parse,
 };
 
-fn save(context: &mut Context, selector: &Selector, options: &Options) -> Result {
-    let is_json = context.gather_errors(options);
-    let mut drafts = Vec::new();
-    draft::read(context, selector, &mut drafts)?;
-    for draft in &mut drafts {
-        for pool in draft.map.pools() {
-            let (pins, count) = (&mut draft.pins, pool.pinned.into());
-            if pool.is_short() {
-                let held = pool.held();
-                learn::add(pins, &pool.key, count, count, format_args!("holds only {held} now"));
-            } else if count > 0 {
-                learn::add(pins, &pool.key, count, count, format_args!(""));
-            }
-        }
-        draft.replaces = !draft.map.pools().is_empty();
-        if draft.pins.is_empty() {
-            draft::comment(&mut draft.comments, format_args!("no pool is pinned"));
-        }
-        let aging = format_args!("the aging period cannot be read back, so it is not saved");
-        draft::comment(&mut draft.comments, aging);
+struct Save {
+    devices: Selector,
+    destination: Destination,
+}
+
+fn parse(words: &mut Words, options: &Options) -> Parsed {
+    let devices = words.optional_device()?.unwrap_or_else(Selector::all);
+    Ok(Box::new(Save { devices, destination: Destination::of(options) }))
+}
+
+impl Command for Save {
+    fn run(&self, machine: &mut Machine, console: &mut Console) -> Result {
+        self.run_in_batch(machine, console).map(drop)
     }
-    draft::deliver(context, &mut drafts, is_json, options)
+
+    fn run_in_batch(&self, machine: &mut Machine, console: &mut Console) -> Result<Vec<Draft>> {
+        console.begin_results(self.destination.format);
+        let readings = reading::read(machine, console, &self.devices)?;
+        let drafts = readings.into_iter().map(advice::present_pins).collect();
+        deliver(machine, console, drafts, &self.destination)
+    }
 }

@@ -1,16 +1,17 @@
-//! `set`: the pipeline for one line, which sends nothing unless all of it can be sent.
+//! `set`: the pipeline for one line.
 
-use super::{Context, OutputUse, Verb, apply};
+use super::verb::{Command, OutputUse, Parsed, Verb, example};
 use crate::cli::{Flag, Flags, Options, Spelling, Words};
-use crate::error::{Result, Status};
-use crate::pools::job::{CAREFUL, Manner};
-pub use crate::pools::loose::AS_RDMA;
-use crate::pools::plan::Intent;
-use crate::pools::render;
-use crate::pools::run::{Request, Run, Stage};
+use crate::error::{ExitStatus, Result};
+use crate::machine::Machine;
+use crate::output::{Console, Format};
+use crate::pools::pipeline::{advance, list_devices};
+use crate::pools::render::{tell, text};
+use crate::pools::report::Stage;
+use crate::pools::run::{Request, Run};
+use crate::pools::steps::Intent;
 use crate::settings::Settings;
 use crate::settings::parse::parse_set;
-use crate::text::{Inert, parts};
 
 pub const OPTIONS: Flags = Flags::RDMA.and(&[Flag::DryRun, Flag::From, Flag::Output, Flag::Force]);
 
@@ -22,56 +23,54 @@ pub static VERB: Verb = Verb {
         Idle handles go after one to two aging periods, down to the pool's pin.\n\
         KEY is as 'frmr show' prints it. With several devices a pin needs dev.\n\
         --force pins even if the tables take more than half of the memory.\n",
+    examples: &[example("frmr set aging 120", "keep idle handles for 120 s or more"), example("frmr set dev pf pinned 0:10:0:0 500", "keep 500 handles of 16 blocks")],
     options: OPTIONS,
     output: OutputUse::Replace,
     has_results: false,
-    parse: |words, options, context| parse(words, options, context, &CAREFUL),
+    parse: |words, options| parse(words, options, Intent::Set),
 };
 
-pub fn parse(
-    words: &mut Words,
-    options: &Options,
-    context: Option<&mut Context>,
-    manner: &Manner,
-) -> Result {
-    let mut settings = Settings::default();
-    parse_set(words, &mut settings)?;
-    if !options.has(Flag::DryRun) {
-        options.refuse_capture()?;
-        if crate::IS_FULL && options.output.is_some() {
-            return Err(usage!(
-                "set prints nothing for --output; 'frmr save --output FILE' keeps the pins"
-            ));
-        }
-    }
-    let Some(context) = context else { return Ok(()) };
-    set(context, &settings, manner, options)
+struct Set {
+    settings: Settings,
+    intent: Intent,
+    stage: Stage,
+    is_forced: bool,
+    format: Format,
 }
 
-fn set(context: &mut Context, settings: &Settings, manner: &Manner, options: &Options) -> Result {
+pub fn parse(words: &mut Words, options: &Options, intent: Intent) -> Parsed {
+    let mut settings = Settings::new(b"");
+    settings.add(&parse_set(words)?)?;
     let stage = if options.has(Flag::DryRun) { Stage::DryRun } else { Stage::Live };
-    if manner.is_loose && stage == Stage::Live {
-        context.put_empty_list(options);
-    }
-    let intent = Intent::Set;
-    let mut run =
-        Run::new(&Request { settings, file: b"", scope: None, intent, stage, prunes: false });
-    let devices = apply::devices(context, &run)?;
-    apply::advance(context, &mut run, devices, manner, options)?;
-
-    let mut changes = Vec::new();
-    for report in &run.reports {
-        render::text::say_notices(report, &run.request, manner.is_loose, &mut |it| context.say(it));
-        render::text::put_changes(&mut changes, report, stage, intent);
-    }
-    if stage == Stage::DryRun {
-        context.output.buffer.append(&mut changes);
-        render::text::say_cost(&run, &mut |cost| context.say(cost));
-    } else if render::status(&run) != Status::Success {
-        for change in parts(&changes, b'\n').filter(|line| !line.is_empty()) {
-            context.say(&format_args!("done: {}", Inert(change)));
+    if stage == Stage::Live {
+        options.refuse_capture()?;
+        if options.output.is_some() {
+            return Err(usage!("set prints nothing for --output; 'frmr save --output FILE' keeps the pins"));
         }
     }
-    apply::conclude(context, &run);
-    Ok(())
+    let (is_forced, format) = (options.is_given(Flag::Force), options.format());
+    Ok(Box::new(Set { settings, intent, stage, is_forced, format }))
+}
+
+impl Command for Set {
+    fn run(&self, machine: &mut Machine, console: &mut Console) -> Result {
+        let Self { ref settings, intent, stage, is_forced, format } = *self;
+        if intent == Intent::AsRdma && stage == Stage::Live {
+            console.print_empty_list(format);
+        }
+        let mut run = Run::new(Request { settings, scope: None, intent, stage, prunes: false, is_forced });
+        let devices = list_devices(machine, &run)?;
+        advance(machine, &mut run, devices)?;
+
+        run.reports().for_each(|report| tell::notices(console, &run, report));
+        let changes = run.reports().flat_map(|report| text::changes(report, stage, intent));
+        if stage == Stage::DryRun {
+            changes.for_each(|change| console.print_line(change));
+            text::cost(&run).into_iter().for_each(|cost| console.say(cost));
+        } else if run.exit_status() != ExitStatus::Success {
+            changes.for_each(|change| console.say(format_args!("done: {change}")));
+        }
+        tell::conclusion(machine, console, &run);
+        Ok(())
+    }
 }

@@ -1,20 +1,22 @@
 //! What stands in for the other verbs in the build for appliances.
 
-use super::{Context, OutputUse, Verb};
-use crate::cli::options::lacking;
-use crate::cli::{Flags, Options, Spelling, Words};
+use super::verb::{Command, OutputUse, Parsed, Verb, example};
+use crate::cli::{Flags, Options, Spelling, Words, lacking};
 use crate::error::{Error, Result};
+use crate::machine::Machine;
+use crate::output::Console;
 use crate::rdma::Query;
 use crate::rdma::pool::Pool;
 use crate::rdma::selector::Selector;
 use crate::rdma::table::POOLS;
-use crate::text::{Inert, put};
+use crate::text::Inert;
 
 pub static SHOW: Verb = Verb {
     name: "show",
     spelling: Spelling::WHOLE,
     purpose: "list the pools",
     usage: "[dev DEV]\n",
+    examples: &[example("frmr show", "the pools")],
     options: Flags::of(&[]),
     output: OutputUse::None,
     has_results: false,
@@ -23,34 +25,37 @@ pub static SHOW: Verb = Verb {
 
 /// The error for the next word, whether the full build knows it or not.
 pub fn lacks(words: &Words) -> Error {
-    lacking(&format_args!("'{}'", Inert(words.rest().first().map_or(&[], Vec::as_slice))))
+    lacking(format_args!("'{}'", Inert(words.rest().first().map_or(&[], Vec::as_slice))))
 }
 
-fn parse(words: &mut Words, _: &Options, context: Option<&mut Context>) -> Result {
-    words.take("pools frmr_pools");
-    let mut selector = None;
+struct ShowPools(Selector);
+
+fn parse(words: &mut Words, _: &Options) -> Parsed {
+    words.take_any(&["pools", "frmr_pools"]);
+    let mut devices = None;
     while !words.is_empty() {
-        words.take("dev").ok_or_else(|| lacks(words))?;
-        words.device_once(&mut selector)?;
+        if !words.take("dev") {
+            return Err(lacks(words));
+        }
+        devices = Some(words.device(devices)?);
     }
-    let Some(context) = context else { return Ok(()) };
-    show(context, &selector.unwrap_or_else(Selector::all))
+    Ok(Box::new(ShowPools(devices.unwrap_or_else(Selector::all))))
 }
 
-fn show(context: &mut Context, selector: &Selector) -> Result {
-    for device in &context.devices(selector, false)? {
-        let output = &mut context.output;
-        let listed = context.kernel.dump(Query::new(&POOLS, device, false), &mut |entry| {
-            let Pool { key, queue, in_use, max_in_use, pinned } = &Pool::decode(entry)?;
-            put!(
-                &mut output.buffer,
-                "dev {device} key {key} queue {queue} in_use {in_use} max_in_use {max_in_use} \
-                 pinned {pinned} \n"
-            );
-            output.spill();
-            output.check()
-        });
-        context.carry_on(device, listed)?;
+impl Command for ShowPools {
+    fn run(&self, machine: &mut Machine, console: &mut Console) -> Result {
+        for device in &machine.devices_to_list(&self.0)? {
+            let listed = machine.kernel.dump(Query::new(&POOLS, device, false), &mut |entry| {
+                let Pool { key, queue, in_use, max_in_use, pinned } = Pool::decode(entry)?;
+                console.print_line(format_args!(
+                    "dev {device} key {key} queue {queue} in_use {in_use} max_in_use {max_in_use} \
+                     pinned {pinned} "
+                ));
+                console.output.spill();
+                console.output.check()
+            });
+            console.carry_on(device, listed)?;
+        }
+        Ok(())
     }
-    Ok(())
 }

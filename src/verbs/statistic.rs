@@ -1,11 +1,15 @@
 //! `statistic`: the counters of ports, queue pairs and regions.
 
-use super::counting::{self, Change};
-use super::{Context, OutputUse, Verb, as_rdma, help, show};
+use super::verb::{Command, OutputUse, Parsed, Verb, example};
+use super::{rdma_changes, show, usage};
 use crate::cli::{Options, Spelling, Words, quantity};
-use crate::error::Result;
 use crate::listing::grammar;
 use crate::listing::machine::{COUNTERS, ENABLED, MR_COUNTERS, QP_COUNTERS, QP_MODE, SUPPORTED};
+use crate::error::Result;
+use crate::machine::Machine;
+use crate::output::{Console, Format};
+use crate::rdma::counting::Counting;
+use crate::rdma::device::Device;
 use crate::rdma::selector::Selector;
 use crate::text::{Inert, parts};
 
@@ -24,99 +28,124 @@ pub static VERB: Verb = Verb {
         frmr statistic qp bind link LINK lqpn N [cntn N]\n       \
         frmr statistic qp unbind link LINK cntn N [lqpn N]\n\n\
         LINK is DEV/PORT, or DEV for all of its ports.\n",
-    options: as_rdma::OPTIONS,
+    examples: &[example("frmr statistic show link mlx5_0/1", "the counters of a port")],
+    options: rdma_changes::OPTIONS,
     output: OutputUse::Replace,
     has_results: false,
     parse,
 };
 
-fn parse(words: &mut Words, options: &Options, context: Option<&mut Context>) -> Result {
-    let object = match words.command("show list qp mr mode set unset help")? {
-        "qp" => match words.command("show list mode set bind unbind help")? {
-            "show" | "list" => &QP_COUNTERS,
+fn parse(words: &mut Words, options: &Options) -> Parsed {
+    let object = match words.command(&["show", "list", "qp", "mr", "mode", "set", "unset", "help"])? {
+        "qp" => match words.command(&["show", "list", "mode", "set", "bind", "unbind", "help"])? {
             "mode" => &QP_MODE,
-            "help" => return help::about_verb(&VERB, options, context),
-            "set" => return parse_change(words, options, context, "auto"),
-            command => return parse_change(words, options, context, command),
+            "set" => return parse_change(words, options, parse_auto),
+            "bind" => return parse_change(words, options, parse_bind),
+            "unbind" => return parse_change(words, options, parse_unbind),
+            "help" => return usage::print_help(&VERB, options),
+            _ => &QP_COUNTERS,
         },
-        "help" => return help::about_verb(&VERB, options, context),
-        command @ ("set" | "unset") => return parse_change(words, options, context, command),
-        "mode" => match words.take("show supported help") {
+        "set" => return parse_change(words, options, parse_optional),
+        "unset" => return parse_change(words, options, parse_no_optional),
+        "help" => return usage::print_help(&VERB, options),
+        "mode" => match words.take_any(&["show", "supported", "help"]) {
             Some("supported") => &SUPPORTED,
-            Some("help") => return help::about_verb(&VERB, options, context),
+            Some("help") => return usage::print_help(&VERB, options),
             _ => &ENABLED,
         },
         "mr" => &MR_COUNTERS,
-        _ if words.take("mr").is_some() => &MR_COUNTERS,
+        _ if words.take("mr") => &MR_COUNTERS,
         _ => &COUNTERS,
     };
-    let listing = match object.on_port() && words.take("link").is_some() {
-        true => grammar::parse_named(words, object),
-        false => grammar::parse_filters(words, object),
+    let listing = if object.on_port() && words.take("link") {
+        grammar::parse_named(words, object)?
+    } else {
+        grammar::parse_filters(words, object)?
     };
-    show::prepare(listing?, options, context)
+    show::command(listing, options)
 }
 
+struct SetCounting {
+    devices: Selector,
+    port: Option<u32>,
+    counting: Counting,
+    format: Format,
+}
+
+/// `link LINK`, and then what `parse_counting` takes.
 fn parse_change(
     words: &mut Words,
     options: &Options,
-    context: Option<&mut Context>,
-    command: &str,
-) -> Result {
-    as_rdma::check_options(options)?;
-    words.require("link dev")?;
-    let mut selector = Selector(words.value("dev")?.to_vec());
-    let port = grammar::take_port(&mut selector)?;
+    parse_counting: fn(&mut Words) -> Result<Counting>,
+) -> Parsed {
+    rdma_changes::check_options(options)?;
+    words.keyword(&["link", "dev"])?;
+    let (devices, port) = grammar::split_link(words.value("dev")?)?;
     if port == Some(0) {
         return Err(usage!("counters need a port's number, not '-'"));
     }
-    let change = match command {
-        "auto" => parse_auto(words)?,
-        "set" | "unset" => {
-            let keyword = words.keyword("optional-counters")?;
-            Change::Optional(if command == "set" { Some(words.value(keyword)?) } else { None })
+    let counting = parse_counting(words)?;
+    Ok(Box::new(SetCounting { devices, port, counting, format: options.format() }))
+}
+
+impl Command for SetCounting {
+    fn run(&self, machine: &mut Machine, console: &mut Console) -> Result {
+        console.print_empty_list(self.format);
+        for device in machine.devices_to_change(&self.devices)? {
+            let changed = self.change_ports(machine, console, &device);
+            console.carry_on(&device, changed)?;
         }
-        "bind" => {
-            let (queue_pair, counter) = numbers(words, "lqpn", "cntn")?;
-            Change::Bind { queue_pair, counter }
-        }
-        _ => {
-            let (counter, queue_pair) = numbers(words, "cntn", "lqpn")?;
-            Change::Unbind { counter, queue_pair }
-        }
-    };
-    let Some(context) = context else { return Ok(()) };
-    context.put_empty_list(options);
-    for device in &context.targets(&selector)? {
-        let changed = device.ports_of(port).and_then(|mut ports| {
-            ports.try_for_each(|port| counting::send(context, device, port, &change))
-        });
-        context.carry_on(device, changed)?;
+        Ok(())
     }
-    Ok(())
+}
+
+impl SetCounting {
+    fn change_ports(&self, machine: &mut Machine, console: &mut Console, device: &Device) -> Result {
+        for port in device.ports_of(self.port)? {
+            for change in self.counting.changes(&mut machine.kernel, device, port)? {
+                console.note_change(format_args!("{device}/{port}"), machine.kernel.change(change))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// `optional-counters NAME,...`
+fn parse_optional(words: &mut Words) -> Result<Counting> {
+    words.require("optional-counters")?;
+    Ok(Counting::Optional(parts(words.value("optional-counters")?, b',').map(Vec::from).collect()))
+}
+
+fn parse_no_optional(words: &mut Words) -> Result<Counting> {
+    words.require("optional-counters").map(|()| Counting::Optional(Vec::new()))
 }
 
 /// `auto { off | CRITERIA on } [optional-counters on|off]`
-fn parse_auto(words: &mut Words) -> Result<Change<'static>> {
+fn parse_auto(words: &mut Words) -> Result<Counting> {
     words.require("auto")?;
-    let mut criteria = 0;
-    if words.take("off").is_none() {
+    let (mut by_type, mut by_process) = (false, false);
+    if !words.take("off") {
         for word in parts(words.value("auto")?, b',') {
-            criteria |= match word {
-                b"type" => 1,
-                b"pid" => 2,
-                _ => {
-                    return Err(usage!(
-                        "unknown mode '{}'; write type, pid, 'type,pid' or off",
-                        Inert(word)
-                    ));
-                }
-            };
+            match word {
+                b"type" => by_type = true,
+                b"pid" => by_process = true,
+                _ => return Err(usage!("unknown mode '{}'; write type, pid, 'type,pid' or off", Inert(word))),
+            }
         }
         words.require("on")?;
     }
-    let with_optional = words.take("optional-counters").map(|_| words.switch()).transpose()?;
-    Ok(Change::Auto { criteria, with_optional })
+    let with_optional = words.take("optional-counters").then(|| words.switch()).transpose()?;
+    Ok(Counting::Auto { by_type, by_process, with_optional })
+}
+
+fn parse_bind(words: &mut Words) -> Result<Counting> {
+    let (queue_pair, counter) = numbers(words, "lqpn", "cntn")?;
+    Ok(Counting::Bind { queue_pair, counter })
+}
+
+fn parse_unbind(words: &mut Words) -> Result<Counting> {
+    let (counter, queue_pair) = numbers(words, "cntn", "lqpn")?;
+    Ok(Counting::Unbind { counter, queue_pair })
 }
 
 /// `FIRST N [SECOND N]`

@@ -1,10 +1,14 @@
 //! `status`.
 
-use super::{Context, OutputUse, Verb};
-use crate::cli::{Flag, Flags, Options, Spelling};
+use super::verb::{Command, OutputUse, Parsed, Verb, example};
+use crate::cli::{Flag, Flags, Options, Spelling, Words};
 use crate::error::{Cause, Result};
+use crate::machine::Machine;
+use crate::output::{Console, Format};
 use crate::rdma::selector::Selector;
-use crate::status::{Status, render};
+use crate::status::observe::observe;
+use crate::status::state::MachineState;
+use crate::status::{checks, render};
 
 pub static VERB: Verb = Verb {
     name: "status",
@@ -12,36 +16,45 @@ pub static VERB: Verb = Verb {
     purpose: "say what is wrong, and whether tuning is worth it",
     usage: "[dev DEV]\n\n\
         It changes nothing. Each finding ends with the command to run next.\n",
+    examples: &[example("frmr status", "what is wrong, and what to run next"), example("frmr status --from state.pcap", "read a capture, on any machine")],
     options: Flags::of(&[Flag::Json, Flag::Pretty, Flag::From, Flag::Output]),
     output: OutputUse::Replace,
     has_results: false,
-    parse: |words, options, context| {
-        let selector = words.device()?.unwrap_or_else(Selector::all);
-        let Some(context) = context else { return Ok(()) };
-        status(context, &selector, options)
-    },
+    parse,
 };
 
-fn status(context: &mut Context, selector: &Selector, options: &Options) -> Result {
-    let mut chosen = Vec::new();
-    let mut status = Status::default();
-    match context.devices_for(selector) {
-        Ok(all) => {
-            if !all.is_empty() || !selector.is_all() {
-                chosen = context.select(selector, &all)?;
+struct Status {
+    devices: Selector,
+    format: Format,
+}
+
+fn parse(words: &mut Words, options: &Options) -> Parsed {
+    let devices = words.optional_device()?.unwrap_or_else(Selector::all);
+    Ok(Box::new(Status { devices, format: options.format() }))
+}
+
+impl Command for Status {
+    fn run(&self, machine: &mut Machine, console: &mut Console) -> Result {
+        let state = match machine.identified_devices([&self.devices]) {
+            Ok(all) if self.devices.is_all() => observe(machine, &all, &all),
+            Ok(all) => {
+                let chosen = machine.select(&self.devices, &all)?;
+                observe(machine, &all, &chosen)
             }
-            status.examine(&mut context.kernel, context.facts, &all, &chosen);
+            Err(error) if error.cause() == Cause::Unsupported => {
+                MachineState { lacks_core: true, errors: vec![error], ..MachineState::default() }
+            }
+            Err(error) => return Err(error),
+        };
+        let findings = checks::findings(&state);
+        console.begin_results(self.format);
+        if self.format == Format::Text {
+            render::lines(&state, &findings).iter().for_each(|line| console.print_line(line));
         }
-        Err(error) if error.cause() == Cause::Unsupported => status.note_no_core(error),
-        Err(error) => return Err(error),
+        state.errors.iter().for_each(|error| console.fail(error.clone()));
+        if let Format::Json { pretty } = self.format {
+            console.print_results(render::json(&state, &findings), pretty);
+        }
+        Ok(())
     }
-    context.gather_errors(options);
-    if !options.has(Flag::Json) {
-        render::put_text(&mut context.output.buffer, &status);
-    }
-    status.errors.iter().for_each(|error| context.note_failure(error));
-    if options.has(Flag::Json) {
-        context.put_results(options, &mut |json| render::put_json(json, &status));
-    }
-    Ok(())
 }

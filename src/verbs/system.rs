@@ -1,14 +1,14 @@
 //! `system`: the settings of the whole RDMA core.
 
-use rustix::io::Errno;
-
-use super::{Context, OutputUse, Verb, as_rdma, help, show};
+use super::verb::{Command, OutputUse, Parsed, Verb, example};
+use super::{rdma_changes, show, usage};
 use crate::cli::{Options, Spelling, Words};
-use crate::error::Result;
 use crate::listing::grammar;
 use crate::listing::machine::SYSTEM;
-use crate::rdma::uapi::{attr, command};
-use crate::rdma::{Hints, request};
+use crate::error::Result;
+use crate::machine::Machine;
+use crate::output::Console;
+use crate::rdma::changes::{self, SystemSetting};
 
 pub static VERB: Verb = Verb {
     name: "system",
@@ -16,53 +16,51 @@ pub static VERB: Verb = Verb {
     purpose: "show or change the settings of the RDMA core",
     usage: "[show]\n       \
         frmr system set [netns shared|exclusive] [privileged-qkey on|off]\n",
-    options: as_rdma::OPTIONS,
+    examples: &[example("frmr system set netns exclusive", "let namespaces own devices")],
+    options: rdma_changes::OPTIONS,
     output: OutputUse::Replace,
     has_results: false,
     parse,
 };
 
-const HINTS: Hints = &[
-    (
-        Errno::BUSY,
-        "the mode cannot change while other network namespaces exist. End them, also those of \
-         services with PrivateNetwork=, or boot with ib_core.netns_mode=0 for exclusive or 1 for \
-         shared",
-    ),
-    (Errno::INVAL, "this kernel lacks the setting"),
-];
-
-fn parse(words: &mut Words, options: &Options, context: Option<&mut Context>) -> Result {
-    match words.command("show set help")? {
-        "help" => help::about_verb(&VERB, options, context),
-        "set" => parse_set(words, options, context),
+fn parse(words: &mut Words, options: &Options) -> Parsed {
+    match words.command(&["show", "set", "help"])? {
+        "help" => usage::print_help(&VERB, options),
+        "set" => parse_set(words, options),
         _ => {
             // `rdma` takes a setting's name, and shows every setting all the same.
             if words.rest().len() == 1 {
-                words.take("netns privileged-qkey monitor copy-on-fork");
+                words.take_any(&["netns", "privileged-qkey", "monitor", "copy-on-fork"]);
             }
-            show::prepare(grammar::parse_filters(words, &SYSTEM)?, options, context)
+            show::command(grammar::parse_filters(words, &SYSTEM)?, options)
         }
     }
 }
 
-fn parse_set(words: &mut Words, options: &Options, mut context: Option<&mut Context>) -> Result {
-    as_rdma::check_options(options)?;
-    loop {
-        let name = words.keyword("netns privileged-qkey")?;
-        let (attribute, is_on) = if name == "netns" {
-            (attr::NETNS_MODE, words.keyword_in(Spelling::WHOLE, "shared exclusive")? == "shared")
+/// Each setting, after its keyword.
+struct SetSystem(Vec<(&'static str, SystemSetting)>);
+
+fn parse_set(words: &mut Words, options: &Options) -> Parsed {
+    rdma_changes::check_options(options)?;
+    let mut settings = Vec::new();
+    while settings.is_empty() || !words.is_empty() {
+        let keyword = words.keyword(&["netns", "privileged-qkey"])?;
+        let setting = if keyword == "netns" {
+            let mode = words.keyword_in(Spelling::WHOLE, &["shared", "exclusive"])?;
+            SystemSetting::SharedNamespaces(mode == "shared")
         } else {
-            (attr::PRIVILEGED_QKEY_MODE, words.switch()?)
+            SystemSetting::PrivilegedQkey(words.switch()?)
         };
-        // One to a message: given both, the kernel drops the second.
-        if let Some(context) = &mut context {
-            let mut request = request(command::SYS_SET, &[]);
-            request.u8(attribute, is_on.into());
-            context.change(&name, request, HINTS)?;
+        settings.push((keyword, setting));
+    }
+    Ok(Box::new(SetSystem(settings)))
+}
+
+impl Command for SetSystem {
+    fn run(&self, machine: &mut Machine, console: &mut Console) -> Result {
+        for &(keyword, setting) in &self.0 {
+            console.note_change(keyword, machine.kernel.change(changes::set_system(setting)))?;
         }
-        if words.is_empty() {
-            return Ok(());
-        }
+        Ok(())
     }
 }

@@ -1,6 +1,8 @@
 //! `watch`: the pools or the owners once, and then what changes.
 
-use super::{Context, OutputUse, Verb};
+use std::collections::BTreeSet;
+
+use super::verb::{Command, OutputUse, Parsed, Verb, example};
 use crate::cli::{Flag, Flags, Options, Spelling, Words};
 use crate::error::{Cause, Result};
 use crate::host::Milliseconds;
@@ -9,10 +11,12 @@ use crate::listing::field::Source;
 use crate::listing::grammar::{self, Listing};
 use crate::listing::objects::{OWNER, POOLS};
 use crate::listing::owner;
+use crate::listing::style::Style;
 use crate::listing::watch_printer::WatchPrinter;
-use crate::output::{closed_pipe, time};
+use crate::machine::Machine;
+use crate::output::{Console, closed_pipe, time};
 use crate::rdma::device::Device;
-use crate::rdma::question::Port;
+use crate::rdma::snapshot::Snapshot;
 
 const DEFAULT_INTERVAL: Milliseconds = 1000;
 
@@ -25,6 +29,7 @@ pub static VERB: Verb = Verb {
         It looks every second or DURATION, and stops after N. With --json it\n\
         prints one document each time. --total counts the handles that it sees created.\n\
         With 'owner' it follows who holds what, and not the pools.\n",
+    examples: &[example("frmr watch --total", "count the handles that are created"), example("frmr watch owner", "find who leaks objects")],
     options: Flags::of(&[
         Flag::Json,
         Flag::Details,
@@ -39,8 +44,17 @@ pub static VERB: Verb = Verb {
     parse,
 };
 
-fn parse(words: &mut Words, options: &Options, context: Option<&mut Context>) -> Result {
-    let is_owners = words.take("pools frmr_pools owner") == Some("owner");
+struct Watch {
+    listing: Listing,
+    style: Style,
+    interval: Milliseconds,
+    count: Option<u64>,
+    has_total: bool,
+    is_for_stdout: bool,
+}
+
+fn parse(words: &mut Words, options: &Options) -> Parsed {
+    let is_owners = words.take_any(&["pools", "frmr_pools", "owner"]) == Some("owner");
     let listing = grammar::parse_filters(words, if is_owners { &OWNER } else { &POOLS })?;
     if is_owners && options.has(Flag::Total) {
         return Err(usage!("--total counts handles, so it does not go with 'watch owner'"));
@@ -48,80 +62,77 @@ fn parse(words: &mut Words, options: &Options, context: Option<&mut Context>) ->
     if options.output.is_some() && options.count.is_none() {
         return Err(usage!("--output replaces its file when watch ends, so it needs --count"));
     }
-    let Some(context) = context else { return Ok(()) };
-    watch(context, &listing, options)
+    Ok(Box::new(Watch {
+        style: listing.style(options),
+        listing,
+        interval: options.interval.unwrap_or(DEFAULT_INTERVAL),
+        count: options.count,
+        has_total: options.has(Flag::Total),
+        is_for_stdout: options.output.is_none(),
+    }))
 }
 
-fn watch(context: &mut Context, listing: &Listing, options: &Options) -> Result {
-    if !listing.device.is_wildcard() {
-        context.devices(&listing.device, false)?;
-    }
-    let interval = options.interval.unwrap_or(DEFAULT_INTERVAL);
-    let style = listing.style(options);
-    let mut printer = WatchPrinter::new(listing, style, options.has(Flag::Total), context.facts);
-    let mut before = Vec::new();
-    let mut due = context.host.now();
-    for number in 0..options.count.unwrap_or(u64::MAX) {
-        if number > 0 {
-            // After a delay, go on from now and do not catch up in a burst.
-            let now = context.host.now();
-            due = now.max(due + interval);
-            context.host.sleep(due - now);
-            // While nothing changes, no write would tell.
-            if options.output.is_none() && context.host.reader_left() {
-                return Err(closed_pipe());
+impl Command for Watch {
+    fn run(&self, machine: &mut Machine, console: &mut Console) -> Result {
+        if !self.listing.device.is_wildcard() {
+            machine.devices_to_list(&self.listing.device)?;
+        }
+        let host = machine.host;
+        let mut printer = WatchPrinter::new(&self.listing, self.style, self.has_total, machine.facts);
+        let mut before = Vec::new();
+        let mut due = host.now();
+        for number in 0..self.count.unwrap_or(u64::MAX) {
+            if number > 0 {
+                // After a delay, go on from now and do not catch up in a burst.
+                let now = host.now();
+                due = now.max(due + self.interval);
+                host.sleep(due - now);
+                // While nothing changes, no write would tell.
+                if self.is_for_stdout && host.reader_left() {
+                    return Err(closed_pipe());
+                }
             }
+            let time = time::timestamp(host.time());
+            let now = self.look(machine, console, &before)?;
+            let changes = if number == 0 { Changes::initial(&now) } else { Changes::between(&before, &now) };
+            printer.print(&mut console.output.buffer, &time, &changes);
+            console.output.flush();
+            console.output.check()?;
+            before = now;
         }
-        let time = time::timestamp(context.host.time());
-        let now = look(context, listing, style.driver_details(), &before)?;
-        let changes =
-            if number == 0 { Changes::initial(&now) } else { Changes::between(&before, &now) };
-        printer.print(&mut context.output.buffer, &time, &changes);
-        context.output.flush();
-        context.output.check()?;
-        before = now;
+        Ok(())
     }
-    Ok(())
 }
 
-/// Reads the devices that are meant, and those that were so under an earlier name.
-fn look(
-    context: &mut Context,
-    listing: &Listing,
-    details: bool,
-    before: &[DeviceState],
-) -> Result<Vec<DeviceState>> {
-    let devices = listing.device.list(&mut context.kernel, context.facts, false)?;
-    let meant = listing.device.positions(&devices);
-    let mut now = Vec::new();
-    for (position, device) in devices.into_iter().enumerate() {
-        let previous = DeviceState::find(before, &device);
-        if previous.is_none() && meant.binary_search(&position).is_err() {
-            continue;
+impl Watch {
+    /// Reads the devices that are meant, and those that were so under an earlier name.
+    fn look(&self, machine: &mut Machine, console: &mut Console, before: &[DeviceState]) -> Result<Vec<DeviceState>> {
+        let selector = &self.listing.device;
+        let devices = machine.devices_to_select(selector)?;
+        let meant: BTreeSet<u32> = selector.select(&devices).iter().map(|it| it.index).collect();
+        let mut now = Vec::new();
+        for device in devices {
+            let previous = DeviceState::find(before, &device);
+            if previous.is_none() && !meant.contains(&device.index) {
+                continue;
+            }
+            let ports = machine.kernel.ports(&device);
+            let contents = match self.read(machine, &device) {
+                Err(error) if error.cause() == Cause::Removed => continue,
+                contents => console.carry_on(&device, contents)?,
+            };
+            now.push(DeviceState::new(device, &ports, contents, previous));
         }
-        let (ports, contents) = read(context, listing, details, &device);
-        let contents = match contents {
-            Ok(contents) => Some(contents),
-            Err(error) if error.cause() == Cause::Removed => continue,
-            Err(error) => context.carry_on(&device, Err(error)).map(|()| None)?,
-        };
-        now.push(DeviceState::new(device, &ports, contents, previous));
+        Ok(now)
     }
-    Ok(now)
-}
 
-/// The ports that answer, and the pools or the owners.
-fn read(
-    context: &mut Context,
-    listing: &Listing,
-    details: bool,
-    device: &Device,
-) -> (Vec<Port>, Result<Contents>) {
-    let ports = context.kernel.ports(device);
-    let contents = match listing.object.source {
-        Source::Pools => context.kernel.pools(device, details).map(Contents::of_pools),
-        _ => owner::tally(&mut context.kernel, context.facts, device, details)
-            .map(Contents::of_owners),
-    };
-    (ports, contents)
+    fn read(&self, machine: &mut Machine, device: &Device) -> Result<Contents> {
+        let details = self.style.driver_details();
+        if let Source::Pools = self.listing.object.source {
+            let mut pools = Snapshot::read_with_pools(&mut machine.kernel, device)?.pools;
+            pools.retain(|pool| details || !pool.key.has_kernel_key());
+            return Ok(Contents::of_pools(pools));
+        }
+        owner::tally(&mut machine.kernel, machine.facts, device, details).map(Contents::of_owners)
+    }
 }

@@ -1,56 +1,53 @@
-//! Events for programs. The manual lists the words of `result` and `reason`.
+//! Reports for programs. The manual lists the words of `result` and `reason`.
 
-use super::is_carried_out;
-use crate::cli::script::FIRST_PARAMETER;
-use crate::output::json_writer::Json;
-use crate::pools::cost;
-use crate::pools::event::{Event, Outcome, Refusal, Remedy, Report, any_event};
-use crate::pools::run::{Run, Stage};
+use crate::output::json::{Json, Object};
+use crate::pools::event::{Event, Outcome, Refusal, Remedy};
+use crate::pools::report::{Report, Stage};
+use crate::pools::run::Run;
 use crate::rdma::key::PoolKey;
-use crate::settings::{Change, Setting};
+use crate::settings::{Change, Origin};
 
 /// The members that every object of results starts with.
-pub fn put_head(json: &mut Json, changed: bool, needs_reboot: bool) {
-    json.boolean("changed", changed);
-    json.boolean("needs_reboot", needs_reboot);
+pub fn head(changed: bool, needs_reboot: bool, results: impl IntoIterator<Item = Object>) -> Object {
+    Object::new()
+        .with("changed", changed)
+        .with("needs_reboot", needs_reboot)
+        .with("results", Json::array(results))
 }
 
-pub fn put_run(json: &mut Json, run: &Run) {
-    put_reports(json, &run.reports, run.request.stage, &mut |json| {
-        let is_unknown = |target| run.unknown_scope().is_some() || run.is_unknown(target);
-        for setting in run.request.settings.list.iter().filter(|it| is_unknown(it.target)) {
-            json.object("", &mut |json| put_unbound(json, setting));
-        }
-    });
-    json.number("table_bytes", Some(cost::table_bytes(&run.reports)));
+pub fn of_run(run: &Run) -> Object {
+    let settings = run.request.settings;
+    let unbound = match run.unknown_scope() {
+        Some(_) => settings.of(0..settings.targets.len()),
+        None => settings.of(run.unknown_targets().map(|(id, _)| id)),
+    };
+    let unbound = unbound.into_iter().map(|setting| of_unbound(setting.change, setting.origin));
+    with_more_results(run.reports(), run.request.stage, unbound).with("table_bytes", run.table_bytes())
 }
 
-/// `more` adds to the results.
-pub fn put_reports(
-    json: &mut Json,
-    reports: &[Report],
+pub fn of_reports(reports: &[Report], stage: Stage) -> Object {
+    with_more_results(reports.iter(), stage, [])
+}
+
+fn with_more_results<'r>(
+    reports: impl Iterator<Item = &'r Report> + Clone,
     stage: Stage,
-    more: &mut dyn FnMut(&mut Json),
-) {
-    let changed =
-        |report: &Report| report.events.iter().any(|event| has_changed(report, event, stage));
-    put_head(json, reports.iter().any(changed), any_event(reports, needs_reboot));
-    json.array("results", &mut |json| {
-        for report in reports {
-            for event in &report.events {
-                json.object("", &mut |json| put_event(json, report, event, stage));
-            }
-        }
-        more(json);
-    });
+    more: impl IntoIterator<Item = Object>,
+) -> Object {
+    let events = reports.flat_map(|report| report.events.iter().map(move |event| (report, event)));
+    head(
+        events.clone().any(|(report, event)| has_changed(report, event, stage)),
+        events.clone().any(|(_, event)| needs_reboot(event)),
+        events.map(|(report, event)| of_event(report, event, stage)).chain(more),
+    )
 }
 
 fn has_changed(report: &Report, event: &Event, stage: Stage) -> bool {
     match *event {
         Event::Pin { pool, outcome: Outcome::Failed { left_at, .. }, .. } => left_at != pool.pinned,
-        Event::Pin { .. } => verdict(report, event, stage).0 == "changed",
+        Event::Pin { .. } => Verdict::of(report, event, stage).result == "changed",
         Event::Flush { freed, .. } => freed > 0,
-        _ => false,
+        Event::Aging { .. } | Event::Stray { .. } => false,
     }
 }
 
@@ -59,76 +56,73 @@ fn needs_reboot(event: &Event) -> bool {
         || event.refusal().is_some_and(Refusal::ends_at_boot)
 }
 
-/// The `result` and the `reason`.
-fn verdict(report: &Report, event: &Event, stage: Stage) -> (&'static str, Option<&'static str>) {
-    match (event, event.refusal()) {
-        (Event::Stray { .. }, _) => ("failed", Some("stray")),
-        (Event::Flush { left: Some((_, hindrance)), .. }, _) => ("failed", Some(hindrance.name())),
-        (Event::Flush { freed: 0, .. }, _) => ("unchanged", None),
-        (Event::Flush { .. }, _) => ("changed", None),
-        (Event::Aging { .. }, _) if stage == Stage::Check => ("skipped", Some("unreadable")),
-        // The device may only be cold, and then `apply` would make the pin.
-        (_, Some(Refusal::NoPools)) if stage == Stage::Check => {
-            (if event.differs() { "changed" } else { "unchanged" }, Some("no-pools"))
+struct Verdict {
+    result: &'static str,
+    reason: Option<&'static str>,
+}
+
+impl Verdict {
+    fn of(report: &Report, event: &Event, stage: Stage) -> Self {
+        let (result, reason) = match (event, event.refusal()) {
+            (Event::Stray { .. }, _) => ("failed", Some("stray")),
+            (Event::Flush { left: Some(left), .. }, _) => ("failed", Some(left.hindrance.name())),
+            (Event::Flush { freed: 0, .. }, _) => ("unchanged", None),
+            (Event::Flush { .. }, _) => ("changed", None),
+            (Event::Aging { .. }, _) if stage == Stage::Check => ("skipped", Some("unreadable")),
+            // The device may only be cold, and then `apply` would make the pin.
+            (_, Some(Refusal::NoPools)) if stage == Stage::Check => {
+                (if event.differs() { "changed" } else { "unchanged" }, Some("no-pools"))
+            }
+            (_, Some(refusal)) if refusal.ends_at_boot() => ("deferred", Some(refusal.name())),
+            (_, Some(refusal)) => ("failed", Some(refusal.name())),
+            _ if event.outcome() == Some(Outcome::Skipped) => ("skipped", Some("no-pools")),
+            _ if event.outcome() == Some(Outcome::Kept) => ("unchanged", None),
+            _ if !report.has_carried_out(event, stage) => ("failed", Some("error")),
+            (Event::Aging { .. }, _) => ("sent", None),
+            _ if !event.differs() => ("unchanged", None),
+            _ => ("changed", (event.origin() == Origin::Command).then_some("pruned")),
+        };
+        Self { result, reason }
+    }
+
+    fn after(self, mut result: Object, origin: Origin) -> Object {
+        if let Origin::Line(line) = origin {
+            result = result.with("line", line);
         }
-        (_, Some(refusal)) if refusal.ends_at_boot() => ("deferred", Some(refusal.name())),
-        (_, Some(refusal)) => ("failed", Some(refusal.name())),
-        _ if matches!(event.outcome(), Some(Outcome::Skipped)) => ("skipped", Some("no-pools")),
-        _ if matches!(event.outcome(), Some(Outcome::Kept)) => ("unchanged", None),
-        _ if !is_carried_out(report, event, stage) => ("failed", Some("error")),
-        (Event::Aging { .. }, _) => ("sent", None),
-        _ if !event.differs() => ("unchanged", None),
-        _ => ("changed", (event.line() == 0).then_some("pruned")),
+        result.with("result", self.result).with("reason", self.reason)
     }
 }
 
-fn put_event(json: &mut Json, report: &Report, event: &Event, stage: Stage) {
-    json.string("ifname", Some(&report.device.name));
-    match event {
-        Event::Aging { aging, .. } => put_change(json, None, None, aging.seconds),
-        Event::Pin { wish, pool, .. } => {
+fn of_event(report: &Report, event: &Event, stage: Stage) -> Object {
+    let name = Some(report.device.name.as_slice());
+    let result = match *event {
+        Event::Aging { aging, .. } => change(name, None, None, aging.seconds),
+        Event::Pin { request, pool, .. } => {
             // After an error that came before the first listing, the old pin is unknown.
-            let from = (report.has_pools || report.error.is_none()).then_some(pool.pinned.into());
-            put_change(json, Some(&wish.key), from, wish.count);
-            json.display("pool", &pool.key);
-            json.number(
-                "table_bytes",
-                Some(pool.key.table_bytes().saturating_mul(wish.count.into())),
-            );
+            let from = (report.has_pools || report.error.is_none()).then_some(pool.pinned);
+            change(name, Some(request.key), from, request.count)
+                .with("pool", Json::text(pool.key))
+                .with("table_bytes", pool.key.table_bytes().saturating_mul(request.count.into()))
         }
-        Event::Stray { pool, .. } => put_change(json, Some(pool), Some(0), 0),
-        Event::Flush { pool, freed, left } => {
-            json.display("key", pool);
-            json.number("freed", Some(*freed));
-            json.number("left", Some(left.as_ref().map_or(0, |left| left.0)));
-        }
-    }
-    put_verdict(json, event.line(), verdict(report, event, stage));
+        Event::Stray { pool, .. } => change(name, Some(pool), Some(0), 0),
+        Event::Flush { pool, freed, left } => Object::new()
+            .with("ifname", name)
+            .with("key", Json::text(pool))
+            .with("freed", freed)
+            .with("left", left.map_or(0, |left| left.handles)),
+    };
+    Verdict::of(report, event, stage).after(result, event.origin())
 }
 
-fn put_unbound(json: &mut Json, setting: &Setting) {
-    json.string("ifname", None);
-    match &setting.change {
-        Change::Aging { seconds } => put_change(json, None, None, *seconds),
-        Change::Pin { key, count } => put_change(json, Some(key), None, *count),
-    }
-    put_verdict(json, setting.line, ("failed", Some("no-device")));
+fn of_unbound(setting: Change, origin: Origin) -> Object {
+    let result = match setting {
+        Change::Aging { seconds } => change(None, None, None, seconds),
+        Change::Pin { key, count } => change(None, Some(key), None, count),
+    };
+    Verdict { result: "failed", reason: Some("no-device") }.after(result, origin)
 }
 
 /// An aging period has no key.
-fn put_change(json: &mut Json, key: Option<&PoolKey>, from: Option<u64>, to: u32) {
-    match key {
-        Some(key) => json.display("key", key),
-        None => json.string("key", None),
-    }
-    json.number("from", from);
-    json.number("to", Some(to.into()));
-}
-
-fn put_verdict(json: &mut Json, line: u32, (result, reason): (&str, Option<&str>)) {
-    if (1..FIRST_PARAMETER).contains(&line) {
-        json.number("line", Some(line.into()));
-    }
-    json.string("result", Some(result.as_bytes()));
-    json.string("reason", reason.map(str::as_bytes));
+fn change(device: Option<&[u8]>, key: Option<PoolKey>, from: Option<u32>, to: u32) -> Object {
+    Object::new().with("ifname", device).with("key", key.map(Json::text)).with("from", from).with("to", to)
 }

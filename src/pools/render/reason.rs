@@ -4,19 +4,28 @@ use std::fmt::{self, Display, Formatter};
 
 use rustix::io::Errno;
 
-use crate::cli::script::FIRST_PARAMETER;
 use crate::error::Reason;
 use crate::pools::event::{Hindrance, Refusal, Remedy};
+use crate::settings::Origin;
 use crate::text::Size;
 
 const NEXT_BOOT: &str = "wait for the next boot, when 'frmr apply' can pin it first";
 
-/// The refusal of a pin, and the access flags of its key that the kernel does not know.
-pub struct Why<'a>(pub &'a Refusal, pub u32);
+pub struct Why {
+    pub refusal: Refusal,
+    /// The access flags of the pin's key that the kernel does not know.
+    pub unknown_flags: u32,
+}
+
+impl Why {
+    pub fn new(refusal: Refusal) -> Self {
+        Self { refusal, unknown_flags: 0 }
+    }
+}
 
 impl Refusal {
     /// Its word in JSON.
-    pub fn name(&self) -> &'static str {
+    pub fn name(self) -> &'static str {
         match self {
             Self::Overlap { .. } | Self::Overtaken(_) => "overlap",
             Self::Unguarded => "in-use",
@@ -31,19 +40,19 @@ impl Refusal {
     }
 
     /// Whether the same pin works on a fresh device.
-    pub fn ends_at_boot(&self) -> bool {
+    pub fn ends_at_boot(self) -> bool {
         matches!(self, Self::Overlap { .. } | Self::Overtaken(_) | Self::Unguarded)
     }
 
     /// Whether it holds for all of a device's settings, and so is said once.
-    pub fn is_general(&self) -> bool {
+    pub fn is_general(self) -> bool {
         matches!(self, Self::OverLimit { .. } | Self::TooMuchMemory { .. } | Self::NoPools)
     }
 }
 
-impl Display for Why<'_> {
+impl Display for Why {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        let Self(refusal, unknown_flags) = *self;
+        let Self { refusal, unknown_flags } = *self;
         match refusal {
             Refusal::Overlap { larger, instead } => {
                 write!(
@@ -66,8 +75,8 @@ impl Display for Why<'_> {
             ),
             Refusal::Conflict(other) => {
                 write!(f, "'pinned {} {}'", other.key, other.count)?;
-                if (1..FIRST_PARAMETER).contains(&other.line) {
-                    write!(f, " on line {}", other.line)?;
+                if let Origin::Line(line) = other.origin {
+                    write!(f, " on line {line}")?;
                 }
                 f.write_str(" lands on the same pool; keep one of the two")
             }
@@ -80,8 +89,8 @@ impl Display for Why<'_> {
                 f,
                 "the tables of all the pins would take about {}, which is more than half of the machine's \
                  {} of memory. Keys are hexadecimal, so check their sizes",
-                Size(*bytes),
-                Size(*memory)
+                Size(bytes),
+                Size(memory)
             ),
             Refusal::TooLarge => f.write_str(
                 "the driver cuts a handle's size to 32 bits, so these handles would be too small \
@@ -97,16 +106,15 @@ impl Display for Why<'_> {
             ),
             Refusal::Kernel(Errno::INVAL) if unknown_flags != 0 => write!(
                 f,
-                "the kernel does not know the access flags {:x}; leave them out",
-                u64::from(unknown_flags)
+                "the kernel does not know the access flags {unknown_flags:x}; leave them out"
             ),
             Refusal::Kernel(errno @ (Errno::NOMEM | Errno::NOSPC | Errno::AGAIN)) => write!(
                 f,
                 "too many handles: the card or the kernel has no room for more ({}); pin fewer, \
                  or free idle ones with 'frmr flush'",
-                Reason(*errno)
+                Reason(errno)
             ),
-            Refusal::Kernel(errno) => write!(f, "the kernel answered: {}", Reason(*errno)),
+            Refusal::Kernel(errno) => write!(f, "the kernel answered: {}", Reason(errno)),
             Refusal::DidNotHold { pinned, held } => write!(
                 f,
                 "the pin did not hold: the kernel shows a pin of {pinned} and {held} handles"
@@ -130,7 +138,7 @@ impl Display for Remedy {
 
 impl Hindrance {
     /// Its word in JSON.
-    pub fn name(&self) -> &'static str {
+    pub fn name(self) -> &'static str {
         match self {
             Self::Unnameable => "bad-key",
             Self::Overlap(_) => "overlap",

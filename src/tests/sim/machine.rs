@@ -2,7 +2,7 @@
 
 use std::cell::{Cell, RefCell, RefMut};
 use std::collections::BTreeMap;
-use std::os::fd::OwnedFd;
+use std::fs::File;
 use std::rc::Rc;
 
 use rustix::fs::OFlags;
@@ -14,7 +14,7 @@ use super::numbers::command;
 use super::pools::Pools;
 use super::wire::{Bytes, Request};
 use crate::error::Result;
-use crate::host::{Fact, Facts, Host, Lock, Replacement, Stream, file};
+use crate::host::{Clock, Facts, Host, Lock, Pinner, Replacement, Stream, file};
 use crate::netlink::{Arrival, Transport};
 
 /// Far more reads than any test needs. A run that makes them has hung.
@@ -167,35 +167,90 @@ impl Machine {
 
     pub fn run_words(&self, words: Vec<Bytes>) -> Run {
         let line = String::from_utf8_lossy(&words.join(&b' ')).into_owned();
-        let status = crate::verbs::run(self.program.as_bytes(), words, self) as u8;
+        let status = crate::verbs::run(self.program.as_bytes(), words, self).code();
         let [stdout, stderr] = self.streams.take();
         Run { line, status, stdout, stderr, requests: self.netlink.requests.take() }
     }
 }
 
-impl Facts for Machine {
-    fn look_up(&self, fact: Fact) -> Option<Bytes> {
+impl Machine {
+    fn fact<T>(&self, value: Option<T>) -> Option<T> {
         self.fact_lookups.update(|count| count + 1);
-        match fact {
-            Fact::Comm(thread) => Some(self.threads.get(&thread)?.0.clone()),
-            Fact::Process(thread) => Some(self.threads.get(&thread)?.1.to_string().into()),
-            Fact::Parent { name, .. } => {
-                let kernel = self.kernel();
-                let device = kernel.devices.iter().find(|device| device.name == name)?;
-                device.pci_address.clone().map(Bytes::from)
-            }
-            Fact::Piece(path, 0) => self.look_up(Fact::File(path)),
-            Fact::Piece(..) => Some(Bytes::new()),
-            Fact::Cmdline => self.look_up(Fact::File(b"parameters")),
-            Fact::Pinners => self.look_up(Fact::File(b"pinners")),
-            Fact::Holders(node) => self.look_up(Fact::File(node)),
-            Fact::Memory => Some(self.memory.to_string().into()),
-            Fact::File(path) | Fact::Link(path) | Fact::Folder(path) => {
-                let path = str::from_utf8(path).ok()?;
-                self.files.get(path).cloned().or_else(|| self.driver_counter(path)).map(Bytes::from)
-            }
-        }
+        value
     }
+
+    /// What stands in `files` for a list.
+    fn lines(&self, path: &str) -> Option<std::str::Lines<'_>> {
+        self.fact(self.files.get(path)).map(|text| text.lines())
+    }
+}
+
+impl Facts for Machine {
+    fn thread_name(&self, thread: u32) -> Option<Bytes> {
+        self.fact(self.threads.get(&thread)).map(|(name, _)| name.clone())
+    }
+
+    fn process_of(&self, thread: u32) -> Option<u32> {
+        self.fact(self.threads.get(&thread)).map(|&(_, process)| process)
+    }
+
+    fn device_parent(&self, _: u32, name: &[u8]) -> Option<Bytes> {
+        let kernel = self.kernel();
+        let device = self.fact(kernel.devices.iter().find(|device| device.name == name))?;
+        device.pci_address.clone().map(Bytes::from)
+    }
+
+    fn memory(&self) -> Option<u64> {
+        self.fact(Some(self.memory))
+    }
+
+    fn file(&self, path: &str) -> Option<Bytes> {
+        self.fact(self.files.get(path)).cloned().or_else(|| self.driver_counter(path)).map(Bytes::from)
+    }
+
+    fn long_file(&self, path: &str, _: u64) -> Option<Bytes> {
+        self.file(path)
+    }
+
+    fn link(&self, path: &str) -> Option<Bytes> {
+        self.file(path)
+    }
+
+    fn folder(&self, path: &str) -> Option<Vec<Bytes>> {
+        Some(self.lines(path)?.map(Bytes::from).collect())
+    }
+
+    fn kernel_parameters(&self) -> Option<Vec<Bytes>> {
+        self.folder("parameters")
+    }
+
+    fn pinners(&self) -> Option<Vec<Pinner>> {
+        let pinner = |line: &str| {
+            let numbers = Vec::from_iter(line.split(' ').map(|word| word.parse().unwrap()));
+            Pinner { pid: numbers[0] as u32, pinned: numbers[1], limit: numbers[2] }
+        };
+        Some(self.lines("pinners")?.map(pinner).collect())
+    }
+
+    fn holders(&self, node: &[u8]) -> Option<Vec<u32>> {
+        Some(self.lines(str::from_utf8(node).ok()?)?.map(|pid| pid.parse().unwrap()).collect())
+    }
+}
+
+impl Clock for Machine {
+    fn now(&self) -> u64 {
+        self.uptime.get()
+    }
+
+    fn time(&self) -> u64 {
+        self.boot_time + self.uptime.get()
+    }
+
+    fn sleep(&self, time: u64) {
+        self.kernel().run_background_work();
+        self.uptime.set(self.sleeper.borrow_mut()(&mut self.kernel(), self.uptime.get() + time));
+    }
+
 }
 
 impl Host for Machine {
@@ -209,7 +264,7 @@ impl Host for Machine {
     }
 
     /// Files are real ones, in a test's own folder. Stdin is empty.
-    fn open(&self, path: &[u8]) -> Result<OwnedFd, Errno> {
+    fn open(&self, path: &[u8]) -> Result<File, Errno> {
         file::open(if path == b"-" { b"/dev/null" } else { path }, OFlags::RDONLY)
     }
 
@@ -235,22 +290,9 @@ impl Host for Machine {
         self.uptime.get() >= self.reader_leaves
     }
 
-    fn now(&self) -> u64 {
-        self.uptime.get()
-    }
-
-    fn time(&self) -> u64 {
-        self.boot_time + self.uptime.get()
-    }
-
-    fn sleep(&self, time: u64) {
-        self.kernel().run_background_work();
-        self.uptime.set(self.sleeper.borrow_mut()(&mut self.kernel(), self.uptime.get() + time));
-    }
-
-    fn show_progress(&self, text: &[u8]) {
+    fn show_progress(&self, text: &str) {
         if self.is_terminal {
-            self.write(Stream::Stderr, text).unwrap();
+            self.write(Stream::Stderr, text.as_bytes()).unwrap();
         }
     }
 

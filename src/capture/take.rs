@@ -1,0 +1,109 @@
+//! Makes every request that a listing can make, and keeps the replies.
+
+use std::collections::BTreeSet;
+
+use super::record::{self, noting, recording};
+use crate::error::{Cause, Result};
+use crate::machine::Machine;
+use crate::output::Console;
+use crate::rdma::Query;
+use crate::rdma::device::Device;
+use crate::rdma::question::ABOUT_PORTS;
+use crate::rdma::table::{TABLES, Table};
+use crate::rdma::uapi::attr;
+
+/// Prints a capture. It also keeps the facts that `examine` looks up for the devices.
+pub fn take(
+    machine: &mut Machine,
+    console: &mut Console,
+    examine: impl FnOnce(&mut Machine, &[Device]),
+) -> Result {
+    record::begin(&mut console.output, machine.host);
+    let listed = recording(machine, &mut console.output, |machine| {
+        machine.facts.memory();
+        let devices = machine.kernel.devices()?;
+        machine.kernel.is_exclusive();
+        Ok(devices)
+    });
+    let devices = listed.inspect_err(|_| console.output.buffer.clear())?;
+
+    let mut taker = Taker { machine, console, threads: BTreeSet::new() };
+    for device in &devices {
+        let saved = taker.save_device(device);
+        taker.console.carry_on(device, saved)?;
+    }
+    // The replies that this needs are saved already.
+    noting(machine, &mut console.output, |machine| {
+        let devices = machine.identify(devices, []);
+        examine(machine, &devices);
+    });
+    record::end(&mut console.output, machine.host);
+    Ok(())
+}
+
+struct Taker<'t, 'm, 'c> {
+    machine: &'t mut Machine<'m>,
+    console: &'t mut Console<'c>,
+    /// Those whose names have been saved.
+    threads: BTreeSet<u32>,
+}
+
+impl Taker<'_, '_, '_> {
+    fn save_device(&mut self, device: &Device) -> Result {
+        recording(self.machine, &mut self.console.output, |Machine { kernel, .. }| {
+            kernel.verbs_node(device);
+            for port in 1..=device.ports {
+                for question in ABOUT_PORTS {
+                    // Many ports have no counters. A refusal replays as the same error.
+                    let _ = kernel.ask(question, Some((device.index, port)), &mut |_| Ok(()));
+                }
+            }
+        });
+        for details in [false, true] {
+            let saved = recording(self.machine, &mut self.console.output, |machine| {
+                machine.kernel.summary(device, details).map(drop)
+            });
+            self.go_on(device, "summary", saved)?;
+        }
+        for table in TABLES {
+            let saved = queries(table, device).map(|query| self.save_dump(query));
+            let first_failure = saved.fold(Ok(()), Result::and);
+            self.go_on(device, table.name, first_failure)?;
+        }
+        Ok(())
+    }
+
+    /// One listing that fails does not keep the others out, unless the device has gone.
+    fn go_on(&mut self, device: &Device, listing: &str, saved: Result) -> Result {
+        match saved {
+            Err(error) if error.cause() == Cause::Removed => Err(error),
+            saved => self.console.carry_on(device, saved.map_err(|it| it.at(listing))).map(drop),
+        }
+    }
+
+    fn save_dump(&mut self, query: Query) -> Result {
+        let dumped = recording(self.machine, &mut self.console.output, |Machine { kernel, facts, .. }| {
+            kernel.dump(query, &mut |entry| {
+                let mut next = entry.find(attr::PID)?.map(|thread| thread.u32()).transpose()?;
+                while let Some(thread) = next.filter(|&thread| self.threads.insert(thread)) {
+                    facts.thread_name(thread);
+                    next = facts.process_of(thread);
+                }
+                Ok(())
+            })
+        });
+        match dumped {
+            // What the kernel cannot list is no fault of the capture's, and replays as the same error.
+            Err(error) if error.cause() == Cause::Unsupported || query.raw => self.console.output.check(),
+            dumped => dumped,
+        }
+    }
+}
+
+/// Every dump of `table` that can give other entries.
+fn queries(table: &'static Table, device: &Device) -> impl Iterator<Item = Query> {
+    let queries = [false, true].into_iter().flat_map(move |raw| {
+        [true, false].map(|details| Query { raw, ..Query::new(table, device, details) })
+    });
+    queries.filter(|it| (!it.raw || table.raw_command.is_some()) && (it.details || table.hides_entries))
+}

@@ -1,0 +1,57 @@
+//! What a run can do outside its process.
+
+use std::fs::File;
+use std::sync::{Mutex, PoisonError};
+
+use rustix::io::Errno;
+
+use super::clock::Clock;
+use super::facts::Facts;
+use super::lock::Lock;
+use super::replacement::Replacement;
+use crate::error::Result;
+use crate::netlink::Transport;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Stream {
+    Stdout,
+    Stderr,
+}
+
+pub trait Host: Facts + Clock {
+    fn transport(&self) -> Box<dyn Transport>;
+    /// Opens a file to read, or stdin for the path `-`.
+    fn open(&self, path: &[u8]) -> Result<File, Errno>;
+    fn replace(&self, path: &[u8], private: bool) -> Result<Replacement, Errno>;
+    fn make_stdout_private(&self);
+    fn write(&self, stream: Stream, bytes: &[u8]) -> Result<(), Errno>;
+    fn is_terminal(&self, stream: Stream) -> bool;
+    /// Whether stdout is a pipe that has lost its reader.
+    fn reader_left(&self) -> bool;
+    /// Writes to stderr if that is a terminal which takes it at once.
+    fn show_progress(&self, text: &str);
+    /// Waits until no other run is changing the pools of the device with this index.
+    fn lock(&self, device: u32) -> Result<Lock>;
+    /// Runs `work` on up to this many threads at once, and at least once.
+    fn side_by_side(&self, threads: usize, work: &(dyn Fn(&dyn Host) + Sync));
+}
+
+/// Does `work` on each of `items`, side by side, and gives the results in their order.
+pub fn map_side_by_side<T: Send, R: Send>(
+    host: &dyn Host,
+    items: Vec<T>,
+    work: impl Fn(T, &dyn Host) -> R + Sync,
+) -> Vec<R> {
+    let threads = items.len();
+    let (queue, results) = (Mutex::new(items.into_iter().enumerate()), Mutex::new(Vec::new()));
+    let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
+    host.side_by_side(threads, &|host| {
+        while let Some((position, item)) = next() {
+            let result = work(item, host);
+            results.lock().unwrap_or_else(PoisonError::into_inner).push((position, result));
+        }
+    });
+    let mut results = results.into_inner().unwrap_or_else(PoisonError::into_inner);
+    results.sort_by_key(|&(position, _)| position);
+    results.into_iter().map(|(_, result)| result).collect()
+}

@@ -1,0 +1,45 @@
+//! One pass of a run over the devices, in the order that keeps it safe.
+
+use super::event::Event;
+use super::execute::execute;
+use super::limits::{self, Budget};
+use super::plan::Plan;
+use super::report::{Report, Stage};
+use super::run::Run;
+use super::steps::Intent;
+use crate::error::Result;
+use crate::host::map_side_by_side;
+use crate::machine::Machine;
+use crate::rdma::device::Device;
+
+/// Every device, with all that the run's lines may call it.
+pub fn list_devices(machine: &mut Machine, run: &Run) -> Result<Vec<Device>> {
+    machine.identified_devices(run.request.settings.selectors().chain(run.request.scope))
+}
+
+/// Gives its settings to each of `devices` that has not had them. Every device is planned and
+/// checked before the first is changed.
+pub fn advance(machine: &mut Machine, run: &mut Run, devices: Vec<Device>) -> Result {
+    let request = run.request;
+    let tasks = run.tasks_for(devices)?;
+    let plans = tasks.into_iter().map(|task| Plan::for_device_now(&mut machine.kernel, task));
+
+    let is_limited = request.stage != Stage::Check && !request.is_forced;
+    let memory = machine.facts.memory().filter(|_| is_limited);
+    let budget = memory.map(|memory| Budget { memory, other_tables: run.table_bytes() });
+    let plans = limits::check(plans.collect(), budget);
+
+    let reports: Vec<Report> = if may_execute(&plans, request.stage, request.intent) {
+        map_side_by_side(machine.host, plans, execute)
+    } else {
+        plans.into_iter().map(|plan| plan.preview()).collect()
+    };
+    run.record(reports);
+    Ok(())
+}
+
+/// `set` sends nothing unless all of it can be sent.
+fn may_execute(plans: &[Plan], stage: Stage, intent: Intent) -> bool {
+    let is_refused = || plans.iter().any(|plan| plan.preview().has(Event::is_failure));
+    stage == Stage::Live && !(intent == Intent::Set && is_refused())
+}

@@ -1,0 +1,100 @@
+//! What became of one device's settings, or would.
+
+use std::collections::BTreeSet;
+
+use super::event::{Event, Outcome, Refusal};
+use crate::error::{Cause, Error};
+use crate::rdma::device::Device;
+use crate::rdma::snapshot::PoolSupport;
+use crate::settings::Origin;
+
+/// How far the pipeline goes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stage {
+    Check,
+    DryRun,
+    Live,
+}
+
+#[derive(Clone, Debug)]
+pub struct Report {
+    pub device: Device,
+    pub events: Vec<Event>,
+    /// What stopped the work. Events that are still `Planned` were not reached.
+    pub error: Option<Error>,
+    /// It listed a pool, or took a setting. Nothing else tells a cold device from one without.
+    pub has_pools: bool,
+    pub support: PoolSupport,
+    /// How its pins, taken together, ask too much.
+    pub excess: Option<Refusal>,
+    /// The card is not known to have the freed handles back.
+    pub is_freeing: bool,
+}
+
+impl Report {
+    pub fn new(device: &Device) -> Self {
+        Self {
+            device: device.clone(),
+            events: Vec::new(),
+            error: None,
+            has_pools: false,
+            support: PoolSupport::Unknown,
+            excess: None,
+            is_freeing: false,
+        }
+    }
+
+    pub fn has(&self, test: impl Fn(&Event) -> bool) -> bool {
+        self.events.iter().any(test)
+    }
+
+    pub fn lacks_pools(&self) -> bool {
+        self.events.first().and_then(Event::refusal) == Some(Refusal::NoPools)
+    }
+
+    pub fn was_skipped(&self) -> bool {
+        self.events.first().and_then(Event::outcome) == Some(Outcome::Skipped)
+    }
+
+    pub fn failed_by(&self, cause: Cause) -> bool {
+        self.error.as_ref().is_some_and(|error| error.cause() == cause)
+    }
+
+    /// Whether the kernel took any setting, if only for a while.
+    pub fn has_sent(&self) -> bool {
+        self.has(|event| matches!(event.outcome(), Some(Outcome::Done | Outcome::Failed { .. })))
+    }
+
+    /// Whether the event's setting was sent or, in a plan, would be.
+    pub fn has_carried_out(&self, event: &Event, stage: Stage) -> bool {
+        match event.outcome() {
+            Some(Outcome::Planned) => stage != Stage::Live && self.error.is_none(),
+            outcome => outcome == Some(Outcome::Done),
+        }
+    }
+
+    /// The estimated memory of the handles' tables, once its pins are in place.
+    pub fn table_bytes(&self) -> u64 {
+        self.events.iter().map(Event::table_bytes).fold(0, u64::saturating_add)
+    }
+
+    /// The same report, with this outcome for every setting.
+    pub fn with_outcomes(self, outcome: Outcome) -> Self {
+        let events = self.events.iter().map(|event| event.with_outcome(outcome)).collect();
+        Self { events, ..self }
+    }
+
+    /// Forgets all but what was done to the device.
+    pub fn only_changes(mut self) -> Self {
+        self.events.retain(|event| matches!(event.outcome(), None | Some(Outcome::Done)));
+        Self { error: None, ..self }
+    }
+
+    /// Forgets the pins that are only in place because `earlier` made them.
+    pub fn without_repeats_of(mut self, earlier: &Self) -> Self {
+        let origins: BTreeSet<Origin> = earlier.events.iter().map(Event::origin).collect();
+        let is_repeat = |it: &Event| it.outcome() == Some(Outcome::Kept) && origins.contains(&it.origin());
+        self.events.retain(|event| !is_repeat(event));
+        self
+    }
+}

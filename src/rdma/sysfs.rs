@@ -1,0 +1,83 @@
+//! What `/sys` says of the devices, and of the cards that have none yet.
+
+use super::address::{Function, Guid, PciAddress};
+use super::device::{Device, Location};
+use super::kernel::Kernel;
+use crate::host::Facts;
+use crate::text::{Inert, parts};
+
+const PCI: &str = "/sys/bus/pci/devices";
+const MELLANOX: &str = "0x15b3";
+/// Ethernet, InfiniBand, and InfiniBand on old cards.
+const NETWORK_CLASSES: [&str; 3] = ["0x0200", "0x0207", "0x0c06"];
+
+pub fn locate(kernel: &mut Kernel, facts: &dyn Facts, device: &Device) -> Location {
+    let parent = facts.device_parent(device.index, &device.name);
+    let parent = parent.filter(|_| !is_anothers_name(kernel, facts, device));
+    let function = parent.as_ref().and_then(|parent| match PciAddress::parse(parent) {
+        Some(address) => Some(pci_function(facts, address)),
+        None => sub_function(facts, device, parent),
+    });
+    Location { parent, function }
+}
+
+/// `/sys` shows the network namespace that mounted it, where the name may be another device's.
+fn is_anothers_name(kernel: &mut Kernel, facts: &dyn Facts, device: &Device) -> bool {
+    let folder = format!("/sys/class/infiniband/{device}");
+    match facts.line(&format!("{folder}/node_guid")).as_deref().and_then(Guid::parse) {
+        // Many have this GUID, but each has a character device of its own.
+        Some(Guid(0)) if device.guid == Guid(0) => facts
+            .folder(&format!("{folder}/device/infiniband_verbs"))
+            .is_some_and(|nodes| kernel.verbs_node(device).is_some_and(|it| !nodes.contains(&it.name))),
+        guid => guid.is_some_and(|guid| guid != device.guid),
+    }
+}
+
+fn pci_function(facts: &dyn Facts, address: PciAddress) -> Function {
+    match facts.link(&format!("{PCI}/{address}/physfn")) {
+        Some(_) => Function::Virtual(address),
+        None => Function::Physical(address),
+    }
+}
+
+fn sub_function(facts: &dyn Facts, device: &Device, parent: &[u8]) -> Option<Function> {
+    let target = facts.link(&format!("/sys/class/infiniband/{device}"))?;
+    let above = parts(&target, b'/').take_while(|part| *part != parent).last()?;
+    let address = PciAddress::parse(above)?;
+    let number = facts.number(&format!("{PCI}/{address}/{}/sfnum", Inert(parent)))?;
+    Some(Function::Sub(address, number))
+}
+
+/// A function on the PCI bus that mlx5 may yet turn into a device.
+pub struct FunctionToCome {
+    pub function: Function,
+    pub has_driver: bool,
+}
+
+/// Those that are none of `devices`.
+pub fn functions_to_come(facts: &dyn Facts, devices: &[Device]) -> Vec<FunctionToCome> {
+    let names = facts.folder(PCI).into_iter().flatten();
+    let addresses = names.filter_map(|name| PciAddress::parse(&name));
+    let cards = addresses.filter(|&address| is_mellanox_network_card(facts, address));
+    cards
+        .map(|address| pci_function(facts, address))
+        .filter(|&function| devices.iter().all(|it| it.location.function != Some(function)))
+        .filter_map(|function| {
+            let driver = facts.link(&format!("{PCI}/{function}/driver"));
+            let is_for_mlx5 = match &driver {
+                Some(driver) => driver.ends_with(b"/mlx5_core"),
+                // Virtual functions are often left unbound on purpose.
+                None => matches!(function, Function::Physical(_)),
+            };
+            is_for_mlx5.then_some(FunctionToCome { function, has_driver: driver.is_some() })
+        })
+        .collect()
+}
+
+fn is_mellanox_network_card(facts: &dyn Facts, address: PciAddress) -> bool {
+    let starts_with_any = |property: &str, values: &[&str]| {
+        let text = facts.line(&format!("{PCI}/{address}/{property}"));
+        text.is_some_and(|text| values.iter().any(|value| text.starts_with(value.as_bytes())))
+    };
+    starts_with_any("vendor", &[MELLANOX]) && starts_with_any("class", &NETWORK_CLASSES)
+}

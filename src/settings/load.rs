@@ -1,0 +1,55 @@
+//! The settings of a machine: those of its file, and then those of the kernel's command line.
+
+use super::meaning::Settings;
+use super::parse::{parse_file, parse_line};
+use super::statement::{Origin, Statement};
+use crate::error::Result;
+use crate::text::{Inert, cut, parts};
+
+pub const DEFAULT_FILE: &str = "/etc/rdma/frmr.conf";
+pub const LIMIT_MIB: u64 = 1;
+
+pub enum Loaded {
+    Settings(Settings),
+    /// There is no file, and no parameter sets anything.
+    Nothing,
+    /// `frmr.off` is among the parameters.
+    Off,
+}
+
+/// `read_file` gives the text of the file at `path`, if there is one. It is not called after
+/// `frmr.off`, which is the way out of a bad file.
+pub fn load(
+    path: &[u8],
+    read_file: impl FnOnce() -> Result<Option<Vec<u8>>>,
+    parameters: &[Vec<u8>],
+) -> Result<Loaded> {
+    if parameters.iter().any(|parameter| cut(parameter, b'=').0 == b"frmr.off") {
+        return Ok(Loaded::Off);
+    }
+    let mut settings = Settings::new(path);
+    match read_file()? {
+        None if parameters.is_empty() => return Ok(Loaded::Nothing),
+        None => {}
+        Some(text) => {
+            for line in parse_file(path, &text) {
+                if let (_, Some(statement)) = line? {
+                    settings.add(&statement)?;
+                }
+            }
+        }
+    }
+    for (number, parameter) in (1..).zip(parameters) {
+        settings.add(&parse_parameter(parameter, Origin::Parameter(number))?)?;
+    }
+    Ok(Loaded::Settings(settings))
+}
+
+/// `frmr.set=WORD,WORD,...`
+fn parse_parameter(parameter: &[u8], origin: Origin) -> Result<Statement> {
+    let Some(words) = parameter.strip_prefix(b"frmr.set=") else {
+        let error = format!("'{}' is neither frmr.set=WORD,... nor frmr.off", Inert(parameter));
+        return Err(usage!("{}", origin.label(b"", error)));
+    };
+    parse_line(&Vec::from_iter(parts(words, b',').map(<[u8]>::to_vec)), b"", origin)
+}

@@ -1,0 +1,132 @@
+//! Lays pins out on pools that do not overlap.
+//!
+//! A pool of N blocks serves more than N/2. So pools whose sizes are powers of two never overlap,
+//! and every region has exactly one of them.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::pin::Pin;
+use crate::rdma::key::PoolKey;
+
+/// Up to this many blocks, a handle's table is cheap.
+pub const LARGEST_SMALL: u64 = 4096;
+
+/// The largest power of two that every card takes.
+const LARGEST_SURE: u64 = 1 << 16;
+
+/// A note stops listing its evidence at about this length.
+const NOTE_LENGTH: usize = 64;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Sizes {
+    PowersOfTwo,
+    /// The same, but a large pool that overlaps no other keeps its size.
+    Frugal,
+}
+
+/// For regions that are all there at once: each pin counts in every pool that may serve it.
+pub fn add_up(pins: Vec<Pin>, sizes: Sizes) -> Vec<Pin> {
+    lay_out(pins, sizes, |sum, pin| {
+        sum.count = sum.count.saturating_add(pin.count);
+        sum.needed = sum.count;
+        if sum.note.len() < NOTE_LENGTH {
+            sum.extend_note(" + ", &pin.note);
+        } else if !sum.note.ends_with(" + more") {
+            sum.extend_note(" + ", "more");
+        }
+    })
+}
+
+/// For regions of different boots or machines: each pool gets the highest count of either.
+pub fn keep_higher(pins: Vec<Pin>, others: Vec<Pin>, sizes: Sizes) -> Vec<Pin> {
+    let all = others.into_iter().chain(pins).filter(|pin| pin.count > 0);
+    lay_out(all.collect(), sizes, |best, pin| {
+        let is_higher = (pin.count, pin.needed) > (best.count, best.needed);
+        if is_higher && !pin.note.is_empty() || best.note.is_empty() {
+            best.note = pin.note.clone();
+        }
+        (best.count, best.needed) = (best.count.max(pin.count), best.needed.max(pin.needed));
+    })
+}
+
+/// Names every power of two from 1 to one above the largest small pin. No workload can then
+/// create a pool that overlaps one of them.
+pub fn with_guards(pins: Vec<Pin>) -> Vec<Pin> {
+    let mut guarded = Vec::new();
+    for (family, kind) in kinds(pins) {
+        let powers = std::iter::successors(Some(top_guard(&kind)), |blocks| Some(blocks / 2));
+        let powers = powers.take_while(|&blocks| blocks > 0);
+        let missing = powers.filter(|&blocks| kind.iter().all(|pin| pin.key.blocks != blocks));
+        let note = "keeps overlapping pools from appearing";
+        guarded.extend(missing.map(|blocks| Pin::new(family.with_blocks(blocks), 0, note)));
+        guarded.extend(kind);
+    }
+    guarded.sort_by_key(|pin| pin.key);
+    guarded
+}
+
+/// The pins whose keys differ only in size, in ascending size, under their key with 0 blocks.
+pub fn kinds(mut pins: Vec<Pin>) -> BTreeMap<PoolKey, Vec<Pin>> {
+    pins.sort_by_key(|pin| pin.key);
+    let mut kinds = BTreeMap::<_, Vec<_>>::new();
+    for pin in pins {
+        kinds.entry(pin.key.with_blocks(0)).or_default().push(pin);
+    }
+    kinds
+}
+
+/// 0 if no pin is small.
+fn top_guard(kind: &[Pin]) -> u64 {
+    let largest = kind.iter().rfind(|pin| (1..=LARGEST_SMALL).contains(&pin.key.blocks));
+    largest.map_or(0, |pin| pin.key.blocks.next_power_of_two() * 2)
+}
+
+/// In the order of their keys.
+fn lay_out(pins: Vec<Pin>, sizes: Sizes, combine: impl Fn(&mut Pin, &Pin)) -> Vec<Pin> {
+    let mut laid_out = Vec::new();
+    for (family, kind) in kinds(pins) {
+        for blocks in pool_sizes(&kind, sizes) {
+            let mut pool = Pin::new(family.with_blocks(blocks), 0, "");
+            for pin in &kind {
+                if pin.least_blocks <= blocks && pool.least_blocks <= pin.key.blocks {
+                    combine(&mut pool, pin);
+                }
+            }
+            laid_out.push(pool);
+        }
+    }
+    laid_out.sort_by_key(|pin| pin.key);
+    laid_out
+}
+
+fn pool_sizes(kind: &[Pin], sizes: Sizes) -> BTreeSet<u64> {
+    let is_frugal = sizes == Sizes::Frugal;
+    let guard = top_guard(kind);
+    // A card may refuse any size above the largest that it has served.
+    let largest = kind.iter().map(|pin| pin.key.blocks).fold(LARGEST_SURE, u64::max);
+    let ceiling = if is_frugal { largest } else { u64::MAX };
+    let mut pools = BTreeSet::new();
+    for Pin { key: PoolKey { blocks, .. }, least_blocks, .. } in kind {
+        let (blocks, half) = (*blocks, blocks / 2);
+        let is_large = blocks > LARGEST_SMALL && *least_blocks > half && half >= guard;
+        if blocks == 0 || is_frugal && is_large && overlaps_no_other(kind, blocks) {
+            pools.insert(blocks);
+            continue;
+        }
+        let mut size = least_blocks.next_power_of_two();
+        while size < blocks {
+            pools.insert(size);
+            size = size.saturating_mul(2);
+        }
+        pools.insert(size.min(ceiling));
+    }
+    pools
+}
+
+fn overlaps_no_other(kind: &[Pin], blocks: u64) -> bool {
+    let first_above = |size: u64| {
+        kind.get(kind.partition_point(|pin| pin.key.blocks <= size)).map(|pin| pin.key.blocks)
+    };
+    first_above(blocks / 2) == Some(blocks)
+        && first_above(blocks).is_none_or(|larger| larger / 2 >= blocks)
+}

@@ -1,0 +1,13 @@
+//! The settings that `suggest` and `save` write: learning them, and merging them into a file.
+
+pub mod advice;
+pub mod cap;
+pub mod deliver;
+pub mod draft;
+pub mod ladder;
+mod merge;
+mod old_pins;
+pub mod pin;
+pub mod reading;
+pub mod regions;
+mod spares;
