@@ -148,14 +148,6 @@ impl fmt::Display for Inert<'_> {
     }
 }
 
-/// Adds an item to a list that commas separate.
-pub fn add_to_list(list: &mut Vec<u8>, item: &[u8]) {
-    if !list.is_empty() {
-        list.put(", ");
-    }
-    list.extend_from_slice(item);
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum BadNumber {
     Malformed,

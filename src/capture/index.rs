@@ -93,7 +93,8 @@ impl<'a> Capture<'a> {
         }
         room::ensure(pcap::count_all_but_replies(records, order) * BYTES_FOR_AN_ENTRY)?;
 
-        let mut capture = Self { version, order, exchanges: BTreeMap::new(), notes: BTreeMap::new() };
+        let mut capture =
+            Self { version, order, exchanges: BTreeMap::new(), notes: BTreeMap::new() };
         loop {
             let offset = file.len() - records.len();
             match take_entry(&mut records, order)? {
@@ -104,12 +105,16 @@ impl<'a> Capture<'a> {
                         return Err(joined());
                     }
                     if version > 1 && length as usize != offset {
-                        return Err(fatal!("the capture has lost or gained packets; copy or make it again"));
+                        return Err(fatal!(
+                            "the capture has lost or gained packets; copy or make it again"
+                        ));
                     }
                     return Ok(capture);
                 }
                 Entry::Note(subject, text) => _ = capture.notes.entry(subject).or_insert(text),
-                Entry::Request(key, exchange) => _ = capture.exchanges.entry(key).or_insert(exchange),
+                Entry::Request(key, exchange) => {
+                    _ = capture.exchanges.entry(key).or_insert(exchange)
+                }
                 Entry::Other => {}
             }
         }
@@ -130,7 +135,8 @@ fn take_entry<'a>(records: &mut &'a [u8], order: ByteOrder) -> Result<Entry<'a>>
         note::decode(&message).map(|(subject, text)| Entry::Note(subject, text))
     } else {
         let exchange = Exchange { sequence: message.sequence, records };
-        RequestKey::of(&message).map(|key| key.map_or(Entry::Other, |key| Entry::Request(key, exchange)))
+        RequestKey::of(&message)
+            .map(|key| key.map_or(Entry::Other, |key| Entry::Request(key, exchange)))
     };
     entry.ok().filter(|_| datagram.is_empty()).ok_or_else(damaged)
 }

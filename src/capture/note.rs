@@ -72,7 +72,8 @@ pub fn encode(subject: Subject, text: &[u8]) -> Vec<u8> {
 pub fn decode<'a>(note: &Message<'a>) -> Result<(Subject<'a>, &'a [u8])> {
     let attributes = note.attributes();
     let number = attributes.require(attr::NUMBER)?.u32()?;
-    let subject = Subject { kind: note.kind, number, path: attributes.optional_string(attr::PATH)? };
+    let subject =
+        Subject { kind: note.kind, number, path: attributes.optional_string(attr::PATH)? };
     Ok((subject, attributes.require(attr::TEXT)?.string()?))
 }
 
@@ -95,5 +96,9 @@ pub fn pinner_line(Pinner { pid, pinned, limit }: &Pinner) -> String {
 
 pub fn parse_pinner(line: &[u8]) -> Option<Pinner> {
     let [pid, pinned, limit] = Vec::from_iter(parts(line, b' '))[..] else { return None };
-    Some(Pinner { pid: parse_number(pid)?, pinned: parse_number(pinned)?, limit: parse_number(limit)? })
+    Some(Pinner {
+        pid: parse_number(pid)?,
+        pinned: parse_number(pinned)?,
+        limit: parse_number(limit)?,
+    })
 }

@@ -33,7 +33,11 @@ fn put(output: &mut Output, clock: &dyn Clock, packet: Packet, datagram: &[u8]) 
 }
 
 /// Does `work`, and keeps the replies that it gets and the facts that it looks up.
-pub fn recording<T>(machine: &mut Machine, output: &mut Output, work: impl FnOnce(&mut Machine) -> T) -> T {
+pub fn recording<T>(
+    machine: &mut Machine,
+    output: &mut Output,
+    work: impl FnOnce(&mut Machine) -> T,
+) -> T {
     let (facts, host) = (NotedFacts::new(machine.facts), machine.host);
     let mut recorder = Recorder { live: machine.kernel.transport(), clock: host, output };
     let result = work(&mut Machine::new(&mut recorder, &facts, host));
@@ -119,7 +123,10 @@ impl Facts for NotedFacts<'_> {
 
     fn pinners(&self) -> Option<Vec<Pinner>> {
         let pinners = self.live.pinners()?;
-        self.note(Subject::machine(kind::PINNERS), note::join(pinners.iter().map(note::pinner_line)));
+        self.note(
+            Subject::machine(kind::PINNERS),
+            note::join(pinners.iter().map(note::pinner_line)),
+        );
         Some(pinners)
     }
 

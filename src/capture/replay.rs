@@ -14,7 +14,9 @@ pub const LIMIT_MIB: u64 = 256;
 
 /// Stops early if the input is no capture, since it may be endless.
 pub fn read(input: Input) -> Result<Vec<u8>> {
-    input.read_while(|start| start.len() < pcap::FILE_HEADER_SIZE || pcap::split_header(start).is_ok())
+    input.read_while(|start| {
+        start.len() < pcap::FILE_HEADER_SIZE || pcap::split_header(start).is_ok()
+    })
 }
 
 /// Does `work` on the machine in `file`, which was read from `path`.

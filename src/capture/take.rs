@@ -82,19 +82,25 @@ impl Taker<'_, '_, '_> {
     }
 
     fn save_dump(&mut self, query: Query) -> Result {
-        let dumped = recording(self.machine, &mut self.console.output, |Machine { kernel, facts, .. }| {
-            kernel.dump(query, &mut |entry| {
-                let mut next = entry.find(attr::PID)?.map(|thread| thread.u32()).transpose()?;
-                while let Some(thread) = next.filter(|&thread| self.threads.insert(thread)) {
-                    facts.thread_name(thread);
-                    next = facts.process_of(thread);
-                }
-                Ok(())
-            })
-        });
+        let dumped = recording(
+            self.machine,
+            &mut self.console.output,
+            |Machine { kernel, facts, .. }| {
+                kernel.dump(query, &mut |entry| {
+                    let mut next = entry.find(attr::PID)?.map(|thread| thread.u32()).transpose()?;
+                    while let Some(thread) = next.filter(|&thread| self.threads.insert(thread)) {
+                        facts.thread_name(thread);
+                        next = facts.process_of(thread);
+                    }
+                    Ok(())
+                })
+            },
+        );
         match dumped {
             // What the kernel cannot list is no fault of the capture's, and replays as the same error.
-            Err(error) if error.cause() == Cause::Unsupported || query.raw => self.console.output.check(),
+            Err(error) if error.cause() == Cause::Unsupported || query.raw => {
+                self.console.output.check()
+            }
             dumped => dumped,
         }
     }
@@ -105,5 +111,7 @@ fn queries(table: &'static Table, device: &Device) -> impl Iterator<Item = Query
     let queries = [false, true].into_iter().flat_map(move |raw| {
         [true, false].map(|details| Query { raw, ..Query::new(table, device, details) })
     });
-    queries.filter(|it| (!it.raw || table.raw_command.is_some()) && (it.details || table.hides_entries))
+    queries.filter(|it| {
+        (!it.raw || table.raw_command.is_some()) && (it.details || table.hides_entries)
+    })
 }

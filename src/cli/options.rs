@@ -97,7 +97,9 @@ impl Options {
         let mut parser = Parser::from_args(arguments.into_iter().map(OsString::from_vec));
         let (mut words, mut last) = (Vec::new(), "");
         // The parser fails only on a value that the option before it has not taken.
-        while let Some(argument) = next(&mut parser).map_err(|_| usage!("--{last} takes no value"))? {
+        while let Some(argument) =
+            next(&mut parser).map_err(|_| usage!("--{last} takes no value"))?
+        {
             let name = match argument {
                 Arg::Value(word) => {
                     words.push(word.into_vec());

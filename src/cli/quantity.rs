@@ -32,7 +32,8 @@ pub fn size(what: &str, word: &[u8], min: u64) -> Result<u64> {
 
 pub fn parse_size(word: &[u8]) -> Result<u64, BadNumber> {
     let word = word.strip_suffix(b"iB").unwrap_or(word);
-    let unit = word.last().and_then(|last| b"KMGT".iter().position(|it| it.eq_ignore_ascii_case(last)));
+    let unit =
+        word.last().and_then(|last| b"KMGT".iter().position(|it| it.eq_ignore_ascii_case(last)));
     let (Some(unit), [digits @ .., _]) = (unit, word) else { return parse_number(word, 10) };
     parse_digits(digits, 10)?.checked_mul(1024 << (10 * unit)).ok_or(BadNumber::TooLarge)
 }

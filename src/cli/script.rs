@@ -55,7 +55,14 @@ struct Row {
 
 impl<'a, B: Iterator<Item = Result<u8>>> Lines<'a, B> {
     pub fn new(path: &'a [u8], bytes: B) -> Self {
-        Self { path, bytes: bytes.fuse(), offset: 0, rows: 0, is_after_return: false, is_at_end: false }
+        Self {
+            path,
+            bytes: bytes.fuse(),
+            offset: 0,
+            rows: 0,
+            is_after_return: false,
+            is_at_end: false,
+        }
     }
 
     fn read_line(&mut self) -> Result<Line> {

@@ -127,7 +127,9 @@ impl<'a> Words<'a> {
     pub fn expected<'k>(&self, keywords: impl IntoIterator<Item = &'k str>) -> Error {
         let list = Vec::from_iter(keywords).join(", ");
         match self.rest.first() {
-            Some(word) => usage!("unknown word '{}'; the words that fit here are {list}", Inert(word)),
+            Some(word) => {
+                usage!("unknown word '{}'; the words that fit here are {list}", Inert(word))
+            }
             None => usage!("the line ends too soon; the words that fit next are {list}"),
         }
     }

@@ -24,7 +24,11 @@ impl<'a> Input<'a> {
         Self::open_if_present(host, path, limit_mib)?.ok_or_else(|| unreadable(path, Errno::NOENT))
     }
 
-    pub fn open_if_present(host: &dyn Host, path: &'a [u8], limit_mib: u64) -> Result<Option<Self>> {
+    pub fn open_if_present(
+        host: &dyn Host,
+        path: &'a [u8],
+        limit_mib: u64,
+    ) -> Result<Option<Self>> {
         let file = match host.open(path) {
             Ok(file) => file,
             Err(Errno::NOENT) => return Ok(None),

@@ -147,7 +147,9 @@ impl Host for Linux {
     }
 
     fn lock(&self, device: u32) -> Result<Lock> {
-        Lock::acquire(self, device, || self.show_progress("frmr: waiting for another frmr to end\n"))
+        Lock::acquire(self, device, || {
+            self.show_progress("frmr: waiting for another frmr to end\n")
+        })
     }
 
     fn side_by_side(&self, threads: usize, work: &(dyn Fn(&dyn Host) + Sync)) {

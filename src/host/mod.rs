@@ -15,6 +15,7 @@ pub use clock::{Clock, Milliseconds};
 pub use facts::{Facts, Pinner};
 pub use input::{Input, input_name};
 pub use linux::Linux;
+#[cfg(any(test, fuzzing))]
 pub use lock::Lock;
 pub use replacement::Replacement;
 pub use surroundings::{Host, Stream, map_side_by_side};

@@ -133,9 +133,8 @@ fn claim(clock: &dyn Clock, path: &[u8]) -> Result<File, Errno> {
 
 /// Removes what a killed run or another user has left. Waits a little if a run of ours is writing it.
 fn make_way(clock: &dyn Clock, path: &[u8]) -> Result<(), Errno> {
-    let is_ours = |file: &File| {
-        fs::fstat(file).is_ok_and(|it| it.st_uid == process::geteuid().as_raw())
-    };
+    let is_ours =
+        |file: &File| fs::fstat(file).is_ok_and(|it| it.st_uid == process::geteuid().as_raw());
     match &file::open(path, OFlags::NOFOLLOW | OFlags::NONBLOCK) {
         Err(Errno::NOENT) => {}
         Ok(file) if is_ours(file) && !lock(file, path) => clock.sleep(RETRY),

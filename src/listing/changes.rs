@@ -1,9 +1,11 @@
 //! What has changed between two looks at the devices. It is pure.
 
+use std::collections::BTreeMap;
+
 use super::holdings::Holdings;
 use super::owner::{Owner, Owners};
 use crate::rdma::device::Device;
-use crate::rdma::pool::{self, Pool};
+use crate::rdma::pool::Pool;
 use crate::rdma::question::Port;
 
 /// What is known of one watched device.
@@ -131,8 +133,9 @@ fn device_events<'a>(old: Option<&'a DeviceState>, new: &DeviceState) -> Vec<Eve
 }
 
 fn pool_changes<'a>(before: &'a [Pool], now: &'a [Pool]) -> impl Iterator<Item = Change<'a>> {
-    now.iter().filter_map(|&new| {
-        let old = pool::find(before, &new.key).copied();
+    let before: BTreeMap<_, _> = before.iter().map(|pool| (pool.key, *pool)).collect();
+    now.iter().filter_map(move |&new| {
+        let old = before.get(&new.key).copied();
         (old != Some(new)).then_some(Change::Pool { old, new })
     })
 }
@@ -153,16 +156,15 @@ fn owner_changes<'a>(before: &'a Owners, now: &'a Owners) -> impl Iterator<Item 
 mod tests {
     use super::*;
     use crate::rdma::key::PoolKey;
-    use crate::text::Short;
 
     fn device(index: u32, name: &str) -> Device {
         let mut device = Device::default();
-        (device.index, device.name) = (index, Short::new(name.as_bytes()).unwrap());
+        (device.index, device.name) = (index, name.into());
         device
     }
 
     fn port(state: u8) -> Port {
-        Port { number: 1, state, interface: Vec::new() }
+        Port { number: 1, state, interface: None }
     }
 
     fn pool(queue: u32, in_use: u64) -> Pool {

@@ -58,7 +58,7 @@ impl Filter {
             | Kind::AddressPort
             | Kind::Ranges
             | Kind::List(List::QueuePairs) => {
-                let ranges = parse_ranges(value, as_rdma).map_err(|error| error.at(&field.name))?;
+                let ranges = parse_ranges(value, as_rdma).map_err(|error| error.at(field.name))?;
                 // A field has one list of numbers, so that narrowing has one list to follow.
                 for condition in self.0.iter_mut().filter(|it| it.column == column) {
                     if let Accepted::Numbers(both) = &mut condition.accepted {

@@ -79,7 +79,8 @@ impl Listing {
     /// The error for a lone word that turned out to name no device either.
     fn unknown_word(&self, devices: &[Device]) -> Error {
         let error = expected_object(&Words::new(&[self.device.word().to_vec()], Spelling::RDMA));
-        let names = if devices.is_empty() { "there are none".into() } else { selector::names(devices) };
+        let names =
+            if devices.is_empty() { "there are none".into() } else { selector::names(devices) };
         usage!("{error}, or a device: {names}")
     }
 }

@@ -1,7 +1,7 @@
 //! Streams one device's rows from the kernel, through the filter, to the printer.
 
 use std::collections::BTreeSet;
-use std::ops::Range;
+use std::ops::RangeInclusive;
 
 use rustix::io::Errno;
 
@@ -75,9 +75,9 @@ impl<'a> Lister<'a> {
     }
 
     /// The ports to call [`Self::list`] for. Only [`Source::Ports`] takes more than one call.
-    pub fn ports(&self, device: &Device) -> Result<Range<u32>> {
+    pub fn ports(&self, device: &Device) -> Result<RangeInclusive<u32>> {
         let ports = device.ports_of(self.listing.port)?;
-        Ok(if matches!(self.object.source, Source::Ports(_)) { ports } else { 0..1 })
+        Ok(if matches!(self.object.source, Source::Ports(_)) { ports } else { 0..=0 })
     }
 
     pub fn list(

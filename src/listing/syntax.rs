@@ -4,7 +4,7 @@ use super::cell::Cell;
 use super::driver;
 use super::field::{Kind, List};
 use super::list::{self, Narrowing};
-use crate::rdma::device::Guid;
+use crate::rdma::address::Guid;
 use crate::text::{Inert, Quoting, Text, put};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -67,7 +67,7 @@ impl Syntax {
             }
             (Kind::Guid, &Cell::Number(guid)) => {
                 self.quote(text);
-                text.extend_from_slice(&Guid(guid).text());
+                put!(text, "{}", Guid(guid));
                 self.quote(text);
             }
             (_, Cell::CounterMode(mode)) => self.put_string(text, mode.to_string().as_bytes()),
@@ -78,7 +78,7 @@ impl Syntax {
             (_, Cell::Address(address)) => self.put_string(text, address.to_string().as_bytes()),
             (_, Cell::Key(key)) => {
                 self.quote(text);
-                key.public().put(text);
+                put!(text, "{}", key.public());
                 self.quote(text);
             }
             (_, Cell::Ranges(ranges)) => {

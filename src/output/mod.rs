@@ -8,5 +8,5 @@ pub mod time;
 mod wrap;
 
 pub use console::{Console, Format, say};
-pub use sink::{FIRST_SIZE, Output, closed_pipe};
+pub use sink::{Output, closed_pipe};
 pub use wrap::wrap;

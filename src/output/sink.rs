@@ -6,7 +6,7 @@ use crate::error::{Cause, Error, Reason, Result};
 use crate::host::{Host, Input, Replacement, Stream, file};
 use crate::text::Inert;
 
-pub const FIRST_SIZE: usize = 1024;
+const FIRST_SIZE: usize = 1024;
 const SPILL_SIZE: usize = 24 * 1024;
 
 /// Stdout, or the file of `--output`.

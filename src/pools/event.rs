@@ -147,9 +147,11 @@ impl Event {
     /// The estimated memory of the tables of a pin that is in place, or is to be.
     pub fn table_bytes(&self) -> u64 {
         match self {
-            Self::Pin { request, pool, outcome: Outcome::Kept | Outcome::Planned | Outcome::Done } => {
-                pool.key.table_bytes().saturating_mul(request.count.into())
-            }
+            Self::Pin {
+                request,
+                pool,
+                outcome: Outcome::Kept | Outcome::Planned | Outcome::Done,
+            } => pool.key.table_bytes().saturating_mul(request.count.into()),
             _ => 0,
         }
     }

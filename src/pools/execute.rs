@@ -63,7 +63,9 @@ fn pin_safely(tuner: &mut Tuner, task: &Task) -> Result {
     let fallbacks = task.settings.pins.iter().flat_map(|pin| tuner.map.fallbacks(&pin.key));
     let doubtful: BTreeSet<PoolKey> = fallbacks.map(|pool| pool.key).collect();
     let mut prunings = task.prunings(&tuner.map, &pinnings);
-    prunings.retain(|step| matches!(step.action, Action::Send(_)) && !doubtful.contains(&step.pool.key));
+    prunings.retain(|step| {
+        matches!(step.action, Action::Send(_)) && !doubtful.contains(&step.pool.key)
+    });
     carry_out(tuner, &prunings)?;
     open(tuner, &pinnings)?;
     carry_out(tuner, &task.steps(&tuner.map))

@@ -39,7 +39,11 @@ impl Flush {
         };
         let unpinnings = self.unpinnings(&map);
         let events = unpinnings.iter().map(Step::event).chain(self.chosen(&map).map(foresee));
-        Report { events: events.collect(), has_pools: !map.pools().is_empty(), ..Report::new(device) }
+        Report {
+            events: events.collect(),
+            has_pools: !map.pools().is_empty(),
+            ..Report::new(device)
+        }
     }
 
     /// Reports an event for each chosen pool.

@@ -14,7 +14,12 @@ use crate::rdma::Kernel;
 pub const POOLS_WAIT: Milliseconds = 10_000;
 
 /// Ends only on an error. A line whose device is missing is none, since that may yet come.
-pub fn follow(machine: &mut Machine, console: &mut Console, run: &mut Run, wait: Milliseconds) -> Result {
+pub fn follow(
+    machine: &mut Machine,
+    console: &mut Console,
+    run: &mut Run,
+    wait: Milliseconds,
+) -> Result {
     let mut socket = machine.host.transport();
     let mut events = Kernel::new(&mut *socket);
     // Before the first listing, so that no device slips between the two.

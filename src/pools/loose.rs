@@ -17,7 +17,8 @@ pub fn pin(tuner: &mut Tuner, request: &PinRequest) -> Result<Event> {
 
     // If no pool has changed, the one that was hit had this pin already.
     let now = {
-        let mut candidates = tuner.map.reachable(&request.key).filter(|it| it.pinned == first_count);
+        let mut candidates =
+            tuner.map.reachable(&request.key).filter(|it| it.pinned == first_count);
         let has_changed = |now: &&Pool| {
             let old = before.pool(&now.key);
             old.pinned != now.pinned || old.is_short()

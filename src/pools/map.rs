@@ -82,7 +82,8 @@ impl PoolMap {
     /// Every pool that a pin for `key` may land on, smallest first.
     pub fn reachable(&self, key: &PoolKey) -> impl Iterator<Item = &Pool> + Clone + use<'_> {
         let key = self.rewritten(key);
-        let near = self.pools_from(&key).iter().take_while(move |pool| serves_size(&pool.key, &key));
+        let near =
+            self.pools_from(&key).iter().take_while(move |pool| serves_size(&pool.key, &key));
         near.filter(move |pool| pool.key.access_flags == key.access_flags)
     }
 

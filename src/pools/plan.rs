@@ -81,7 +81,9 @@ impl Plan {
         // `rdma` knows no limits, so under its verb an excess is only a warning.
         let refusal = self.excess.filter(|_| self.task.intent != Intent::AsRdma);
         let weighed = |event: Event| match (refusal, event.outcome()) {
-            (Some(refusal), Some(Outcome::Planned)) => event.with_outcome(Outcome::Refused(refusal)),
+            (Some(refusal), Some(Outcome::Planned)) => {
+                event.with_outcome(Outcome::Refused(refusal))
+            }
             _ => event,
         };
         let events = aging.into_iter().chain(self.steps.iter().map(Step::event));

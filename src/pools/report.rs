@@ -93,7 +93,8 @@ impl Report {
     /// Forgets the pins that are only in place because `earlier` made them.
     pub fn without_repeats_of(mut self, earlier: &Self) -> Self {
         let origins: BTreeSet<Origin> = earlier.events.iter().map(Event::origin).collect();
-        let is_repeat = |it: &Event| it.outcome() == Some(Outcome::Kept) && origins.contains(&it.origin());
+        let is_repeat =
+            |it: &Event| it.outcome() == Some(Outcome::Kept) && origins.contains(&it.origin());
         self.events.retain(|event| !is_repeat(event));
         self
     }

@@ -102,7 +102,8 @@ impl<'a> Run<'a> {
         for device in self.devices_in_scope() {
             let targets = self.lines.targets_of(device.index).count();
             let last = self.served(device);
-            if let Some(last) = last.filter(|last| last.targets == targets && last.prunes == prunes) {
+            if let Some(last) = last.filter(|last| last.targets == targets && last.prunes == prunes)
+            {
                 visits.insert(device.index, last);
             } else if prunes || scope.is_some() || targets > 0 {
                 let mut settings = settings.for_device(self.lines.targets_of(device.index));
@@ -120,7 +121,8 @@ impl<'a> Run<'a> {
 
     /// What was not done on a device that has gone, or that is now tried again, no longer counts.
     fn retire_reports(&mut self) {
-        let reports = std::mem::take(&mut self.earlier).into_iter().chain(std::mem::take(&mut self.latest));
+        let reports =
+            std::mem::take(&mut self.earlier).into_iter().chain(std::mem::take(&mut self.latest));
         let retired = |report: Report| match self.served(&report.device) {
             Some(_) => report,
             None => report.only_changes(),
@@ -130,8 +132,10 @@ impl<'a> Run<'a> {
     }
 
     fn check_size(&self) -> Result {
-        let targets = self.devices_in_scope().flat_map(|device| self.lines.targets_of(device.index));
-        let total = self.request.settings.targets_with(targets).map(|it| it.settings.len()).sum();
+        let targets =
+            self.devices_in_scope().flat_map(|device| self.lines.targets_of(device.index));
+        let total: usize =
+            self.request.settings.targets_with(targets).map(|it| it.settings.len()).sum();
         if total > MAX_SETTINGS {
             return Err(usage!(
                 "there are {total} settings for all the devices together, and the limit is \
@@ -147,8 +151,15 @@ impl<'a> Run<'a> {
         let unserved = self.unserved_targets();
         let excused = |report: Report| {
             let is_needed = report.support == PoolSupport::Certain
-                || self.lines.targets_of(report.device.index).any(|target| unserved.contains(&target));
-            if report.lacks_pools() && !is_needed { report.with_outcomes(Outcome::Skipped) } else { report }
+                || self
+                    .lines
+                    .targets_of(report.device.index)
+                    .any(|target| unserved.contains(&target));
+            if report.lacks_pools() && !is_needed {
+                report.with_outcomes(Outcome::Skipped)
+            } else {
+                report
+            }
         };
         self.latest = reports.into_iter().map(excused).collect();
     }
@@ -160,7 +171,8 @@ impl<'a> Run<'a> {
         let lacks_pools =
             report.failed_by(Cause::NoPools) || self.request.stage == Stage::Check && is_cold;
         if lacks_pools {
-            report = Report { error: None, ..report.with_outcomes(Outcome::Refused(Refusal::NoPools)) };
+            report =
+                Report { error: None, ..report.with_outcomes(Outcome::Refused(Refusal::NoPools)) };
         }
         let index = report.device.index;
         if let Some(visit) = self.visits.get_mut(&index) {
@@ -198,7 +210,8 @@ impl<'a> Run<'a> {
 
     /// Keeps the memory of an endless run flat.
     pub fn forget_devices_that_have_gone(&mut self) {
-        let is_here = |report: &Report| self.devices.iter().any(|it| it.index == report.device.index);
+        let is_here =
+            |report: &Report| self.devices.iter().any(|it| it.index == report.device.index);
         self.earlier.retain(is_here);
     }
 
@@ -239,7 +252,10 @@ impl<'a> Run<'a> {
         let needs_pools =
             |target: &Target| self.counts(target) && !(has_others && target.selector.is_wildcard());
         let targets = self.request.settings.targets.iter().enumerate();
-        targets.filter(|(id, target)| !served.contains(id) && needs_pools(target)).map(|(id, _)| id).collect()
+        targets
+            .filter(|(id, target)| !served.contains(id) && needs_pools(target))
+            .map(|(id, _)| id)
+            .collect()
     }
 
     fn devices_in_scope(&self) -> impl Iterator<Item = &Device> {

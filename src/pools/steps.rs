@@ -162,8 +162,9 @@ fn settle_claims(mut steps: Vec<Step>) -> Vec<Step> {
 /// The steps that unpin every pool which none of `steps` is, or may be, for.
 pub fn prunings(map: &PoolMap, steps: &[Step]) -> Vec<Step> {
     let claimed: BTreeSet<PoolKey> = steps.iter().map(|step| step.pool.key).collect();
-    let is_ambiguous =
-        |step: &&Step| matches!(step.action, Action::Refuse(_)) && map.find(&step.pool.key).is_none();
+    let is_ambiguous = |step: &&Step| {
+        matches!(step.action, Action::Refuse(_)) && map.find(&step.pool.key).is_none()
+    };
     let ambiguous: Vec<&Step> = steps.iter().filter(is_ambiguous).collect();
     let is_unwanted = |pool: &&Pool| {
         pool.pinned > 0
@@ -183,10 +184,12 @@ pub fn unpinning(map: &PoolMap, pool: &Pool) -> Step {
 /// which flags the driver keeps. A pool that would overlap a smaller request must wait until that
 /// one is filled.
 pub fn openings<'a>(map: &PoolMap, steps: &'a [Step]) -> Vec<&'a Step> {
-    let is_due =
-        |step: &&Step| matches!(step.action, Action::Send(_) | Action::Refuse(Refusal::Conflict(_)));
+    let is_due = |step: &&Step| {
+        matches!(step.action, Action::Send(_) | Action::Refuse(Refusal::Conflict(_)))
+    };
     let requested = requested_pools(map, steps.iter().filter(is_due));
-    let opens = |Step { request: PinRequest { key, .. }, pool, .. }: &Step| match resolve(map, key) {
+    let opens = |Step { request: PinRequest { key, .. }, pool, .. }: &Step| match resolve(map, key)
+    {
         Resolution::New => !requested.would_shadow(key),
         _ => map.is_in_doubt(key) && map.reachable(key).nth(1).is_none() && !pool.is_short(),
     };

@@ -145,8 +145,7 @@ impl Tuner<'_> {
 
     pub fn give_aging(&mut self, aging: Aging) -> Result {
         let sent = self.kernel.set_aging(self.device, aging.seconds);
-        let outcome =
-            self.answer(sent)?.map_or_else(Outcome::Refused, |()| Outcome::Done);
+        let outcome = self.answer(sent)?.map_or_else(Outcome::Refused, |()| Outcome::Done);
         self.events.push(Event::Aging { aging, outcome });
         Ok(())
     }
@@ -219,8 +218,7 @@ impl Tuner<'_> {
             let sent = self.send(key, landing, count)?;
             self.list()?;
             if sent.is_err() || !self.drain_one(&old.key)? {
-                let refusal =
-                    sent.err().unwrap_or(Refusal::DidNotHold { pinned: count, held });
+                let refusal = sent.err().unwrap_or(Refusal::DidNotHold { pinned: count, held });
                 return Ok(Outcome::Failed { refusal, left_at: count });
             }
         }
@@ -257,7 +255,11 @@ impl Tuner<'_> {
             Refusal::Kernel(_) => {
                 let is_far_short = u64::from(old.pinned) > held.saturating_add(MAX_HANDLES_AT_ONCE);
                 let count = if is_far_short { held as u32 } else { old.pinned };
-                let landing = if landing == Landing::Certain { Landing::UpTo(old.key.blocks) } else { landing };
+                let landing = if landing == Landing::Certain {
+                    Landing::UpTo(old.key.blocks)
+                } else {
+                    landing
+                };
                 let _ = self.send(key, landing, count)?;
                 if frees {
                     self.list()?;

@@ -17,7 +17,11 @@ pub fn set_moderation(device: &Device, is_on: bool) -> Change {
 }
 
 /// With both, the name is the one that the device has in the new namespace.
-pub fn move_or_rename(device: &Device, namespace: Option<BorrowedFd>, name: Option<&[u8]>) -> Change {
+pub fn move_or_rename(
+    device: &Device,
+    namespace: Option<BorrowedFd>,
+    name: Option<&[u8]>,
+) -> Change {
     let mut request = for_device(command::SET, device);
     if let Some(namespace) = namespace {
         request.u32(attr::NET_NS_FD, namespace.as_raw_fd() as u32);
@@ -91,7 +95,9 @@ pub fn set_system(setting: SystemSetting) -> Change {
     let mut request = acknowledged(command::SYS_SET);
     match setting {
         SystemSetting::SharedNamespaces(is_on) => request.u8(attr::NETNS_MODE, is_on.into()),
-        SystemSetting::PrivilegedQkey(is_on) => request.u8(attr::PRIVILEGED_QKEY_MODE, is_on.into()),
+        SystemSetting::PrivilegedQkey(is_on) => {
+            request.u8(attr::PRIVILEGED_QKEY_MODE, is_on.into())
+        }
     }
     let hints = &[
         (

@@ -60,7 +60,10 @@ impl Counting {
             Self::Auto { by_type, by_process, with_optional } => {
                 request.u32(attr::STAT_RES, attr::QP.into());
                 request.u32(attr::STAT_MODE, COUNTER_MODE_AUTO);
-                request.u32(attr::STAT_AUTO_MODE_MASK, u32::from(by_type) | u32::from(by_process) << 1);
+                request.u32(
+                    attr::STAT_AUTO_MODE_MASK,
+                    u32::from(by_type) | u32::from(by_process) << 1,
+                );
                 if let Some(is_on) = with_optional {
                     request.u8(attr::OPCOUNTER_ENABLED, is_on.into());
                 }

@@ -50,7 +50,9 @@ impl Query {
     fn explain(&self, error: Error) -> Error {
         let name = self.table.name;
         match error.cause() {
-            Cause::Refused(Errno::INVAL) if self.table.command == POOLS.command => too_old_for_pools(),
+            Cause::Refused(Errno::INVAL) if self.table.command == POOLS.command => {
+                too_old_for_pools()
+            }
             Cause::Refused(Errno::INVAL) => Error::new(
                 Cause::Unsupported,
                 format_args!("this kernel is too old to list {name}"),
@@ -176,7 +178,7 @@ impl<'a> Kernel<'a> {
         }
         Err(match about {
             Some((device, _)) if is_refused && self.is_gone(device) => removed(),
-            Some((_, port)) if !error.ends_command() => error.at(&format_args!("port {port}")),
+            Some((_, port)) if !error.ends_command() => error.at(format_args!("port {port}")),
             _ => error,
         })
     }

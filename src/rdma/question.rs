@@ -57,7 +57,11 @@ impl Port {
         Ok(Self {
             number: reply.number(attr::PORT_INDEX, 4)? as u32,
             state: reply.number(attr::PORT_STATE, 1)? as u8,
-            interface: reply.find(attr::NDEV_NAME)?.map(|it| it.string()).transpose()?.map(Vec::from),
+            interface: reply
+                .find(attr::NDEV_NAME)?
+                .map(|it| it.string())
+                .transpose()?
+                .map(Vec::from),
         })
     }
 }

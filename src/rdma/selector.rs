@@ -50,7 +50,10 @@ impl Selector {
     }
 
     /// Those of `devices` that are meant.
-    pub fn select<'d>(&self, devices: impl IntoIterator<Item = &'d Device> + Clone) -> Vec<&'d Device> {
+    pub fn select<'d>(
+        &self,
+        devices: impl IntoIterator<Item = &'d Device> + Clone,
+    ) -> Vec<&'d Device> {
         if self.is_all() {
             return devices.into_iter().collect();
         }
@@ -89,8 +92,7 @@ impl Selector {
         }
         let needs_sys = self.is_pf() || Function::parse(&self.0).is_some();
         let hint = if needs_sys { " (PCI addresses are read from /sys)" } else { "" };
-        let error =
-            failure!("unknown device '{word}'{hint}; the devices are {}", names(devices));
+        let error = failure!("unknown device '{word}'{hint}; the devices are {}", names(devices));
         if is_exclusive { failure!("{error}. {namespaces}") } else { error }
     }
 }

@@ -26,9 +26,11 @@ fn is_anothers_name(kernel: &mut Kernel, facts: &dyn Facts, device: &Device) -> 
     let folder = format!("/sys/class/infiniband/{device}");
     match facts.line(&format!("{folder}/node_guid")).as_deref().and_then(Guid::parse) {
         // Many have this GUID, but each has a character device of its own.
-        Some(Guid(0)) if device.guid == Guid(0) => facts
-            .folder(&format!("{folder}/device/infiniband_verbs"))
-            .is_some_and(|nodes| kernel.verbs_node(device).is_some_and(|it| !nodes.contains(&it.name))),
+        Some(Guid(0)) if device.guid == Guid(0) => {
+            facts.folder(&format!("{folder}/device/infiniband_verbs")).is_some_and(|nodes| {
+                kernel.verbs_node(device).is_some_and(|it| !nodes.contains(&it.name))
+            })
+        }
         guid => guid.is_some_and(|guid| guid != device.guid),
     }
 }

@@ -28,7 +28,8 @@ impl Binding {
         selectors: impl IntoIterator<Item = &'s Selector>,
         devices: &[Device],
     ) -> Self {
-        let kept = |device: &Device| (device.index, self.targets_of(device.index).collect::<Vec<_>>());
+        let kept =
+            |device: &Device| (device.index, self.targets_of(device.index).collect::<Vec<_>>());
         let mut targets: BTreeMap<_, _> = devices.iter().map(kept).collect();
         let mut bound: BTreeSet<TargetId> = BTreeSet::new();
         bound.extend(targets.values().flatten());

@@ -75,8 +75,11 @@ impl Settings {
             self.pin_without_device.get_or_insert(origin);
         }
         let ranks = self.count..;
-        let settings = (statement.clauses.iter().zip(ranks))
-            .map(|(clause, rank)| Setting { origin, change: clause.change, rank });
+        let settings = (statement.clauses.iter().zip(ranks)).map(|(clause, rank)| Setting {
+            origin,
+            change: clause.change,
+            rank,
+        });
         self.count += statement.clauses.len();
 
         let selector = statement.device.clone().unwrap_or_else(Selector::all);
@@ -113,7 +116,10 @@ impl Settings {
         self.targets.iter().map(|target| &target.selector)
     }
 
-    pub fn targets_with(&self, ids: impl IntoIterator<Item = TargetId>) -> impl Iterator<Item = &Target> {
+    pub fn targets_with(
+        &self,
+        ids: impl IntoIterator<Item = TargetId>,
+    ) -> impl Iterator<Item = &Target> {
         ids.into_iter().filter_map(|id| self.targets.get(id))
     }
 

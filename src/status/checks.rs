@@ -2,7 +2,9 @@
 
 use std::fmt;
 
-use super::state::{Counter, DeviceState, Holder, MachineState, Process, Shortage, reaches, shortages};
+use super::state::{
+    Counter, DeviceState, Holder, MachineState, Process, Shortage, reaches, shortages,
+};
 use crate::listing::names::Names;
 use crate::pools::map::PoolMap;
 use crate::pools::steps::{self, Intent};
@@ -46,9 +48,13 @@ pub fn findings(machine: &MachineState) -> Vec<Finding<'_>> {
         .chain(locked_memory(machine))
         .chain(on_each(machine, error_counters))
         .chain(bad_settings(machine))
-        .chain(on_each(machine, |state| [pins_differ(state), short_pool(state)].into_iter().flatten()))
+        .chain(on_each(machine, |state| {
+            [pins_differ(state), short_pool(state)].into_iter().flatten()
+        }))
         .chain(on_each(machine, orphans))
-        .chain(on_each(machine, |state| [cold_registrations(state), idle_memory(state)].into_iter().flatten()))
+        .chain(on_each(machine, |state| {
+            [cold_registrations(state), idle_memory(state)].into_iter().flatten()
+        }))
         .collect()
 }
 
@@ -68,8 +74,9 @@ fn missing_devices(machine: &MachineState) -> Option<Finding<'static>> {
     Some(if machine.lacks_core {
         finding("no-core", "The kernel has no RDMA core.", "modprobe ib_core")
     } else if let Some(function) = lacking.map(|it| it.function) {
-        let message =
-            format!("The card at {function} has no RDMA device: its driver is missing or has failed.");
+        let message = format!(
+            "The card at {function} has no RDMA device: its driver is missing or has failed."
+        );
         finding("no-driver", message, "modprobe mlx5_ib; dmesg | grep mlx5")
     } else if machine.has_devices {
         return None;
@@ -107,7 +114,8 @@ fn remedy_for_idle(snapshot: &Snapshot) -> &'static str {
 fn near_limits(state: &DeviceState) -> Vec<Finding<'static>> {
     let DeviceState { device, snapshot, .. } = state;
     let near_limit = |Shortage { kind, used, limit, is_by_idle_handles }| {
-        let things = if kind == b"mr" { "handles".into() } else { format!("{} objects", Inert(kind)) };
+        let things =
+            if kind == b"mr" { "handles".into() } else { format!("{} objects", Inert(kind)) };
         let (holder, command) = if is_by_idle_handles {
             (format!(", and {} of them are idle", snapshot.usage().idle), remedy_for_idle(snapshot))
         } else {
@@ -128,14 +136,20 @@ fn locked_memory(machine: &MachineState) -> impl Iterator<Item = Finding<'_>> {
             Size(pinner.pinned),
             Size(pinner.limit)
         );
-        finding("locked-memory", message, format!("prlimit --pid {} --memlock=unlimited", process.pid))
+        finding(
+            "locked-memory",
+            message,
+            format!("prlimit --pid {} --memlock=unlimited", process.pid),
+        )
     })
 }
 
 fn error_counters(DeviceState { device, counters, .. }: &DeviceState) -> Option<Finding<'static>> {
     let is_error = |counter: &&Counter| {
         let name = String::from_utf8_lossy(&counter.name);
-        counter.value > 0 && ERROR_WORDS.iter().any(|it| name.contains(it)) && !name.contains("flush")
+        counter.value > 0
+            && ERROR_WORDS.iter().any(|it| name.contains(it))
+            && !name.contains("flush")
     };
     let errors = counters.iter().filter(is_error);
     let Counter { name, value } = errors.clone().rev().max_by_key(|counter| counter.value)?;
@@ -153,14 +167,16 @@ fn pins_differ(state: &DeviceState) -> Option<Finding<'static>> {
     let map = PoolMap::new(state.snapshot.pools.clone());
     let steps = steps::pinnings(&map, &state.requested_pins, Intent::Apply);
     let differing = steps.iter().filter(|step| step.pool.pinned != step.request.count).count();
-    let message = format!("The pins differ from the settings in {differing} of {} pools.", steps.len());
+    let message =
+        format!("The pins differ from the settings in {differing} of {} pools.", steps.len());
     let next = format!("frmr apply --cmdline dev {}", state.device);
     (differing > 0).then(|| finding("pins-differ", message, next))
 }
 
 fn short_pool(DeviceState { device, snapshot, .. }: &DeviceState) -> Option<Finding<'static>> {
     let pool @ Pool { key, pinned, .. } = snapshot.pools.iter().find(|pool| pool.is_short())?;
-    let message = format!("The pool {key} has only {} of its {pinned} pinned handles.", pool.held());
+    let message =
+        format!("The pool {key} has only {} of its {pinned} pinned handles.", pool.held());
     Some(finding("short-pool", message, format!("frmr set dev {device} pinned {key} {pinned}")))
 }
 
@@ -179,8 +195,9 @@ fn orphans(state: &DeviceState) -> Option<Finding<'static>> {
 fn cold_registrations(state: &DeviceState) -> Option<Finding<'static>> {
     let usage = state.snapshot.usage();
     let message = format!("At least {} registrations had to wait for a new handle.", usage.cold);
-    (usage.cold >= MANY_COLD && reaches(usage.cold, MANY_COLD_PERCENT, usage.peaks))
-        .then(|| finding("cold-registrations", message, format!("frmr suggest dev {}", state.device)))
+    (usage.cold >= MANY_COLD && reaches(usage.cold, MANY_COLD_PERCENT, usage.peaks)).then(|| {
+        finding("cold-registrations", message, format!("frmr suggest dev {}", state.device))
+    })
 }
 
 fn idle_memory(state: &DeviceState, memory: Option<u64>) -> Option<Finding<'static>> {

@@ -1,7 +1,7 @@
 //! The Prometheus text format.
 
-use crate::machine::Machine;
 use crate::error::Result;
+use crate::machine::Machine;
 use crate::rdma::debugfs::FirmwareCounters;
 use crate::rdma::device::Device;
 use crate::rdma::pool::Pool;
@@ -108,7 +108,9 @@ impl Series {
         let labelled = |name, label: Vec<u8>, value| Sample { label: Some((name, label)), value };
         let snapshot = device.snapshot.iter();
         match self {
-            Self::Device(value) => Vec::from_iter(value(device).map(|value| Sample { label: None, value })),
+            Self::Device(value) => {
+                Vec::from_iter(value(device).map(|value| Sample { label: None, value }))
+            }
             Self::EachPool(value) => (snapshot.flat_map(|it| &it.pools))
                 .map(|pool| labelled("key", pool.key.to_string().into(), value(pool)))
                 .collect(),

@@ -24,12 +24,15 @@ pub fn observe(machine: &mut Machine, all: &[Device], chosen: &[Device]) -> Mach
     let is_file_unreadable = file.is_none()
         && facts.folder("/etc/rdma").is_some_and(|names| names.iter().any(|it| it == b"frmr.conf"));
     let settings = load_settings(facts, file, all);
-    let sees_all_processes = facts.link("/proc/self/ns/pid").as_deref() == Some(FIRST_PID_NAMESPACE);
+    let sees_all_processes =
+        facts.link("/proc/self/ns/pid").as_deref() == Some(FIRST_PID_NAMESPACE);
 
     let bound = settings.iter().flatten().map(|it| (it, Binding::new(it.selectors(), all))).next();
     let (mut devices, mut errors) = (Vec::new(), Vec::new());
     for device in chosen {
-        let pins = bound.iter().flat_map(|(it, binding)| it.for_device(binding.targets_of(device.index)).pins);
+        let pins = bound
+            .iter()
+            .flat_map(|(it, binding)| it.for_device(binding.targets_of(device.index)).pins);
         match observe_device(machine, device, pins.collect(), sees_all_processes) {
             Ok(state) => devices.push(state),
             Err(error) => errors.push(error.at(device)),
@@ -71,7 +74,11 @@ pub fn observe(machine: &mut Machine, all: &[Device], chosen: &[Device]) -> Mach
 }
 
 /// The settings that a boot applies, if any.
-fn load_settings(facts: &dyn Facts, file: Option<Vec<u8>>, all: &[Device]) -> Result<Option<Settings>> {
+fn load_settings(
+    facts: &dyn Facts,
+    file: Option<Vec<u8>>,
+    all: &[Device],
+) -> Result<Option<Settings>> {
     let read_file = || match file {
         Some(text) if text.len() as u64 > LIMIT_MIB << 20 => {
             Err(usage!("{DEFAULT_FILE} is larger than {LIMIT_MIB} MiB"))
@@ -118,11 +125,14 @@ fn observe_device(
 fn counters(machine: &mut Machine, device: &Device, port: &Port) -> Vec<Counter> {
     let mut counters = Vec::new();
     // Many ports have no counters.
-    let _ = machine.kernel.ask(&question::COUNTERS, Some((device.index, port.number)), &mut |reply| {
-        let listed = question::counters(reply.require(attr::HWCOUNTERS)?.nested())?;
-        counters.extend(listed.iter().map(|it| Counter { name: it.name.to_vec(), value: it.value }));
-        Ok(())
-    });
+    let _ =
+        machine.kernel.ask(&question::COUNTERS, Some((device.index, port.number)), &mut |reply| {
+            let listed = question::counters(reply.require(attr::HWCOUNTERS)?.nested())?;
+            counters.extend(
+                listed.iter().map(|it| Counter { name: it.name.to_vec(), value: it.value }),
+            );
+            Ok(())
+        });
     counters
 }
 
@@ -145,8 +155,10 @@ fn keepers_of_orphans(machine: &mut Machine, device: &Device) -> Option<Vec<Proc
     if !creators.contains_key(&Owner::Nobody) {
         return None;
     }
-    let holders = machine.kernel.verbs_node(device).and_then(|node| machine.facts.holders(&node.name));
+    let holders =
+        machine.kernel.verbs_node(device).and_then(|node| machine.facts.holders(&node.name));
     // A process with a context of its own has a good reason to hold the device.
-    let keepers = holders.into_iter().flatten().filter(|&pid| !creators.contains_key(&Owner::Process(pid)));
+    let keepers =
+        holders.into_iter().flatten().filter(|&pid| !creators.contains_key(&Owner::Process(pid)));
     Some(keepers.map(|pid| process(machine.facts, pid)).collect())
 }

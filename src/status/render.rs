@@ -19,7 +19,8 @@ pub fn lines(machine: &MachineState, findings: &[Finding]) -> Vec<String> {
         lines.push(String::new());
     }
     for Finding { device, message, next, .. } in findings {
-        lines.extend(wrap(&device.map_or(message.clone(), |device| format!("{device}: {message}"))));
+        lines
+            .extend(wrap(&device.map_or(message.clone(), |device| format!("{device}: {message}"))));
         lines.push(format!("  $ {next}"));
     }
     if findings.is_empty() && machine.errors.is_empty() {

@@ -14,12 +14,14 @@ use crate::rdma::selector::Selector;
 pub fn present_pins(reading: Reading) -> Draft {
     let draft = Draft::for_device(reading);
     let pin = |pool: &Pool| {
-        let note = if pool.is_short() { format!("holds only {} now", pool.held()) } else { String::new() };
+        let note =
+            if pool.is_short() { format!("holds only {} now", pool.held()) } else { String::new() };
         Pin::new(pool.key, pool.pinned.into(), &note)
     };
     let pins: Vec<Pin> = draft.map.pools().iter().filter(|it| it.pinned > 0).map(pin).collect();
     let none = pins.is_empty().then_some("no pool is pinned");
-    let comments = none.into_iter().chain(["the aging period cannot be read back, so it is not saved"]);
+    let comments =
+        none.into_iter().chain(["the aging period cannot be read back, so it is not saved"]);
     let replaces = !draft.map.pools().is_empty();
     Draft { pins, comments: comments.map(String::from).collect(), replaces, ..draft }
 }
@@ -27,7 +29,9 @@ pub fn present_pins(reading: Reading) -> Draft {
 pub fn for_peaks(reading: Reading, policy: Policy) -> Draft {
     let mut draft = Draft::for_device(reading);
     let mut peaks = Vec::new();
-    for &Pool { key, max_in_use: peak, .. } in draft.map.pools().iter().filter(|it| it.max_in_use > 0) {
+    for &Pool { key, max_in_use: peak, .. } in
+        draft.map.pools().iter().filter(|it| it.max_in_use > 0)
+    {
         let warning = |why| format!("warning: cannot pin {key} (peak {peak}): {why}");
         if key.has_kernel_key() {
             draft.comments.push(warning("netlink cannot name it"));
@@ -57,7 +61,8 @@ fn advise(
     let suggestion = Some(Suggestion { policy, regions: Cap::used_by(&regions).handles });
     let replaces = !regions.is_empty();
     let raise = |count: u64| count.saturating_mul(100 + policy.headroom_percent).div_ceil(100);
-    let with_headroom = |pin: Pin| Pin { count: raise(pin.count), needed: raise(pin.needed), ..pin };
+    let with_headroom =
+        |pin: Pin| Pin { count: raise(pin.count), needed: raise(pin.needed), ..pin };
     let pins = lay_out(regions).into_iter().map(with_headroom).collect();
     Draft { pins, replaces, suggestion, ..draft }
 }

@@ -62,10 +62,17 @@ pub fn deliver(
 }
 
 /// Prints the file at `path`, which the output is about to replace, with the drafts in it.
-pub fn store(machine: &mut Machine, console: &mut Console, drafts: &[Draft], path: &[u8]) -> Result<Merged> {
+pub fn store(
+    machine: &mut Machine,
+    console: &mut Console,
+    drafts: &[Draft],
+    path: &[u8],
+) -> Result<Merged> {
     if drafts.iter().all(|draft| draft.pins.is_empty()) {
         let why = match drafts.first() {
-            Some(Draft { suggestion: Some(_), .. }) => "no pool has been used yet; run the workload first",
+            Some(Draft { suggestion: Some(_), .. }) => {
+                "no pool has been used yet; run the workload first"
+            }
             Some(_) => "no pool is pinned",
             None => "no device could be read",
         };

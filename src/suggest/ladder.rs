@@ -130,3 +130,41 @@ fn overlaps_no_other(kind: &[Pin], blocks: u64) -> bool {
     first_above(blocks / 2) == Some(blocks)
         && first_above(blocks).is_none_or(|larger| larger / 2 >= blocks)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Each pin as its blocks and its count.
+    type Counts = &'static [(u64, u64)];
+
+    fn pins(counts: Counts) -> Vec<Pin> {
+        let pin = |&(blocks, count)| Pin::new(PoolKey { blocks, ..PoolKey::default() }, count, "");
+        counts.iter().map(pin).collect()
+    }
+
+    fn counts(pins: Vec<Pin>) -> Vec<(u64, u64)> {
+        pins.iter().map(|pin| (pin.key.blocks, pin.count)).collect()
+    }
+
+    #[test]
+    fn a_peak_counts_in_every_pool_that_may_serve_its_regions() {
+        let table: [(Counts, Sizes, Counts); 5] = [
+            (&[(16, 5)], Sizes::Frugal, &[(16, 5)]),
+            // A pool of 12 blocks has served regions of 7 to 12.
+            (&[(12, 5)], Sizes::Frugal, &[(8, 5), (16, 5)]),
+            (&[(12, 5), (16, 2)], Sizes::Frugal, &[(8, 5), (16, 7)]),
+            (&[(5000, 3)], Sizes::Frugal, &[(5000, 3)]),
+            (&[(5000, 3)], Sizes::PowersOfTwo, &[(4096, 3), (8192, 3)]),
+        ];
+        for (peaks, sizes, expected) in table {
+            assert_eq!(counts(add_up(pins(peaks), sizes)), expected, "{peaks:?}");
+        }
+    }
+
+    #[test]
+    fn other_boots_do_not_add_up_and_guards_fill_the_gaps() {
+        let both = keep_higher(pins(&[(2, 5), (8, 1)]), pins(&[(2, 3), (8, 4)]), Sizes::Frugal);
+        assert_eq!(counts(with_guards(both)), [(1, 0), (2, 5), (4, 0), (8, 4), (16, 0)]);
+    }
+}

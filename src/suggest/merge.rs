@@ -52,12 +52,16 @@ pub fn merge(old: &Document, drafts: &[Draft], devices: &[Device]) -> Result<Mer
         finished.push(draft);
     }
     for target in settings.targets.iter().filter(|target| coverage.is_dropped(target)) {
-        let notice = format!("the pins for '{}' are dropped, so its unused devices now have none", target.selector);
+        let notice = format!(
+            "the pins for '{}' are dropped, so its unused devices now have none",
+            target.selector
+        );
         notices.push(target.first.label(&settings.file, notice));
     }
     let new_lines: String = finished.iter().filter(|it| it.replaces).map(Draft::text).collect();
     let mut known = BTreeMap::new();
-    let is_replaced = |it: &_| *known.entry(Clone::clone(it)).or_insert_with(|| coverage.is_replaced(it));
+    let is_replaced =
+        |it: &_| *known.entry(Clone::clone(it)).or_insert_with(|| coverage.is_replaced(it));
     let text = old.edited(is_replaced, new_lines.as_bytes())?;
     Ok(Merged { text, drafts: finished, changed, notices })
 }
@@ -69,21 +73,29 @@ fn highest(map: &PoolMap, pins: impl Iterator<Item = (PoolKey, u32)>) -> PoolMap
         let highest = counts.entry(map.rewritten(&key)).or_default();
         *highest = count.max(*highest);
     }
-    map.with_pools(counts.into_iter().map(|(key, pinned)| Pool { pinned, ..Pool::empty(key) }).collect())
+    map.with_pools(
+        counts.into_iter().map(|(key, pinned)| Pool { pinned, ..Pool::empty(key) }).collect(),
+    )
 }
 
 fn with_old_pins(mut draft: Draft, old: &PoolMap) -> Draft {
-    let Some(Suggestion { policy, .. }) = draft.suggestion.filter(|it| it.policy.keeps_old_pins) else {
+    let Some(Suggestion { policy, .. }) = draft.suggestion.filter(|it| it.policy.keeps_old_pins)
+    else {
         return draft;
     };
     // Each boot would move some spares, so pins that have proved enough get no more.
-    let is_enough =
-        |pin: &Pin| pin.needed <= old.pool(&pin.key).pinned.min(draft.map.pool(&pin.key).pinned).into();
+    let is_enough = |pin: &Pin| {
+        pin.needed <= old.pool(&pin.key).pinned.min(draft.map.pool(&pin.key).pinned).into()
+    };
     if draft.pins.iter().all(is_enough) {
         draft.pins.iter_mut().for_each(|pin| pin.count = pin.needed);
     }
-    let earlier = |pool: &Pool| Pin { needed: 0, ..Pin::new(pool.key, pool.pinned.into(), "from an earlier run") };
-    let pins = ladder::keep_higher(draft.pins, old.pools().iter().map(earlier).collect(), policy.sizes);
+    let earlier = |pool: &Pool| Pin {
+        needed: 0,
+        ..Pin::new(pool.key, pool.pinned.into(), "from an earlier run")
+    };
+    let pins =
+        ladder::keep_higher(draft.pins, old.pools().iter().map(earlier).collect(), policy.sizes);
     Draft { pins, ..draft }
 }
 
@@ -103,7 +115,12 @@ fn overlaps(PinRequest { key, count, .. }: &PinRequest, new: &PoolMap) -> bool {
 }
 
 /// Gives a notice if a pin that other devices need adds to the draft's, and fails if it upsets them.
-fn check_shared(pin: &PinRequest, draft: &Draft, new: &PoolMap, file: &[u8]) -> Result<Option<String>> {
+fn check_shared(
+    pin: &PinRequest,
+    draft: &Draft,
+    new: &PoolMap,
+    file: &[u8],
+) -> Result<Option<String>> {
     let label = |message: String| pin.origin.label(file, message);
     let key = &pin.key;
     if overlaps(pin, new) {
@@ -114,5 +131,6 @@ fn check_shared(pin: &PinRequest, draft: &Draft, new: &PoolMap, file: &[u8]) -> 
         return Err(failure!("{}", label(why)));
     }
     let adds = pin.count > 0 && new.find(key).is_none() && new.reachable(key).next().is_none();
-    Ok(adds.then(|| label(format!("other devices need this line, and it pins {key} on {draft} too"))))
+    Ok(adds
+        .then(|| label(format!("other devices need this line, and it pins {key} on {draft} too"))))
 }

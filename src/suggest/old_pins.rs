@@ -18,7 +18,8 @@ pub struct Coverage<'a> {
 impl<'a> Coverage<'a> {
     pub fn new(drafts: &'a [Draft], devices: &'a [Device]) -> Self {
         let replaced_ids = drafts.iter().filter(|it| it.replaces).map(|it| &it.id).collect();
-        let mut coverage = Self { directory: Directory::new(devices), drafts: BTreeMap::new(), replaced_ids };
+        let mut coverage =
+            Self { directory: Directory::new(devices), drafts: BTreeMap::new(), replaced_ids };
         for draft in drafts {
             let indexes = coverage.indexes_of(draft);
             coverage.drafts.extend(indexes.into_iter().map(|index| (index, draft)));
@@ -55,16 +56,25 @@ impl<'a> Coverage<'a> {
     }
 
     /// What the file pins for each of `drafts`, in their order.
-    pub fn old_pins(&self, settings: &Settings, binding: &Binding, drafts: &[Draft]) -> Vec<OldPins> {
+    pub fn old_pins(
+        &self,
+        settings: &Settings,
+        binding: &Binding,
+        drafts: &[Draft],
+    ) -> Vec<OldPins> {
         let kept: BTreeSet<_> = (settings.selectors().enumerate())
             .filter_map(|(id, selector)| (!self.is_replaced(selector)).then_some(id))
             .collect();
         let of_draft = |draft: &Draft| {
-            let mut pins = OldPins { all: settings.for_device(settings.id_of(&draft.id)).pins, shared: Vec::new() };
+            let mut pins = OldPins {
+                all: settings.for_device(settings.id_of(&draft.id)).pins,
+                shared: Vec::new(),
+            };
             for index in self.indexes_of(draft) {
                 let targets = || binding.targets_of(index);
                 pins.all.extend(settings.for_device(targets()).pins);
-                pins.shared.extend(settings.for_device(targets().filter(|it| kept.contains(it))).pins);
+                pins.shared
+                    .extend(settings.for_device(targets().filter(|it| kept.contains(it))).pins);
             }
             pins
         };

@@ -19,7 +19,11 @@ pub struct Reading {
 }
 
 /// Each device that is meant and can be read. The others are reported.
-pub fn read(machine: &mut Machine, console: &mut Console, selector: &Selector) -> Result<Vec<Reading>> {
+pub fn read(
+    machine: &mut Machine,
+    console: &mut Console,
+    selector: &Selector,
+) -> Result<Vec<Reading>> {
     let devices = machine.identified_devices([selector])?;
     let mut namer = Namer { directory: Directory::new(&devices), sharers: BTreeMap::new() };
     let mut readings = Vec::new();
@@ -37,7 +41,9 @@ impl Reading {
     /// Names change from boot to boot, so they are the last resort.
     pub fn id(&self) -> Selector {
         // It becomes a pattern if the name has bytes that a settings file would misread.
-        let plain = |&byte: &u8| if byte.is_ascii_alphanumeric() || b"_-.".contains(&byte) { byte } else { b'?' };
+        let plain = |&byte: &u8| {
+            if byte.is_ascii_alphanumeric() || b"_-.".contains(&byte) { byte } else { b'?' }
+        };
         let by_name = || Selector::new(&Vec::from_iter(self.device.name.iter().map(plain)));
         self.lasting_id.clone().unwrap_or_else(by_name)
     }
@@ -63,7 +69,11 @@ impl Namer<'_> {
             let twins = self.directory.select(id);
             let is_shared = twins.len() > 1;
             let mut may_have_pools = |twin| !kernel.pools(twin, true).is_ok_and(|it| it.is_empty());
-            twins.into_iter().filter(|twin| is_shared && may_have_pools(twin)).map(|it| it.index).collect()
+            twins
+                .into_iter()
+                .filter(|twin| is_shared && may_have_pools(twin))
+                .map(|it| it.index)
+                .collect()
         })
     }
 }

@@ -43,7 +43,8 @@ fn share(peaks: &[Pin], order: u32) -> u64 {
     let (mut eighths, mut regions) = (0u64, 0u64);
     for peak in peaks.iter().filter(|peak| (1..=LARGEST_SMALL).contains(&peak.key.blocks)) {
         let order_above = peak.key.blocks.next_power_of_two().ilog2() + 1;
-        if let Some(share) = order_above.checked_sub(order).and_then(|it| EIGHTHS.get(it as usize)) {
+        if let Some(share) = order_above.checked_sub(order).and_then(|it| EIGHTHS.get(it as usize))
+        {
             eighths = eighths.saturating_add(peak.count.saturating_mul(*share));
         }
         regions = regions.saturating_add(peak.count);

@@ -44,7 +44,10 @@ pub static VERB: Verb = Verb {
         ),
         false => usage_of_both_builds!(),
     },
-    examples: &[example("frmr apply --dry-run", "see what the file would change"), example("frmr apply --cmdline --wait 10", "in an initramfs")],
+    examples: &[
+        example("frmr apply --dry-run", "see what the file would change"),
+        example("frmr apply --cmdline --wait 10", "in an initramfs"),
+    ],
     options: Flags::RESULTS.and(&[
         Flag::From,
         Flag::DryRun,
@@ -120,7 +123,12 @@ impl Command for Apply {
             is_forced: self.is_forced,
         });
         if self.follows {
-            return follow(machine, console, &mut run, if self.wait > 0 { self.wait } else { POOLS_WAIT });
+            return follow(
+                machine,
+                console,
+                &mut run,
+                if self.wait > 0 { self.wait } else { POOLS_WAIT },
+            );
         }
         console.begin_results(self.format);
         let ended = apply_within(machine, console, &mut run, self.wait, self.format);
@@ -138,7 +146,8 @@ impl Command for Apply {
 
 impl Apply {
     fn load(&self, machine: &Machine, console: &mut Console) -> Result<Loaded> {
-        let parameters = if self.reads_cmdline { machine.facts.kernel_parameters() } else { Some(Vec::new()) };
+        let parameters =
+            if self.reads_cmdline { machine.facts.kernel_parameters() } else { Some(Vec::new()) };
         if parameters.is_none() {
             console.say("warning: cannot read /proc/cmdline, so only the file counts");
         }
@@ -149,7 +158,9 @@ impl Apply {
             } else {
                 Some(Input::open(machine.host, &self.file, LIMIT_MIB)?)
             };
-            input.map(|input| console.output.protect(&input).and_then(|()| input.read_all())).transpose()
+            input
+                .map(|input| console.output.protect(&input).and_then(|()| input.read_all()))
+                .transpose()
         };
         settings::load(&self.file, read_file, parameters.as_deref().unwrap_or_default())
     }
@@ -172,12 +183,18 @@ impl Apply {
             && !run.is_incomplete()
             && let Some(function) = late_function(machine, run)
         {
-            console.say(format_args!("the card at {function} has no RDMA device yet, so it is left out"));
+            console.say(format_args!(
+                "the card at {function} has no RDMA device yet, so it is left out"
+            ));
         }
         if self.stage != Stage::Check {
             text::cost(run).into_iter().for_each(|cost| console.say(cost));
             if run.exit_status() == ExitStatus::Failure {
-                console.say(if self.stage == Stage::Live { "not done:" } else { "would not be done:" });
+                console.say(if self.stage == Stage::Live {
+                    "not done:"
+                } else {
+                    "would not be done:"
+                });
             }
         }
         tell::conclusion(machine, console, run);

@@ -34,7 +34,10 @@ struct Batch {
 
 fn parse(words: &mut Words, options: &Options) -> Parsed {
     if let Some(word) = words.rest().first() {
-        return Err(usage!("unexpected '{}': with -b the commands come from the file", Inert(word)));
+        return Err(usage!(
+            "unexpected '{}': with -b the commands come from the file",
+            Inert(word)
+        ));
     }
     let file = options.batch.clone().ok_or_else(|| usage!("--batch needs a value after it"))?;
     Ok(Box::new(Batch { file, options: options.clone() }))
@@ -99,15 +102,23 @@ impl Command for Batch {
 
 impl Batch {
     /// Gives the settings that the line has printed.
-    fn run_line(&self, machine: &mut Machine, console: &mut Console, arguments: Vec<Vec<u8>>) -> Result<Vec<Draft>> {
+    fn run_line(
+        &self,
+        machine: &mut Machine,
+        console: &mut Console,
+        arguments: Vec<Vec<u8>>,
+    ) -> Result<Vec<Draft>> {
         let (options, words) = self.options.for_batch_line().parse(arguments)?;
         let (verb, words) = line::choose(&words, &options)?;
-        let has_file = !options.captures.is_empty() || options.output.is_some() || options.batch.is_some();
+        let has_file =
+            !options.captures.is_empty() || options.output.is_some() || options.batch.is_some();
         let ran = if has_file || verb.output == OutputUse::Private {
             Err(usage!("capture, --batch, --from and --output cannot be used in a batch"))
         } else {
             line::parse(verb, words, &options).and_then(|it| it.run_in_batch(machine, console))
         };
-        ran.inspect_err(|error| console.output.buffer.extend(line::failed_results(verb, &options, error)))
+        ran.inspect_err(|error| {
+            console.output.buffer.extend(line::failed_results(verb, &options, error))
+        })
     }
 }

@@ -46,7 +46,11 @@ fn parse(words: &mut Words, _: &Options) -> Parsed {
     let verb = take_verb(&mut words, false);
     if wants_option {
         let options = verb.map_or(Flags::BATCH.and(&[Flag::Version]), |verb| verb.options);
-        return Ok(Box::new(Complete { options: options.and(&[Flag::Help]), offers: Vec::new(), devices }));
+        return Ok(Box::new(Complete {
+            options: options.and(&[Flag::Help]),
+            offers: Vec::new(),
+            devices,
+        }));
     }
     if let Ok(verb) = verb {
         // No parser takes the cursor for a keyword, so this mostly fails.

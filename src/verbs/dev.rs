@@ -65,7 +65,13 @@ fn parse_set(words: &mut Words, options: &Options) -> Parsed {
             _ => moderation = Some(words.switch()?),
         }
         if words.is_empty() {
-            return Ok(Box::new(SetDevice { devices, name, namespace, moderation, format: options.format() }));
+            return Ok(Box::new(SetDevice {
+                devices,
+                name,
+                namespace,
+                moderation,
+                format: options.format(),
+            }));
         }
     }
 }
@@ -74,23 +80,31 @@ impl Command for SetDevice {
     fn run(&self, machine: &mut Machine, console: &mut Console) -> Result {
         console.print_empty_list(self.format);
         let devices = machine.devices_to_change(&self.devices)?;
-        let namespace = self.namespace.as_ref().map(|it| open_namespace(machine.host, it)).transpose()?;
+        let namespace =
+            self.namespace.as_ref().map(|it| open_namespace(machine.host, it)).transpose()?;
         let name = self.name.as_deref();
         match (name, devices.as_slice()) {
             (Some(name), [device]) if namespace.is_none() && name != device.name => {
                 rdma_changes::check_is_free(machine, name)?
             }
             (Some(_), [_, _, ..]) => {
-                return Err(usage!("'{}' means several devices; rename one at a time", self.devices));
+                return Err(usage!(
+                    "'{}' means several devices; rename one at a time",
+                    self.devices
+                ));
             }
             _ => {}
         }
         for device in &devices {
             if let Some(is_on) = self.moderation {
-                console.note_change(device, machine.kernel.change(changes::set_moderation(device, is_on)))?;
+                console.note_change(
+                    device,
+                    machine.kernel.change(changes::set_moderation(device, is_on)),
+                )?;
             }
             if name.is_some() || namespace.is_some() {
-                let change = changes::move_or_rename(device, namespace.as_ref().map(File::as_fd), name);
+                let change =
+                    changes::move_or_rename(device, namespace.as_ref().map(File::as_fd), name);
                 console.note_change(device, machine.kernel.change(change))?;
             }
         }
@@ -108,7 +122,10 @@ fn open_namespace(host: &dyn Host, word: &[u8]) -> Result<File> {
     if parse_digits(word, 10).is_ok() {
         paths.push([b"/proc/", word, b"/ns/net"].concat());
     }
-    let opened = paths.iter().fold(Err(Errno::NOENT), |opened, path| opened.or_else(|_| host.open(path)));
+    let mut opened = Err(Errno::NOENT);
+    for path in paths {
+        opened = opened.or_else(|_| host.open(&path));
+    }
     opened.map_err(|errno| {
         failure!(
             "cannot open the network namespace '{}': {}; give a name from 'ip netns', or a pid",
@@ -143,6 +160,7 @@ impl Command for AddSubDevice {
         let [parent] = parents.as_slice() else {
             return Err(usage!("the parent must be one device, and not a sub-device"));
         };
-        console.note_change(parent, machine.kernel.change(changes::add_sub_device(parent, &self.name)))
+        console
+            .note_change(parent, machine.kernel.change(changes::add_sub_device(parent, &self.name)))
     }
 }

@@ -60,7 +60,9 @@ impl Command for FlushDevices {
     fn run(&self, machine: &mut Machine, console: &mut Console) -> Result {
         let devices = machine.devices_to_change(&self.devices)?;
         let reports: Vec<Report> = if self.stage == Stage::Live {
-            map_side_by_side(machine.host, devices, |device, host| self.flush.execute(host, &device))
+            map_side_by_side(machine.host, devices, |device, host| {
+                self.flush.execute(host, &device)
+            })
         } else {
             devices.iter().map(|device| self.flush.preview(&mut machine.kernel, device)).collect()
         };
@@ -102,7 +104,10 @@ impl FlushDevices {
             console.complain(complaint.message);
         }
         if let Format::Json { pretty } = self.format {
-            console.print_results(json::of_reports(reports, self.stage).with("freeing", is_freeing), pretty);
+            console.print_results(
+                json::of_reports(reports, self.stage).with("freeing", is_freeing),
+                pretty,
+            );
         }
     }
 }

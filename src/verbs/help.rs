@@ -121,7 +121,8 @@ impl Topic {
         };
         words.skip();
         words.take("show");
-        let object = if verb.name == "set" || words.is_empty() { None } else { Self::object(&mut words) };
+        let object =
+            if verb.name == "set" || words.is_empty() { None } else { Self::object(&mut words) };
         Ok(object.unwrap_or(Self::Verb(verb)))
     }
 

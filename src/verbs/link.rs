@@ -4,9 +4,9 @@ use super::rdma_changes::{self, SHORT_NAME_LENGTH};
 use super::verb::{Command, OutputUse, Parsed, Verb, example};
 use super::{show, usage};
 use crate::cli::{Options, Spelling, Words};
+use crate::error::Result;
 use crate::listing::grammar;
 use crate::listing::machine::LINK;
-use crate::error::Result;
 use crate::machine::Machine;
 use crate::output::Console;
 use crate::rdma::changes;
@@ -20,7 +20,10 @@ pub static VERB: Verb = Verb {
     usage: "[show [DEV[/PORT]] [FIELD VALUE]...]\n       \
         frmr link add NAME type rxe|siw netdev INTERFACE\n       \
         frmr link delete DEV\n",
-    examples: &[example("frmr link", "whether the ports are up"), example("frmr link add rxe0 type rxe netdev eth0", "add software RoCE")],
+    examples: &[
+        example("frmr link", "whether the ports are up"),
+        example("frmr link add rxe0 type rxe netdev eth0", "add software RoCE"),
+    ],
     options: rdma_changes::OPTIONS,
     output: OutputUse::Replace,
     has_results: false,
@@ -33,7 +36,9 @@ fn parse(words: &mut Words, options: &Options) -> Parsed {
         "add" => parse_add(words, options),
         "delete" => rdma_changes::parse_delete(words, options, changes::delete_link),
         _ => match grammar::parse_named(words, &LINK)? {
-            listing if listing.port == Some(0) => Err(usage!("a link needs a port's number, not '-'")),
+            listing if listing.port == Some(0) => {
+                Err(usage!("a link needs a port's number, not '-'"))
+            }
             listing => show::command(listing, options),
         },
     }

@@ -9,7 +9,8 @@ use crate::error::Result;
 /// From then on the words have the verb's spelling.
 pub fn take_verb(words: &mut Words, is_rdma: bool) -> Result<&'static Verb> {
     // Under frmr's own name, these letters are more likely the start of one of its own verbs.
-    let is_ambiguous = !is_rdma && matches!(words.rest(), [word, ..] if word == b"s" || word == b"m");
+    let is_ambiguous =
+        !is_rdma && matches!(words.rest(), [word, ..] if word == b"s" || word == b"m");
     let fits = |verb: &&Verb| {
         let spelling = if is_rdma && verb.name == "help" { Spelling::RDMA } else { verb.spelling };
         words.spelt(spelling).is_next(verb.name) && !is_ambiguous

@@ -3,9 +3,9 @@
 use super::usage;
 use super::verb::{Command, OutputUse, Parsed, Verb, example};
 use crate::cli::{Flag, Flags, Options, Spelling, Words};
+use crate::error::Result;
 use crate::listing::events::EventPrinter;
 use crate::listing::style::Style;
-use crate::error::Result;
 use crate::machine::Machine;
 use crate::output::Console;
 use crate::rdma::Kernel;
@@ -37,23 +37,23 @@ fn parse(words: &mut Words, options: &Options) -> Parsed {
 
 impl Command for Monitor {
     fn run(&self, machine: &mut Machine, console: &mut Console) -> Result {
-    let mut socket = machine.host.transport();
-    let mut kernel = Kernel::new(&mut *socket);
-    kernel.subscribe()?;
-    let mut printer = EventPrinter::new(self.style);
-    let mut events = 0;
-    while events < self.count.unwrap_or(u64::MAX) {
-        let is_complete = kernel.next_events(&mut |event| {
-            events += 1;
-            printer.print(&mut console.output.buffer, event)
-        })?;
-        if !is_complete {
-            console.say("some events were lost, because they came faster than they were read");
+        let mut socket = machine.host.transport();
+        let mut kernel = Kernel::new(&mut *socket);
+        kernel.subscribe()?;
+        let mut printer = EventPrinter::new(self.style);
+        let mut events = 0;
+        while events < self.count.unwrap_or(u64::MAX) {
+            let is_complete = kernel.next_events(&mut |event| {
+                events += 1;
+                printer.print(&mut console.output.buffer, event)
+            })?;
+            if !is_complete {
+                console.say("some events were lost, because they came faster than they were read");
+            }
+            console.output.flush();
+            console.output.check()?;
         }
-        console.output.flush();
-        console.output.check()?;
+        printer.finish(&mut console.output);
+        Ok(())
     }
-    printer.finish(&mut console.output);
-    Ok(())
-}
 }

@@ -23,7 +23,10 @@ pub static VERB: Verb = Verb {
         Idle handles go after one to two aging periods, down to the pool's pin.\n\
         KEY is as 'frmr show' prints it. With several devices a pin needs dev.\n\
         --force pins even if the tables take more than half of the memory.\n",
-    examples: &[example("frmr set aging 120", "keep idle handles for 120 s or more"), example("frmr set dev pf pinned 0:10:0:0 500", "keep 500 handles of 16 blocks")],
+    examples: &[
+        example("frmr set aging 120", "keep idle handles for 120 s or more"),
+        example("frmr set dev pf pinned 0:10:0:0 500", "keep 500 handles of 16 blocks"),
+    ],
     options: OPTIONS,
     output: OutputUse::Replace,
     has_results: false,
@@ -45,7 +48,9 @@ pub fn parse(words: &mut Words, options: &Options, intent: Intent) -> Parsed {
     if stage == Stage::Live {
         options.refuse_capture()?;
         if options.output.is_some() {
-            return Err(usage!("set prints nothing for --output; 'frmr save --output FILE' keeps the pins"));
+            return Err(usage!(
+                "set prints nothing for --output; 'frmr save --output FILE' keeps the pins"
+            ));
         }
     }
     let (is_forced, format) = (options.is_given(Flag::Force), options.format());
@@ -58,7 +63,8 @@ impl Command for Set {
         if intent == Intent::AsRdma && stage == Stage::Live {
             console.print_empty_list(format);
         }
-        let mut run = Run::new(Request { settings, scope: None, intent, stage, prunes: false, is_forced });
+        let mut run =
+            Run::new(Request { settings, scope: None, intent, stage, prunes: false, is_forced });
         let devices = list_devices(machine, &run)?;
         advance(machine, &mut run, devices)?;
 

@@ -20,7 +20,10 @@ pub static VERB: Verb = Verb {
     purpose: "list the pools, or other RDMA objects",
     usage: "[OBJECT] [dev DEV] [FIELD VALUE]...\n\n\
         'frmr help OBJECT' lists an object's fields. The objects:\n",
-    examples: &[example("frmr show", "the pools"), example("frmr -t show mr mrlen 1M-", "regions from 1 MiB up, as a table")],
+    examples: &[
+        example("frmr show", "the pools"),
+        example("frmr -t show mr mrlen 1M-", "regions from 1 MiB up, as a table"),
+    ],
     options: Flags::LISTING,
     output: OutputUse::Replace,
     has_results: false,
@@ -49,12 +52,17 @@ impl Command for Show {
             }
         })?;
         let style = Style { raw: self.style.raw && object.table().is_some(), ..self.style };
-        if style.form == Form::Table && matches!(object.source, Source::Pools) && !devices.is_empty() {
+        if style.form == Form::Table
+            && matches!(object.source, Source::Pools)
+            && !devices.is_empty()
+        {
             return self.show_pool_table(machine, console, devices);
         }
 
         let mut lister = Lister::new(listing, object, style, machine.facts);
-        let listed = devices.iter().try_for_each(|device| list_device(machine, console, &mut lister, device));
+        let listed = devices
+            .iter()
+            .try_for_each(|device| list_device(machine, console, &mut lister, device));
         let rows = lister.finish(&mut console.output);
         listed?;
         if rows > 0 {
@@ -84,7 +92,12 @@ impl Show {
         }
     }
 
-    fn show_pool_table(&self, machine: &mut Machine, console: &mut Console, mut devices: Vec<Device>) -> Result {
+    fn show_pool_table(
+        &self,
+        machine: &mut Machine,
+        console: &mut Console,
+        mut devices: Vec<Device>,
+    ) -> Result {
         devices.sort_by(|a, b| a.name.cmp(&b.name));
         let mut sections = Vec::new();
         for device in &devices {
@@ -99,7 +112,12 @@ impl Show {
 }
 
 /// Goes on after a port that fails, unless the device has gone.
-fn list_device(machine: &mut Machine, console: &mut Console, lister: &mut Lister, device: &Device) -> Result {
+fn list_device(
+    machine: &mut Machine,
+    console: &mut Console,
+    lister: &mut Lister,
+    device: &Device,
+) -> Result {
     for port in console.carry_on(device, lister.ports(device))?.into_iter().flatten() {
         let listed = lister.list(&mut machine.kernel, &mut console.output, device, port);
         if let Source::System = lister.object.source {

@@ -30,7 +30,8 @@ fn run_line(words: &[Vec<u8>], options: &Options, host: &dyn Host) -> Result<Exi
     } else {
         line::choose(words, options)?
     };
-    let ran = line::parse(verb, words, options).and_then(|command| start(verb, &*command, options, host));
+    let ran =
+        line::parse(verb, words, options).and_then(|command| start(verb, &*command, options, host));
     ran.inspect_err(|error| {
         // The error itself is about to be reported, which matters more than a failed write.
         let _ = host.write(Stream::Stdout, &line::failed_results(verb, options, error));
@@ -38,9 +39,16 @@ fn run_line(words: &[Vec<u8>], options: &Options, host: &dyn Host) -> Result<Exi
 }
 
 /// Connects a command to the kernel or a capture, and to stdout or a file.
-fn start(verb: &Verb, command: &dyn Command, options: &Options, host: &dyn Host) -> Result<ExitStatus> {
+fn start(
+    verb: &Verb,
+    command: &dyn Command,
+    options: &Options,
+    host: &dyn Host,
+) -> Result<ExitStatus> {
     let mut output = Output::new(host);
-    if let Some(path) = options.output.as_ref().filter(|_| IS_FULL && verb.output != OutputUse::None) {
+    if let Some(path) =
+        options.output.as_ref().filter(|_| IS_FULL && verb.output != OutputUse::None)
+    {
         output.redirect(path, verb.output == OutputUse::Private)?;
     }
     let mut console = Console::new(host, output);

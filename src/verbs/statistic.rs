@@ -3,9 +3,9 @@
 use super::verb::{Command, OutputUse, Parsed, Verb, example};
 use super::{rdma_changes, show, usage};
 use crate::cli::{Options, Spelling, Words, quantity};
+use crate::error::Result;
 use crate::listing::grammar;
 use crate::listing::machine::{COUNTERS, ENABLED, MR_COUNTERS, QP_COUNTERS, QP_MODE, SUPPORTED};
-use crate::error::Result;
 use crate::machine::Machine;
 use crate::output::{Console, Format};
 use crate::rdma::counting::Counting;
@@ -36,7 +36,9 @@ pub static VERB: Verb = Verb {
 };
 
 fn parse(words: &mut Words, options: &Options) -> Parsed {
-    let object = match words.command(&["show", "list", "qp", "mr", "mode", "set", "unset", "help"])? {
+    let object = match words
+        .command(&["show", "list", "qp", "mr", "mode", "set", "unset", "help"])?
+    {
         "qp" => match words.command(&["show", "list", "mode", "set", "bind", "unbind", "help"])? {
             "mode" => &QP_MODE,
             "set" => return parse_change(words, options, parse_auto),
@@ -100,10 +102,16 @@ impl Command for SetCounting {
 }
 
 impl SetCounting {
-    fn change_ports(&self, machine: &mut Machine, console: &mut Console, device: &Device) -> Result {
+    fn change_ports(
+        &self,
+        machine: &mut Machine,
+        console: &mut Console,
+        device: &Device,
+    ) -> Result {
         for port in device.ports_of(self.port)? {
             for change in self.counting.changes(&mut machine.kernel, device, port)? {
-                console.note_change(format_args!("{device}/{port}"), machine.kernel.change(change))?;
+                console
+                    .note_change(format_args!("{device}/{port}"), machine.kernel.change(change))?;
             }
         }
         Ok(())
@@ -129,7 +137,12 @@ fn parse_auto(words: &mut Words) -> Result<Counting> {
             match word {
                 b"type" => by_type = true,
                 b"pid" => by_process = true,
-                _ => return Err(usage!("unknown mode '{}'; write type, pid, 'type,pid' or off", Inert(word))),
+                _ => {
+                    return Err(usage!(
+                        "unknown mode '{}'; write type, pid, 'type,pid' or off",
+                        Inert(word)
+                    ));
+                }
             }
         }
         words.require("on")?;

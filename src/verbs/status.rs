@@ -16,7 +16,10 @@ pub static VERB: Verb = Verb {
     purpose: "say what is wrong, and whether tuning is worth it",
     usage: "[dev DEV]\n\n\
         It changes nothing. Each finding ends with the command to run next.\n",
-    examples: &[example("frmr status", "what is wrong, and what to run next"), example("frmr status --from state.pcap", "read a capture, on any machine")],
+    examples: &[
+        example("frmr status", "what is wrong, and what to run next"),
+        example("frmr status --from state.pcap", "read a capture, on any machine"),
+    ],
     options: Flags::of(&[Flag::Json, Flag::Pretty, Flag::From, Flag::Output]),
     output: OutputUse::Replace,
     has_results: false,

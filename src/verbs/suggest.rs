@@ -31,7 +31,10 @@ pub static VERB: Verb = Verb {
         --max-handles N     the most handles for each device\n  \
         --from FILE         read a capture; give it once for each machine\n  \
         --as DEV            write one set of lines, for DEV\n",
-    examples: &[example("frmr suggest --output frmr.conf", "learn from the workload that has run"), example("frmr suggest regions 4000 2M,relaxed", "pins for 4,000 buffers of 2 MiB")],
+    examples: &[
+        example("frmr suggest --output frmr.conf", "learn from the workload that has run"),
+        example("frmr suggest regions 4000 2M,relaxed", "pins for 4,000 buffers of 2 MiB"),
+    ],
     options: Flags::RESULTS.and(&[
         Flag::From,
         Flag::Headroom,
@@ -53,9 +56,16 @@ struct Suggest {
 }
 
 enum Workload {
-    Described { id: Selector, regions: Vec<Pin> },
+    Described {
+        id: Selector,
+        regions: Vec<Pin>,
+    },
     /// The one that has run on these devices, of this machine or of those in the captures.
-    Past { devices: Selector, captures: Vec<Vec<u8>>, written_as: Option<Selector> },
+    Past {
+        devices: Selector,
+        captures: Vec<Vec<u8>>,
+        written_as: Option<Selector>,
+    },
 }
 
 fn parse(words: &mut Words, options: &Options) -> Parsed {
@@ -97,7 +107,9 @@ fn parse(words: &mut Words, options: &Options) -> Parsed {
 fn writable(id: Selector) -> Result<Selector> {
     let is_plain = |byte: &u8| byte.is_ascii_alphanumeric() || b"_-.:*?[]!^".contains(byte);
     if id.word().is_empty() || !id.word().iter().all(is_plain) {
-        return Err(usage!("cannot write lines for '{id}': use pf, all, an address, or a plain name or glob"));
+        return Err(usage!(
+            "cannot write lines for '{id}': use pf, all, an address, or a plain name or glob"
+        ));
     }
     Ok(id)
 }
@@ -143,7 +155,9 @@ fn learn_from_all(
         [earlier @ .., last] => {
             for path in earlier {
                 let file = capture::read(console.output.open_input(path, capture::LIMIT_MIB)?)?;
-                fleet.add(capture::replay(machine.host, path, &file, |it| learn_from(path, it, console))?);
+                fleet.add(capture::replay(machine.host, path, &file, |it| {
+                    learn_from(path, it, console)
+                })?);
             }
             fleet.add(learn_from(last, machine, console)?);
         }

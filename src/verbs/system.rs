@@ -3,9 +3,9 @@
 use super::verb::{Command, OutputUse, Parsed, Verb, example};
 use super::{rdma_changes, show, usage};
 use crate::cli::{Options, Spelling, Words};
+use crate::error::Result;
 use crate::listing::grammar;
 use crate::listing::machine::SYSTEM;
-use crate::error::Result;
 use crate::machine::Machine;
 use crate::output::Console;
 use crate::rdma::changes::{self, SystemSetting};

@@ -2,8 +2,8 @@
 
 use super::verb::Verb;
 use super::{
-    apply, capture, dev, flush, link, metrics, monitor, resource, save, set, show, small, statistic,
-    status, suggest, system, watch,
+    apply, capture, dev, flush, link, metrics, monitor, resource, save, set, show, small,
+    statistic, status, suggest, system, watch,
 };
 use crate::IS_FULL;
 

@@ -68,6 +68,8 @@ fn fields(object: &Object) -> String {
 }
 
 pub fn examples(examples: &[Example]) -> String {
-    let line = |Example { line, purpose }: &Example| format!("  {line:38} {purpose}").trim_end().to_string();
+    let line = |Example { line, purpose }: &Example| {
+        format!("  {line:38} {purpose}").trim_end().to_string()
+    };
     format!("\nExamples:\n{}\n", Vec::from_iter(examples.iter().map(line)).join("\n"))
 }

@@ -29,7 +29,10 @@ pub static VERB: Verb = Verb {
         It looks every second or DURATION, and stops after N. With --json it\n\
         prints one document each time. --total counts the handles that it sees created.\n\
         With 'owner' it follows who holds what, and not the pools.\n",
-    examples: &[example("frmr watch --total", "count the handles that are created"), example("frmr watch owner", "find who leaks objects")],
+    examples: &[
+        example("frmr watch --total", "count the handles that are created"),
+        example("frmr watch owner", "find who leaks objects"),
+    ],
     options: Flags::of(&[
         Flag::Json,
         Flag::Details,
@@ -78,7 +81,8 @@ impl Command for Watch {
             machine.devices_to_list(&self.listing.device)?;
         }
         let host = machine.host;
-        let mut printer = WatchPrinter::new(&self.listing, self.style, self.has_total, machine.facts);
+        let mut printer =
+            WatchPrinter::new(&self.listing, self.style, self.has_total, machine.facts);
         let mut before = Vec::new();
         let mut due = host.now();
         for number in 0..self.count.unwrap_or(u64::MAX) {
@@ -94,7 +98,8 @@ impl Command for Watch {
             }
             let time = time::timestamp(host.time());
             let now = self.look(machine, console, &before)?;
-            let changes = if number == 0 { Changes::initial(&now) } else { Changes::between(&before, &now) };
+            let changes =
+                if number == 0 { Changes::initial(&now) } else { Changes::between(&before, &now) };
             printer.print(&mut console.output.buffer, &time, &changes);
             console.output.flush();
             console.output.check()?;
@@ -106,7 +111,12 @@ impl Command for Watch {
 
 impl Watch {
     /// Reads the devices that are meant, and those that were so under an earlier name.
-    fn look(&self, machine: &mut Machine, console: &mut Console, before: &[DeviceState]) -> Result<Vec<DeviceState>> {
+    fn look(
+        &self,
+        machine: &mut Machine,
+        console: &mut Console,
+        before: &[DeviceState],
+    ) -> Result<Vec<DeviceState>> {
         let selector = &self.listing.device;
         let devices = machine.devices_to_select(selector)?;
         let meant: BTreeSet<u32> = selector.select(&devices).iter().map(|it| it.index).collect();

@@ -42,7 +42,7 @@ impl<'a> Columns<'a> {
     }
 
     pub fn summary(&mut self, output: &mut Output, device: &Device, summary: &Summary) {
-        for count in &summary.0 {
+        for count in &summary.counts {
             let mut line = Vec::new();
             put!(&mut line, "{device}\t{}\t{}\t", Inert(&count.name), count.current);
             if let Some(limit) = count.limit {

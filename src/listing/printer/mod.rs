@@ -92,7 +92,7 @@ impl<'a> Printer<'a> {
         let text = &mut output.buffer;
         self.begin_row(text);
         self.writer.put_head(text, device, None);
-        for count in &summary.0 {
+        for count in &summary.counts {
             self.writer.put_count(text, count);
         }
         text.put(self.tail);

@@ -8,7 +8,11 @@ use crate::rdma::key::PoolKey;
 use crate::settings::{Change, Origin};
 
 /// The members that every object of results starts with.
-pub fn head(changed: bool, needs_reboot: bool, results: impl IntoIterator<Item = Object>) -> Object {
+pub fn head(
+    changed: bool,
+    needs_reboot: bool,
+    results: impl IntoIterator<Item = Object>,
+) -> Object {
     Object::new()
         .with("changed", changed)
         .with("needs_reboot", needs_reboot)
@@ -22,7 +26,8 @@ pub fn of_run(run: &Run) -> Object {
         None => settings.of(run.unknown_targets().map(|(id, _)| id)),
     };
     let unbound = unbound.into_iter().map(|setting| of_unbound(setting.change, setting.origin));
-    with_more_results(run.reports(), run.request.stage, unbound).with("table_bytes", run.table_bytes())
+    with_more_results(run.reports(), run.request.stage, unbound)
+        .with("table_bytes", run.table_bytes())
 }
 
 pub fn of_reports(reports: &[Report], stage: Stage) -> Object {
@@ -124,5 +129,9 @@ fn of_unbound(setting: Change, origin: Origin) -> Object {
 
 /// An aging period has no key.
 fn change(device: Option<&[u8]>, key: Option<PoolKey>, from: Option<u32>, to: u32) -> Object {
-    Object::new().with("ifname", device).with("key", key.map(Json::text)).with("from", from).with("to", to)
+    Object::new()
+        .with("ifname", device)
+        .with("key", key.map(Json::text))
+        .with("from", from)
+        .with("to", to)
 }

@@ -66,7 +66,11 @@ fn news(report: &Report, stage: Stage, intent: Intent) -> impl Iterator<Item = &
 /// What is no failure, but may surprise: above all, pins that went to another key than was written.
 pub fn notices(report: &Report, request: &Request) -> Vec<String> {
     let mut notices = Vec::new();
-    if report.events.is_empty() && report.error.is_none() && request.scope.is_some() && !request.prunes {
+    if report.events.is_empty()
+        && report.error.is_none()
+        && request.scope.is_some()
+        && !request.prunes
+    {
         let file = input_name(&request.settings.file);
         notices.push(format!("no line of {file} is for this device"));
     }
@@ -128,7 +132,10 @@ pub fn failures(run: &Run, is_exclusive: bool) -> Vec<String> {
 }
 
 /// What failed on each device.
-pub fn complaints<'r>(reports: impl IntoIterator<Item = &'r Report>, stage: Stage) -> Vec<Complaint> {
+pub fn complaints<'r>(
+    reports: impl IntoIterator<Item = &'r Report>,
+    stage: Stage,
+) -> Vec<Complaint> {
     let mut complaints = Vec::new();
     let (mut is_fatal_said, mut is_general_said) = (false, false);
     for report @ Report { device, .. } in reports {
@@ -136,7 +143,9 @@ pub fn complaints<'r>(reports: impl IntoIterator<Item = &'r Report>, stage: Stag
         is_general_said &= matches!(report.excess, Some(Refusal::TooMuchMemory { .. }));
         for event in &report.events {
             let is_general = event.refusal().is_some_and(Refusal::is_general);
-            if let Some(failure) = failure(event, stage).filter(|_| !(is_general && is_general_said)) {
+            if let Some(failure) =
+                failure(event, stage).filter(|_| !(is_general && is_general_said))
+            {
                 let message = format!("{device}: {failure}");
                 complaints.push(Complaint { origin: event.origin(), message });
             }

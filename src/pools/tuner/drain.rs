@@ -83,7 +83,8 @@ impl Tuner<'_> {
     /// Starts a pass for each of `pools` that has handles left. Gives how long to wait for them,
     /// if any was started.
     fn nudge(&mut self, pools: &[DrainedPool]) -> Result<Option<Milliseconds>> {
-        let pending = pools.iter().filter(|pool| pool.left > 0 && !pool.before.key.has_kernel_key());
+        let pending =
+            pools.iter().filter(|pool| pool.left > 0 && !pool.before.key.has_kernel_key());
         let pending: Vec<Pool> = pending.map(|pool| self.map.pool(&pool.before.key)).collect();
         let mut patience = None;
         for nudge in &nudge::plan(&self.map, &pending) {

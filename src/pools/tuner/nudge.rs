@@ -31,8 +31,8 @@ pub fn plan(map: &PoolMap, pools: &[Pool]) -> Vec<Nudge> {
         match &map.sure_key(pool, pool.pinned) {
             Ok(key) => nudge(key, pool.pinned, true),
             Err(_) => {
- hidden.insert(pool.key);
-}
+                hidden.insert(pool.key);
+            }
         }
     }
     // Which pools a key reaches changes only just above a pool's size, and just above half of
@@ -47,8 +47,7 @@ pub fn plan(map: &PoolMap, pools: &[Pool]) -> Vec<Nudge> {
             let is_hidden = |pool: &&Pool| hidden.contains(&pool.key);
             let Some(wanted) = reachable.clone().find(is_hidden) else { continue };
             let is_harmless = |pool: &Pool| {
-                pool.holds(wanted.pinned)
-                    && (pool.spare() == 0 || asked.contains(&pool.key))
+                pool.holds(wanted.pinned) && (pool.spare() == 0 || asked.contains(&pool.key))
             };
             if reachable.clone().all(is_harmless) {
                 nudge(&key, wanted.pinned, false);

@@ -205,7 +205,10 @@ impl Facts for Machine {
     }
 
     fn file(&self, path: &str) -> Option<Bytes> {
-        self.fact(self.files.get(path)).cloned().or_else(|| self.driver_counter(path)).map(Bytes::from)
+        self.fact(self.files.get(path))
+            .cloned()
+            .or_else(|| self.driver_counter(path))
+            .map(Bytes::from)
     }
 
     fn long_file(&self, path: &str, _: u64) -> Option<Bytes> {
@@ -250,7 +253,6 @@ impl Clock for Machine {
         self.kernel().run_background_work();
         self.uptime.set(self.sleeper.borrow_mut()(&mut self.kernel(), self.uptime.get() + time));
     }
-
 }
 
 impl Host for Machine {
