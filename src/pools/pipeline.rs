@@ -11,6 +11,12 @@ use crate::error::Result;
 use crate::host::map_side_by_side;
 use crate::machine::Machine;
 use crate::rdma::device::Device;
+use crate::room;
+
+/// Its events, its later steps and its output, each in a list that may just have doubled.
+const BYTES_FOR_A_STEP: usize = 2048;
+/// Its copies in the listings of a device that is being changed.
+const BYTES_FOR_A_POOL: usize = 512;
 
 /// Every device, with all that the run's lines may call it.
 pub fn list_devices(machine: &mut Machine, run: &Run) -> Result<Vec<Device>> {
@@ -28,6 +34,7 @@ pub fn advance(machine: &mut Machine, run: &mut Run, devices: Vec<Device>) -> Re
     let memory = machine.facts.memory().filter(|_| is_limited);
     let budget = memory.map(|memory| Budget { memory, other_tables: run.table_bytes() });
     let plans = limits::check(plans.collect(), budget);
+    room::ensure(plans.iter().map(memory_to_finish).sum())?;
 
     let reports: Vec<Report> = if may_execute(&plans, request.stage, request.intent) {
         map_side_by_side(machine.host, plans, execute)
@@ -42,4 +49,8 @@ pub fn advance(machine: &mut Machine, run: &mut Run, devices: Vec<Device>) -> Re
 fn may_execute(plans: &[Plan], stage: Stage, intent: Intent) -> bool {
     let is_refused = || plans.iter().any(|plan| plan.preview().has(Event::is_failure));
     stage == Stage::Live && !(intent == Intent::Set && is_refused())
+}
+
+fn memory_to_finish(plan: &Plan) -> usize {
+    (plan.steps.len() + 1) * BYTES_FOR_A_STEP + plan.snapshot.pools.len() * BYTES_FOR_A_POOL
 }

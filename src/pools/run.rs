@@ -11,14 +11,10 @@ use crate::rdma::address::Function;
 use crate::rdma::device::Device;
 use crate::rdma::selector::Selector;
 use crate::rdma::snapshot::PoolSupport;
-use crate::room;
 use crate::settings::{Aging, Binding, Settings, Target, TargetId};
 
 /// For all the devices together.
 const MAX_SETTINGS: usize = 1 << 18;
-
-/// Its request, steps, events, pool and output, each in a list that may just have doubled.
-const BYTES_FOR_A_SETTING: usize = 3072;
 
 #[derive(Clone, Copy)]
 pub struct Request<'a> {
@@ -142,7 +138,7 @@ impl<'a> Run<'a> {
                  {MAX_SETTINGS}; give 'dev DEV' to do some at a time"
             ));
         }
-        room::ensure(BYTES_FOR_A_SETTING * (self.devices.len() + total))
+        Ok(())
     }
 
     /// Ends a pass, with a report for each of its tasks.

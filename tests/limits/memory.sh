@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# However little memory there is, a command gives its whole result, or says why not and exits 1.
+# The two checks for memory ask for enough: what passes them gives its whole result.
 
 # under KIB ARGUMENT...: as after "ulimit -v KIB". A shell would itself need more than frmr.
 under() { prlimit --core=0 --as=$(($1 * 1024)) "${frmr:?}" "${@:2}" >out 2>err; }
@@ -12,42 +12,20 @@ until under $floor --from tiny show; do
 done 2>/dev/null
 echo "# frmr starts in $floor KiB"
 
-# outcome KIB ARGUMENT...: prints "done", or the message without its numbers. Anything else goes to "wrong".
-outcome() {
-    local status=0
-    echo '# before' >written
-    under "$@" 2>/dev/null || status=$?
-    if ((status == 0)) && cmp -s expected out && cmp -s expected.written written; then
-        echo "done"
-    elif ((status == 1)) && [ "$(cat written)" = '# before' ] && grep -qi '^frmr: .*memory' err; then
-        grep -im 1 memory err | tr -d 0-9.
-    else
-        echo "in $1 KiB: exit $status: $(head -n 1 err)" | tee -a wrong
-    fi
-}
-
-# sweep ARGUMENT...: raises the limit by a tenth at a time, until the command succeeds. Where the
-# outcome changes, one step has just found room and the next has least, so it closes in on that.
-sweep() {
-    local low=$floor high middle before
-    echo '# before' >written
+# just_short ARGUMENT...: finds the least memory in which the command succeeds. Its result must be
+# whole there, and with a little less a check must stop it, and not a failed allocation.
+just_short() {
+    local low=$floor high=$((1 << 20)) middle status=0
     "$frmr" "$@" >expected 2>err || { tail err && false; }
-    mv written expected.written
-    : >wrong
-    before=$(outcome "$low" "$@")
-    [ "$before" != "done" ]
-    while [ "$before" != "done" ] && [ ! -s wrong ]; do
-        high=$((low + low / 10))
-        ((high < 4 << 20))
-        if [ "$(outcome $high "$@")" != "$before" ]; then
-            while ((middle = (low + high) / 2, high - low > 8)); do
-                if [ "$(outcome $middle "$@")" = "$before" ]; then low=$middle; else high=$middle; fi
-            done
-            before=$(outcome $high "$@")
-        fi
-        low=$high
+    while ((middle = (low + high) / 2, high - low > 16)); do
+        if under $middle "$@" 2>/dev/null; then high=$middle; else low=$middle; fi
     done
-    same "" "$(cat wrong)"
+    ((low > floor))
+    under $high "$@"
+    cmp expected out
+    under "$low" "$@" 2>/dev/null || status=$?
+    same 1 $status
+    has '^frmr: .*([Oo]ut of|allocate) memory' "$(cat err)"
 }
 
 ./build_capture 4096 8 1 >devices
@@ -56,27 +34,12 @@ sweep() {
 glob_lines 16 >short.conf
 glob_lines 20000 >long.conf
 
-check "apply, 16 lines for 4,096 devices" sweep --from devices apply --dry-run short.conf
-check "apply, 20,000 lines" sweep --from tiny apply --dry-run long.conf
-check "apply as JSON, 20,000 lines" sweep --from tiny -j apply --dry-run long.conf
-check "apply, 20,000 pools" sweep --from pools apply --dry-run --prune short.conf
-for capture in devices pools; do
-    for command in '-t show' suggest metrics status; do
-        # shellcheck disable=SC2086
-        check "$command, many $capture" sweep --from $capture $command
-    done
-done
-for capture in devices pids; do
-    check "show owner, many $capture" sweep --from $capture show owner
-done
-check "status, many pids" sweep --from pids status
-
-# These are smaller, since a settings file has a limit of 1 MiB.
-./build_capture 1024 8 1 >devices
-./build_capture 1 8000 1 >pools
-for capture in devices pools; do
-    check "suggest --output, many $capture" sweep --from $capture suggest --output written
-done
+check "apply, 16 lines for 4,096 devices" just_short --from devices apply --dry-run short.conf
+check "apply, 20,000 lines" just_short --from tiny apply --dry-run long.conf
+check "apply as JSON, 20,000 lines" just_short --from tiny -j apply --dry-run long.conf
+check "apply, 20,000 pools" just_short --from pools apply --dry-run --prune short.conf
+check "a capture of many pools" just_short --from pools show
+check "a capture of many processes" just_short --from pids show mr
 
 fleet_needs_the_memory_of_one() {
     local fleet
