@@ -11,6 +11,8 @@ use crate::room;
 
 /// What a request or a note takes in its tree, whose nodes may be half empty.
 const BYTES_FOR_AN_ENTRY: usize = 128;
+/// The file may have taken the last of the memory, and a listing needs buffers.
+const BYTES_FOR_A_LISTING: usize = 64 * 1024;
 
 /// Of several alike, each map has the first. So the list of devices is the one that the rest of
 /// the capture was made for.
@@ -91,7 +93,8 @@ impl<'a> Capture<'a> {
                 "the capture's format is newer than version {FORMAT_VERSION}; use a newer frmr"
             ));
         }
-        room::ensure(pcap::count_all_but_replies(records, order) * BYTES_FOR_AN_ENTRY)?;
+        let entries = pcap::count_all_but_replies(records, order);
+        room::ensure(entries * BYTES_FOR_AN_ENTRY + BYTES_FOR_A_LISTING)?;
 
         let mut capture =
             Self { version, order, exchanges: BTreeMap::new(), notes: BTreeMap::new() };

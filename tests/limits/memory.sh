@@ -50,5 +50,5 @@ fleet_needs_the_memory_of_one() {
     same "$("$frmr" suggest --as pf --from machine | grep pinned | cut -d'#' -f1)" "$(grep pinned out | cut -d'#' -f1)"
     has pinned "$(cat out)"
 }
-./build_capture 2 64 1000 >machine
+./build_capture 2 64 2000 >machine
 check "suggest, 500 captures" fleet_needs_the_memory_of_one
