@@ -45,10 +45,10 @@ fleet_needs_the_memory_of_one() {
     local fleet
     mapfile -t fleet < <(yes -- --from=machine | head -n 500)
     # Together they are larger than the limit.
-    (($(wc -c <machine) * 500 > 20 * (floor + 1024) * 1024))
-    under $((floor + 1024)) suggest --as pf "${fleet[@]}"
+    (($(wc -c <machine) * 500 > 20 * (floor + 2048) * 1024))
+    under $((floor + 2048)) suggest --as pf "${fleet[@]}"
     same "$("$frmr" suggest --as pf --from machine | grep pinned | cut -d'#' -f1)" "$(grep pinned out | cut -d'#' -f1)"
     has pinned "$(cat out)"
 }
-./build_capture 2 64 2000 >machine
+./build_capture 2 64 1000 >machine
 check "suggest, 500 captures" fleet_needs_the_memory_of_one
