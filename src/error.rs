@@ -48,7 +48,6 @@ impl ExitStatus {
     }
 }
 
-/// Those that end a command come first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Cause {
     Usage,
@@ -120,9 +119,9 @@ impl fmt::Display for Error {
 }
 
 /// An error number in the C library's words.
-pub struct Reason(pub Errno);
+pub struct Strerror(pub Errno);
 
-impl fmt::Display for Reason {
+impl fmt::Display for Strerror {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         std::io::Error::from(self.0).fmt(f)
     }

@@ -3,7 +3,7 @@
 //! The first gives the format's version, and the last marks the end.
 
 use crate::error::Result;
-use crate::host::Pinner;
+use crate::host::MemlockUser;
 use crate::netlink::{Builder, Message};
 use crate::text::{parse_digits, parts};
 
@@ -24,7 +24,7 @@ pub mod kind {
     pub const LINK: u16 = 0x107;
     pub const FOLDER: u16 = 0x108;
     pub const PIECE: u16 = 0x109;
-    pub const PINNERS: u16 = 0x10a;
+    pub const MEMLOCK_USERS: u16 = 0x10a;
     pub const HOLDERS: u16 = 0x10b;
     pub const PARAMETERS: u16 = 0x10c;
 }
@@ -90,13 +90,13 @@ pub fn parse_number<T: TryFrom<u64>>(digits: &[u8]) -> Option<T> {
     parse_digits(digits, 10).ok()?.try_into().ok()
 }
 
-pub fn pinner_line(Pinner { pid, pinned, limit }: &Pinner) -> String {
+pub fn memlock_line(MemlockUser { pid, pinned, limit }: &MemlockUser) -> String {
     format!("{pid} {pinned} {limit}")
 }
 
-pub fn parse_pinner(line: &[u8]) -> Option<Pinner> {
+pub fn parse_memlock_line(line: &[u8]) -> Option<MemlockUser> {
     let [pid, pinned, limit] = Vec::from_iter(parts(line, b' '))[..] else { return None };
-    Some(Pinner {
+    Some(MemlockUser {
         pid: parse_number(pid)?,
         pinned: parse_number(pinned)?,
         limit: parse_number(limit)?,

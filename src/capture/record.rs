@@ -7,7 +7,7 @@ use rustix::io::Errno;
 use super::note::{self, FORMAT_VERSION, PIECE_SIZE, Subject, kind};
 use super::pcap::{self, Packet};
 use crate::error::Result;
-use crate::host::{Clock, Facts, Pinner};
+use crate::host::{Clock, Facts, MemlockUser};
 use crate::machine::Machine;
 use crate::netlink::{Arrival, Transport};
 use crate::output::Output;
@@ -121,13 +121,13 @@ impl Facts for NotedFacts<'_> {
         self.live.kernel_parameters().inspect(|words| self.note(subject, note::join(words)))
     }
 
-    fn pinners(&self) -> Option<Vec<Pinner>> {
-        let pinners = self.live.pinners()?;
+    fn memlock_users(&self) -> Option<Vec<MemlockUser>> {
+        let memlock_users = self.live.memlock_users()?;
         self.note(
-            Subject::machine(kind::PINNERS),
-            note::join(pinners.iter().map(note::pinner_line)),
+            Subject::machine(kind::MEMLOCK_USERS),
+            note::join(memlock_users.iter().map(note::memlock_line)),
         );
-        Some(pinners)
+        Some(memlock_users)
     }
 
     fn holders(&self, node: &[u8]) -> Option<Vec<u32>> {

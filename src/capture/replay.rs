@@ -6,7 +6,7 @@ use super::index::{Capture, Exchange, RequestKey};
 use super::note::{self, Subject, kind};
 use super::pcap::{self, Packet};
 use crate::error::Result;
-use crate::host::{Facts, Host, Input, Pinner, input_name};
+use crate::host::{Facts, Host, Input, MemlockUser, input_name};
 use crate::machine::Machine;
 use crate::netlink::{Arrival, ByteOrder, Message, Transport};
 
@@ -33,8 +33,7 @@ pub fn replay<T>(
 
 impl Capture<'_> {
     fn text(&self, subject: Subject) -> Option<Vec<u8>> {
-        let notes: &std::collections::BTreeMap<Subject, _> = &self.notes;
-        notes.get(&subject).map(|text| text.to_vec())
+        self.notes.get(&subject).map(|text| text.to_vec())
     }
 
     fn list<T>(&self, subject: Subject, parse: impl Fn(&[u8]) -> Option<T>) -> Option<Vec<T>> {
@@ -87,8 +86,8 @@ impl Facts for Capture<'_> {
         self.list(Subject::machine(kind::PARAMETERS), |word| Some(word.to_vec()))
     }
 
-    fn pinners(&self) -> Option<Vec<Pinner>> {
-        self.list(Subject::machine(kind::PINNERS), note::parse_pinner)
+    fn memlock_users(&self) -> Option<Vec<MemlockUser>> {
+        self.list(Subject::machine(kind::MEMLOCK_USERS), note::parse_memlock_line)
     }
 
     fn holders(&self, node: &[u8]) -> Option<Vec<u32>> {

@@ -1,4 +1,6 @@
 //! Makes every request that a listing can make, and keeps the replies.
+//!
+//! Most results are dropped here: the calls are made only so that they are recorded.
 
 use std::collections::BTreeSet;
 

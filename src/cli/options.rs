@@ -152,8 +152,23 @@ impl Options {
                 0 => return Err(usage!("--interval cannot be 0: the least is 0.001")),
                 interval => self.interval = Some(interval),
             },
-            // The others take no value.
-            _ => {}
+            Flag::Json
+            | Flag::Pretty
+            | Flag::OneLine
+            | Flag::Raw
+            | Flag::Force
+            | Flag::Help
+            | Flag::Version
+            | Flag::Table
+            | Flag::DryRun
+            | Flag::Check
+            | Flag::Prune
+            | Flag::Unpin
+            | Flag::Cmdline
+            | Flag::Follow
+            | Flag::Total
+            | Flag::Exact
+            | Flag::Replace => {}
         }
         Ok(())
     }

@@ -20,7 +20,7 @@ pub trait Facts {
     fn folder(&self, path: &str) -> Option<Vec<Vec<u8>>>;
     /// The parameters on the kernel's command line that start with `frmr.`.
     fn kernel_parameters(&self) -> Option<Vec<Vec<u8>>>;
-    fn pinners(&self) -> Option<Vec<Pinner>>;
+    fn memlock_users(&self) -> Option<Vec<MemlockUser>>;
     /// The processes that have this file of `/dev/infiniband` open.
     fn holders(&self, node: &[u8]) -> Option<Vec<u32>>;
 
@@ -37,7 +37,7 @@ pub trait Facts {
 
 /// A process that has pinned memory under a limit. The amounts are in bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Pinner {
+pub struct MemlockUser {
     pub pid: u32,
     pub pinned: u64,
     pub limit: u64,

@@ -7,7 +7,7 @@ use rustix::io::Errno;
 
 use super::file::{self, Identity};
 use super::surroundings::Host;
-use crate::error::{Error, Reason, Result};
+use crate::error::{Error, Result, Strerror};
 use crate::text::Inert;
 
 const READ_SIZE: usize = 16 * 1024;
@@ -103,7 +103,7 @@ impl<'a> Input<'a> {
 }
 
 fn unreadable(path: &[u8], errno: Errno) -> Error {
-    fatal!("cannot read {}: {}", input_name(path), Reason(errno))
+    fatal!("cannot read {}: {}", input_name(path), Strerror(errno))
 }
 
 /// What messages call the input at `path`.

@@ -12,7 +12,7 @@ use rustix::fs::OFlags;
 use rustix::io::Errno;
 
 use super::clock::{Clock, Milliseconds};
-use super::facts::{Facts, Pinner};
+use super::facts::{Facts, MemlockUser};
 use super::lock::Lock;
 use super::replacement::Replacement;
 use super::surroundings::{Host, Stream};
@@ -83,8 +83,8 @@ impl Facts for Linux {
         Some(parameters::own(&self.file("/proc/cmdline")?))
     }
 
-    fn pinners(&self) -> Option<Vec<Pinner>> {
-        self.sees_processes().then(processes::pinners)?
+    fn memlock_users(&self) -> Option<Vec<MemlockUser>> {
+        self.sees_processes().then(processes::memlock_users)?
     }
 
     fn holders(&self, node: &[u8]) -> Option<Vec<u32>> {
@@ -152,7 +152,7 @@ impl Host for Linux {
         })
     }
 
-    fn side_by_side(&self, threads: usize, work: &(dyn Fn(&dyn Host) + Sync)) {
+    fn in_parallel(&self, threads: usize, work: &(dyn Fn(&dyn Host) + Sync)) {
         if !IS_FULL {
             return work(self);
         }

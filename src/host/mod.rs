@@ -6,16 +6,18 @@ pub mod file;
 mod input;
 mod linux;
 mod lock;
+mod namespace;
 mod parameters;
 mod processes;
 mod replacement;
 mod surroundings;
 
 pub use clock::{Clock, Milliseconds};
-pub use facts::{Facts, Pinner};
+pub use facts::{Facts, MemlockUser};
 pub use input::{Input, input_name};
 pub use linux::Linux;
 #[cfg(any(test, fuzzing))]
 pub use lock::Lock;
+pub use namespace::open_namespace;
 pub use replacement::Replacement;
-pub use surroundings::{Host, Stream, map_side_by_side};
+pub use surroundings::{Host, Stream, map_in_parallel};

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use super::facts::Pinner;
+use super::facts::MemlockUser;
 use super::file;
 use crate::text::{parse_digits, parts};
 
@@ -17,8 +17,8 @@ pub fn process_of(thread: u32) -> Option<u32> {
     number_after(&read(thread, "status")?, "Tgid:", 10)?.try_into().ok()
 }
 
-pub fn pinners() -> Option<Vec<Pinner>> {
-    Some(pids()?.into_iter().filter_map(pinner).collect())
+pub fn memlock_users() -> Option<Vec<MemlockUser>> {
+    Some(pids()?.into_iter().filter_map(memlock_user).collect())
 }
 
 pub fn holders(node: &[u8]) -> Option<Vec<u32>> {
@@ -35,7 +35,7 @@ fn pids() -> Option<Vec<u32>> {
     Some(pids)
 }
 
-fn pinner(pid: u32) -> Option<Pinner> {
+fn memlock_user(pid: u32) -> Option<MemlockUser> {
     let status = read(pid, "status")?;
     let kibibytes = number_after(&status, "VmPin:", 10)?;
     let is_exempt = number_after(&status, "CapEff:", 16)? >> CAP_IPC_LOCK & 1 != 0;
@@ -44,7 +44,7 @@ fn pinner(pid: u32) -> Option<Pinner> {
     }
     // "unlimited" is no number.
     let limit = number_after(&read(pid, "limits")?, "Max locked memory", 10)?;
-    Some(Pinner { pid, pinned: kibibytes << 10, limit })
+    Some(MemlockUser { pid, pinned: kibibytes << 10, limit })
 }
 
 fn has_open(pid: u32, path: &[u8]) -> bool {

@@ -33,11 +33,11 @@ pub trait Host: Facts + Clock {
     /// Waits until no other run is changing the pools of the device with this index.
     fn lock(&self, device: u32) -> Result<Lock>;
     /// Runs `work` on up to this many threads at once, and at least once.
-    fn side_by_side(&self, threads: usize, work: &(dyn Fn(&dyn Host) + Sync));
+    fn in_parallel(&self, threads: usize, work: &(dyn Fn(&dyn Host) + Sync));
 }
 
 /// Does `work` on each of `items`, side by side, and gives the results in their order.
-pub fn map_side_by_side<T: Send, R: Send>(
+pub fn map_in_parallel<T: Send, R: Send>(
     host: &dyn Host,
     items: Vec<T>,
     work: impl Fn(T, &dyn Host) -> R + Sync,
@@ -45,7 +45,7 @@ pub fn map_side_by_side<T: Send, R: Send>(
     let threads = items.len();
     let (queue, results) = (Mutex::new(items.into_iter().enumerate()), Mutex::new(Vec::new()));
     let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
-    host.side_by_side(threads, &|host| {
+    host.in_parallel(threads, &|host| {
         while let Some((position, item)) = next() {
             let result = work(item, host);
             results.lock().unwrap_or_else(PoisonError::into_inner).push((position, result));

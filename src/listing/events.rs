@@ -1,8 +1,8 @@
 //! The kernel's events, as `rdma monitor` prints them.
 
+use super::device_fields::EVENT;
 use super::filter::Filter;
 use super::list::Narrowing;
-use super::machine::EVENT;
 use super::printer::Printer;
 use super::row::{Decoder, Row};
 use super::style::Style;

@@ -3,6 +3,7 @@
 mod address;
 mod cell;
 pub mod changes;
+pub mod device_fields;
 mod driver;
 pub mod events;
 pub mod field;
@@ -12,7 +13,7 @@ mod held;
 mod holdings;
 mod list;
 pub mod lister;
-pub mod machine;
+pub mod look;
 pub mod names;
 pub mod objects;
 pub mod owner;

@@ -4,7 +4,7 @@ use rustix::io::Errno;
 
 use super::attribute::{Attributes, ByteOrder, malformed};
 use super::message::{Builder, Message};
-use crate::error::{Cause, Error, Reason, Result};
+use crate::error::{Cause, Error, Result, Strerror};
 
 /// The most that the kernel puts in a datagram. Each datagram of a dump rescans
 /// the objects from the start, so a smaller buffer costs kernel time.
@@ -91,7 +91,7 @@ impl<'a> Connection<'a> {
 
     fn open(&mut self) -> Result {
         self.transport.open().map_err(|errno| {
-            let reason = Reason(errno);
+            let reason = Strerror(errno);
             Error::new(Cause::Unopened(errno), format_args!("cannot open a socket: {reason}"))
         })
     }
@@ -100,7 +100,7 @@ impl<'a> Connection<'a> {
         self.open()?;
         self.transport
             .join(groups)
-            .map_err(|errno| fatal!("cannot listen for events: {}", Reason(errno)))
+            .map_err(|errno| fatal!("cannot listen for events: {}", Strerror(errno)))
     }
 
     /// Waits for a datagram of the joined groups, and visits its messages of this kind.
@@ -175,7 +175,7 @@ fn receive(transport: &mut dyn Transport, size: usize) -> Result<&[u8]> {
             format_args!("the kernel dropped part of its reply for lack of memory; try again"),
         )),
         Err(Errno::NODATA) => Err(failure!("the capture holds only part of this reply")),
-        Err(errno) => Err(failure!("cannot read from netlink: {}", Reason(errno))),
+        Err(errno) => Err(failure!("cannot read from netlink: {}", Strerror(errno))),
     }
 }
 
@@ -188,5 +188,5 @@ fn conclude(message: &Message, order: ByteOrder) -> Result {
         _ => return Err(malformed()),
     };
     let cause = if message.kind == ERROR { Cause::Refused(errno) } else { Cause::Aborted(errno) };
-    Err(Error::new(cause, format_args!("the kernel answered: {}", Reason(errno))))
+    Err(Error::new(cause, format_args!("the kernel answered: {}", Strerror(errno))))
 }

@@ -9,7 +9,7 @@ use rustix::net::sockopt::{Timeout, set_socket_timeout};
 use rustix::net::{self, AddressFamily, Protocol, RecvFlags, SendFlags, SocketFlags, SocketType};
 
 use super::connection::{Arrival, DATAGRAM_SIZE, Transport};
-use crate::error::{Reason, Result};
+use crate::error::{Result, Strerror};
 
 /// The kernel does its work inside our own system calls, so no reply is ever late.
 const REPLY_TIMEOUT: Duration = Duration::from_secs(5);
@@ -42,7 +42,7 @@ impl Transport for Socket {
     fn send(&mut self, request: &[u8]) -> Result {
         match retry_on_intr(|| net::send(self.descriptor()?, request, SendFlags::empty())) {
             Ok(_) => Ok(()),
-            Err(errno) => Err(failure!("cannot write to netlink: {}", Reason(errno))),
+            Err(errno) => Err(failure!("cannot write to netlink: {}", Strerror(errno))),
         }
     }
 

@@ -2,7 +2,7 @@
 
 use rustix::io::Errno;
 
-use crate::error::{Cause, Error, Reason, Result};
+use crate::error::{Cause, Error, Result, Strerror};
 use crate::host::{Host, Input, Replacement, Stream, file};
 use crate::text::Inert;
 
@@ -108,7 +108,7 @@ impl<'a> Output<'a> {
         match errno {
             Errno::PIPE => closed_pipe(),
             Errno::AGAIN => fatal!("another frmr is still writing {}", Inert(self.name)),
-            _ => fatal!("cannot write {}: {}", Inert(self.name), Reason(errno)),
+            _ => fatal!("cannot write {}: {}", Inert(self.name), Strerror(errno)),
         }
     }
 

@@ -93,12 +93,12 @@ pub enum Remedy {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Left {
     pub handles: u64,
-    pub hindrance: Hindrance,
+    pub blocker: FlushBlocker,
 }
 
 /// Why idle handles could not be freed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Hindrance {
+pub enum FlushBlocker {
     /// The pool has a kernel vendor key, which netlink cannot name.
     Unnameable,
     Overlap(PoolKey),

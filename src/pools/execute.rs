@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use super::as_rdma;
 use super::event::Event;
-use super::loose;
 use super::plan::{Plan, Task};
 use super::report::Report;
 use super::steps::{self, Action, Intent, Step};
@@ -26,7 +26,7 @@ pub fn execute(plan: Plan, host: &dyn Host) -> Report {
         match task.intent {
             Intent::Apply | Intent::Set => pin_safely(tuner, task),
             Intent::AsRdma => task.settings.pins.iter().try_for_each(|request| {
-                loose::pin(tuner, request).map(|event| tuner.events.push(event))
+                as_rdma::pin(tuner, request).map(|event| tuner.events.push(event))
             }),
         }
     });

@@ -1,6 +1,6 @@
 //! Frees one device's idle handles above each pin, or all of them.
 
-use super::event::{Event, Hindrance, Left};
+use super::event::{Event, FlushBlocker, Left};
 use super::execute::carry_out;
 use super::map::PoolMap;
 use super::report::Report;
@@ -34,8 +34,8 @@ impl Flush {
                 && matches!(unpinning.action, Action::Send(_))
                 && unpinning.pool.key == pool.key;
             let pool = Pool { pinned: if is_unpinned { 0 } else { pool.pinned }, ..*pool };
-            let is_in_reach = hindrance(&map, &pool) == Hindrance::Busy;
-            flushed(&map, &pool, if is_in_reach { 0 } else { pool.spare() })
+            let is_in_reach = blocker(&map, &pool) == FlushBlocker::Busy;
+            flushed(&map, &pool, if is_in_reach { 0 } else { pool.reclaimable() })
         };
         let unpinnings = self.unpinnings(&map);
         let events = unpinnings.iter().map(Step::event).chain(self.chosen(&map).map(foresee));
@@ -68,7 +68,7 @@ impl Flush {
         let events = drained.pools.iter().map(|pool| flushed(&tuner.map, &pool.before, pool.left));
         tuner.events.extend(events);
         let has_freed = tuner.events.iter().any(Event::has_freed);
-        Ok(has_freed && !drained.last_key.is_some_and(|it| tuner.await_freeing(it)))
+        Ok(has_freed && !drained.counter_when_done.is_some_and(|it| tuner.await_freeing(it)))
     }
 
     fn chosen<'m>(&self, map: &'m PoolMap) -> impl Iterator<Item = &'m Pool> + use<'m> {
@@ -85,16 +85,16 @@ impl Flush {
 fn flushed(map: &PoolMap, pool: &Pool, left: u64) -> Event {
     Event::Flush {
         pool: pool.key,
-        freed: pool.spare() - left,
-        left: (left > 0).then(|| Left { handles: left, hindrance: hindrance(map, pool) }),
+        freed: pool.reclaimable() - left,
+        left: (left > 0).then(|| Left { handles: left, blocker: blocker(map, pool) }),
     }
 }
 
 /// Why handles of `pool` would be left.
-fn hindrance(map: &PoolMap, pool: &Pool) -> Hindrance {
+fn blocker(map: &PoolMap, pool: &Pool) -> FlushBlocker {
     match map.sure_key(pool, pool.pinned) {
-        _ if pool.key.has_kernel_key() => Hindrance::Unnameable,
-        Err(larger) => Hindrance::Overlap(larger.key),
-        Ok(_) => Hindrance::Busy,
+        _ if pool.key.has_kernel_key() => FlushBlocker::Unnameable,
+        Err(larger) => FlushBlocker::Overlap(larger.key),
+        Ok(_) => FlushBlocker::Busy,
     }
 }

@@ -3,12 +3,12 @@
 //! A dry run and a check stop before the execution. Nothing but `render` makes a sentence, so
 //! text, JSON and the exit status come from the same events.
 
+mod as_rdma;
 pub mod event;
 mod execute;
 pub mod flush;
 pub mod follow;
 mod limits;
-mod loose;
 pub mod map;
 pub mod pipeline;
 pub mod plan;

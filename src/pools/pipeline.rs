@@ -8,7 +8,7 @@ use super::report::{Report, Stage};
 use super::run::Run;
 use super::steps::Intent;
 use crate::error::Result;
-use crate::host::map_side_by_side;
+use crate::host::map_in_parallel;
 use crate::machine::Machine;
 use crate::rdma::device::Device;
 use crate::room;
@@ -37,7 +37,7 @@ pub fn advance(machine: &mut Machine, run: &mut Run, devices: Vec<Device>) -> Re
     room::ensure(plans.iter().map(memory_to_finish).sum())?;
 
     let reports: Vec<Report> = if may_execute(&plans, request.stage, request.intent) {
-        map_side_by_side(machine.host, plans, execute)
+        map_in_parallel(machine.host, plans, execute)
     } else {
         plans.into_iter().map(|plan| plan.preview()).collect()
     };

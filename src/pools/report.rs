@@ -49,11 +49,11 @@ impl Report {
     }
 
     pub fn lacks_pools(&self) -> bool {
-        self.events.first().and_then(Event::refusal) == Some(Refusal::NoPools)
+        self.has(|event| event.refusal() == Some(Refusal::NoPools))
     }
 
     pub fn was_skipped(&self) -> bool {
-        self.events.first().and_then(Event::outcome) == Some(Outcome::Skipped)
+        self.has(|event| event.outcome() == Some(Outcome::Skipped))
     }
 
     pub fn failed_by(&self, cause: Cause) -> bool {

@@ -1,4 +1,9 @@
 //! Hands settings out to their devices, and keeps account of which are still to come.
+//!
+//! A run makes passes over the devices. Each pass visits those in its scope that have not had
+//! their settings: new ones, those that had no pools last time, and those that more lines have come
+//! to mean. A device without pools is a failure only if it is certain to get pools, or if one of
+//! its lines has found no device with pools. Otherwise it is skipped.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -42,7 +47,7 @@ pub struct Run<'a> {
 /// A device is visited again if it lacks pools, or if more comes to be asked of it.
 #[derive(Clone, Copy)]
 struct Visit {
-    targets: usize,
+    target_count: usize,
     prunes: bool,
     aging: Option<Aging>,
     has_pools: bool,
@@ -96,17 +101,19 @@ impl<'a> Run<'a> {
         let prunes = self.request.prunes && self.unknown_targets().next().is_none();
         let (mut visits, mut tasks) = (BTreeMap::new(), Vec::new());
         for device in self.devices_in_scope() {
-            let targets = self.lines.targets_of(device.index).count();
-            let last = self.served(device);
-            if let Some(last) = last.filter(|last| last.targets == targets && last.prunes == prunes)
+            let target_count = self.lines.targets_of(device.index).count();
+            let last = self.visit_with_pools(device);
+            if let Some(last) =
+                last.filter(|last| last.target_count == target_count && last.prunes == prunes)
             {
                 visits.insert(device.index, last);
-            } else if prunes || scope.is_some() || targets > 0 {
+            } else if prunes || scope.is_some() || target_count > 0 {
                 let mut settings = settings.for_device(self.lines.targets_of(device.index));
                 let aging = settings.aging;
                 // Setting the period again would restart every pool's timer.
                 settings.aging = aging.filter(|_| last.is_none_or(|last| last.aging != aging));
-                visits.insert(device.index, Visit { targets, prunes, aging, has_pools: false });
+                visits
+                    .insert(device.index, Visit { target_count, prunes, aging, has_pools: false });
                 tasks.push(Task { device: device.clone(), settings, intent, prunes });
             }
         }
@@ -119,7 +126,7 @@ impl<'a> Run<'a> {
     fn retire_reports(&mut self) {
         let reports =
             std::mem::take(&mut self.earlier).into_iter().chain(std::mem::take(&mut self.latest));
-        let retired = |report: Report| match self.served(&report.device) {
+        let retired = |report: Report| match self.visit_with_pools(&report.device) {
             Some(_) => report,
             None => report.only_changes(),
         };
@@ -144,20 +151,20 @@ impl<'a> Run<'a> {
     /// Ends a pass, with a report for each of its tasks.
     pub fn record(&mut self, reports: Vec<Report>) {
         let reports: Vec<Report> = reports.into_iter().map(|it| self.note_visit(it)).collect();
-        let unserved = self.unserved_targets();
-        let excused = |report: Report| {
+        let without_pools = self.targets_without_pools();
+        let skipped_if_possible = |report: Report| {
             let is_needed = report.support == PoolSupport::Certain
                 || self
                     .lines
                     .targets_of(report.device.index)
-                    .any(|target| unserved.contains(&target));
+                    .any(|target| without_pools.contains(&target));
             if report.lacks_pools() && !is_needed {
                 report.with_outcomes(Outcome::Skipped)
             } else {
                 report
             }
         };
-        self.latest = reports.into_iter().map(excused).collect();
+        self.latest = reports.into_iter().map(skipped_if_possible).collect();
     }
 
     /// Notes whether the device has pools, and gives the report as that leaves it.
@@ -229,27 +236,29 @@ impl<'a> Run<'a> {
         let Request { settings, scope, prunes, .. } = self.request;
         settings.targets.iter().enumerate().filter(move |&(id, target)| {
             // With a scope, lines for other devices are passed over, but they do hold up pruning.
-            !self.lines.is_bound(id) && (prunes || scope.is_none() && self.counts(target))
+            !self.lines.is_bound(id)
+                && (prunes || scope.is_none() && self.matters_at_this_stage(target))
         })
     }
 
     /// A check passes over aging periods, which cannot be read back.
-    fn counts(&self, target: &Target) -> bool {
+    fn matters_at_this_stage(&self, target: &Target) -> bool {
         self.request.stage != Stage::Check || target.has_pins()
     }
 
     /// The targets that still need a device with pools.
-    fn unserved_targets(&self) -> BTreeSet<TargetId> {
-        let devices = self.devices.iter().filter(|device| self.served(device).is_some());
-        let mut served = BTreeSet::new();
-        served.extend(devices.flat_map(|device| self.lines.targets_of(device.index)));
+    fn targets_without_pools(&self) -> BTreeSet<TargetId> {
+        let devices = self.devices.iter().filter(|device| self.visit_with_pools(device).is_some());
+        let mut with_pools = BTreeSet::new();
+        with_pools.extend(devices.flat_map(|device| self.lines.targets_of(device.index)));
         // A line for several devices may have its pools outside the scope. A check cannot rely on that.
         let has_others = self.request.scope.is_some() && self.request.stage != Stage::Check;
-        let needs_pools =
-            |target: &Target| self.counts(target) && !(has_others && target.selector.is_wildcard());
+        let needs_pools = |target: &Target| {
+            self.matters_at_this_stage(target) && !(has_others && target.selector.is_wildcard())
+        };
         let targets = self.request.settings.targets.iter().enumerate();
         targets
-            .filter(|(id, target)| !served.contains(id) && needs_pools(target))
+            .filter(|(id, target)| !with_pools.contains(id) && needs_pools(target))
             .map(|(id, _)| id)
             .collect()
     }
@@ -258,8 +267,7 @@ impl<'a> Run<'a> {
         self.devices.iter().filter(|device| self.scope.targets_of(device.index).next().is_some())
     }
 
-    /// The visit to `device`, if it found pools.
-    fn served(&self, device: &Device) -> Option<Visit> {
+    fn visit_with_pools(&self, device: &Device) -> Option<Visit> {
         self.visits.get(&device.index).copied().filter(|visit| visit.has_pools)
     }
 }

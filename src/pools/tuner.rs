@@ -248,7 +248,7 @@ impl Tuner<'_> {
         refusal: Refusal,
     ) -> Result<Outcome> {
         // Handles that were idle before would go with the new ones, so then aging has to do.
-        let frees = held > old.held() && old.spare() == 0;
+        let frees = held > old.held() && old.reclaimable() == 0;
         match refusal {
             Refusal::Kernel(Errno::OPNOTSUPP) => return Ok(Outcome::Refused(refusal)),
             // The kernel keeps a count even if it fails to make the handles.

@@ -8,7 +8,7 @@ use crate::host::Milliseconds;
 use crate::machine::Machine;
 use crate::output::{Console, Format};
 use crate::rdma::address::Function;
-use crate::rdma::sysfs::functions_to_come;
+use crate::rdma::sysfs::pending_functions;
 
 pub const POLL: Milliseconds = 50;
 
@@ -43,6 +43,6 @@ pub fn apply_within(
 
 /// A function on the bus that has no device yet, and that a line may be for.
 pub fn late_function(machine: &Machine, run: &Run) -> Option<Function> {
-    let functions = functions_to_come(machine.facts, run.devices()).into_iter();
+    let functions = pending_functions(machine.facts, run.devices()).into_iter();
     functions.map(|it| it.function).find(|&function| run.may_be_for(function))
 }

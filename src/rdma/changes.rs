@@ -5,15 +5,15 @@ use std::os::fd::{AsRawFd, BorrowedFd};
 use rustix::io::Errno;
 
 use super::device::Device;
-use super::kernel::Change;
+use super::kernel::ChangeRequest;
 use super::uapi::{DEV_TYPE_SMI, attr, command};
 use crate::netlink::{Builder, flag};
 
 /// The kernel keeps one setting of a message and drops the others, so each has its own.
-pub fn set_moderation(device: &Device, is_on: bool) -> Change {
+pub fn set_moderation(device: &Device, is_on: bool) -> ChangeRequest {
     let mut request = for_device(command::SET, device);
     request.u8(attr::DEV_DIM, is_on.into());
-    Change { request, hints: &[] }
+    ChangeRequest { request, hints: &[] }
 }
 
 /// With both, the name is the one that the device has in the new namespace.
@@ -21,7 +21,7 @@ pub fn move_or_rename(
     device: &Device,
     namespace: Option<BorrowedFd>,
     name: Option<&[u8]>,
-) -> Change {
+) -> ChangeRequest {
     let mut request = for_device(command::SET, device);
     if let Some(namespace) = namespace {
         request.u32(attr::NET_NS_FD, namespace.as_raw_fd() as u32);
@@ -38,10 +38,10 @@ pub fn move_or_rename(
         ),
         (Errno::INVAL, "the kernel cannot use that name, or that file is not a network namespace"),
     ];
-    Change { request, hints }
+    ChangeRequest { request, hints }
 }
 
-pub fn add_sub_device(parent: &Device, name: &[u8]) -> Change {
+pub fn add_sub_device(parent: &Device, name: &[u8]) -> ChangeRequest {
     let mut request = for_device(command::NEWDEV, parent);
     request.string(attr::DEV_NAME, name);
     request.u8(attr::DEV_TYPE, DEV_TYPE_SMI);
@@ -49,18 +49,18 @@ pub fn add_sub_device(parent: &Device, name: &[u8]) -> Change {
         (Errno::OPNOTSUPP, "only a multi-plane InfiniBand card can have an SMI device"),
         (Errno::EXIST, "it has an SMI device already; 'frmr dev' lists it"),
     ];
-    Change { request, hints }
+    ChangeRequest { request, hints }
 }
 
-pub fn delete_sub_device(device: &Device) -> Change {
+pub fn delete_sub_device(device: &Device) -> ChangeRequest {
     let hints = &[(
         Errno::OPNOTSUPP,
         "only a device from 'dev add' can be deleted; for software RoCE use 'frmr link delete'",
     )];
-    Change { request: for_device(command::DELDEV, device), hints }
+    ChangeRequest { request: for_device(command::DELDEV, device), hints }
 }
 
-pub fn add_link(name: &[u8], kind: &[u8], interface: &[u8]) -> Change {
+pub fn add_link(name: &[u8], kind: &[u8], interface: &[u8]) -> ChangeRequest {
     let mut request = acknowledged(command::NEWLINK);
     request.string(attr::DEV_NAME, name);
     request.string(attr::LINK_TYPE, kind);
@@ -74,15 +74,15 @@ pub fn add_link(name: &[u8], kind: &[u8], interface: &[u8]) -> Change {
              (module rdma_rxe) and siw",
         ),
     ];
-    Change { request, hints }
+    ChangeRequest { request, hints }
 }
 
-pub fn delete_link(device: &Device) -> Change {
+pub fn delete_link(device: &Device) -> ChangeRequest {
     let hints = &[(
         Errno::INVAL,
         "only a device from 'link add' can be deleted; a card's device goes when its driver is unloaded",
     )];
-    Change { request: for_device(command::DELLINK, device), hints }
+    ChangeRequest { request: for_device(command::DELLINK, device), hints }
 }
 
 #[derive(Clone, Copy)]
@@ -91,7 +91,7 @@ pub enum SystemSetting {
     PrivilegedQkey(bool),
 }
 
-pub fn set_system(setting: SystemSetting) -> Change {
+pub fn set_system(setting: SystemSetting) -> ChangeRequest {
     let mut request = acknowledged(command::SYS_SET);
     match setting {
         SystemSetting::SharedNamespaces(is_on) => request.u8(attr::NETNS_MODE, is_on.into()),
@@ -108,7 +108,7 @@ pub fn set_system(setting: SystemSetting) -> Change {
         ),
         (Errno::INVAL, "this kernel lacks the setting"),
     ];
-    Change { request, hints }
+    ChangeRequest { request, hints }
 }
 
 pub(super) fn acknowledged(command: u16) -> Builder {

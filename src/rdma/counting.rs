@@ -4,7 +4,7 @@ use rustix::io::Errno;
 
 use super::changes::{acknowledged, for_device};
 use super::device::Device;
-use super::kernel::{Change, Kernel, Query};
+use super::kernel::{ChangeRequest, Kernel, Query};
 use super::question::{COUNTER_STATUS, counters};
 use super::table::{QP_COUNTERS, next_entry};
 use super::uapi::{COUNTER_MODE_AUTO, COUNTER_MODE_MANUAL, attr, command};
@@ -46,7 +46,12 @@ const BINDING_HINTS: &[(Errno, &str)] = &[
 
 impl Counting {
     /// The messages for one port. It asks the kernel for what the command line has left out.
-    pub fn changes(&self, kernel: &mut Kernel, device: &Device, port: u32) -> Result<Vec<Change>> {
+    pub fn changes(
+        &self,
+        kernel: &mut Kernel,
+        device: &Device,
+        port: u32,
+    ) -> Result<Vec<ChangeRequest>> {
         let mut request = for_device(command::STAT_SET, device);
         request.u32(attr::PORT_INDEX, port);
         Ok(match *self {
@@ -55,7 +60,7 @@ impl Counting {
                 request.nest(attr::HWCOUNTERS, |nest| {
                     indexes.iter().for_each(|&index| nest.u32(attr::HWCOUNTER_INDEX, index));
                 });
-                vec![Change { request, hints: OPTIONAL_HINTS }]
+                vec![ChangeRequest { request, hints: OPTIONAL_HINTS }]
             }
             Self::Auto { by_type, by_process, with_optional } => {
                 request.u32(attr::STAT_RES, attr::QP.into());
@@ -67,7 +72,7 @@ impl Counting {
                 if let Some(is_on) = with_optional {
                     request.u8(attr::OPCOUNTER_ENABLED, is_on.into());
                 }
-                vec![Change { request, hints: AUTO_HINTS }]
+                vec![ChangeRequest { request, hints: AUTO_HINTS }]
             }
             Self::Bind { queue_pair, counter } => {
                 let mut request = by_hand(command::STAT_SET, device, port);
@@ -75,7 +80,7 @@ impl Counting {
                 if let Some(counter) = counter {
                     request.u32(attr::COUNTER_ID, counter);
                 }
-                vec![Change { request, hints: BINDING_HINTS }]
+                vec![ChangeRequest { request, hints: BINDING_HINTS }]
             }
             Self::Unbind { counter, queue_pair } => {
                 let queue_pairs = match queue_pair {
@@ -97,12 +102,12 @@ fn by_hand(command: u16, device: &Device, port: u32) -> Builder {
     request
 }
 
-fn unbind(device: &Device, port: u32, counter: u32, queue_pair: u32) -> Change {
+fn unbind(device: &Device, port: u32, counter: u32, queue_pair: u32) -> ChangeRequest {
     let mut request = by_hand(command::STAT_DEL, device, port);
     request.reply_kind = command::STAT_SET;
     request.u32(attr::COUNTER_ID, counter);
     request.u32(attr::LQPN, queue_pair);
-    Change { request, hints: BINDING_HINTS }
+    ChangeRequest { request, hints: BINDING_HINTS }
 }
 
 fn optional_indexes(

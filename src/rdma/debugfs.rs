@@ -6,11 +6,11 @@ use crate::text::Inert;
 
 const FIRMWARE_PAGE: u64 = 4096;
 
-/// What firmware has done for a device since its driver was loaded. A key is a handle, or one
-/// that is made outside the pools.
+/// What firmware has done for a device since its driver was loaded. Each handle is an mkey, and
+/// some mkeys are made outside the pools.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct FirmwareCounters {
-    pub keys_created: Option<u64>,
+    pub mkeys_created: Option<u64>,
     pub mean_nanoseconds: Option<u64>,
     pub failures: Option<u64>,
     /// The host's memory that firmware holds.
@@ -21,7 +21,7 @@ impl FirmwareCounters {
     pub fn read(facts: &dyn Facts, device: &Device) -> Self {
         let pages = counter(facts, device, "pages/fw_pages_total");
         Self {
-            keys_created: counter(facts, device, "commands/CREATE_MKEY/n"),
+            mkeys_created: counter(facts, device, "commands/CREATE_MKEY/n"),
             mean_nanoseconds: counter(facts, device, "commands/CREATE_MKEY/average"),
             failures: counter(facts, device, "commands/CREATE_MKEY/failed"),
             held_bytes: pages.map(|pages| pages.saturating_mul(FIRMWARE_PAGE)),
@@ -29,11 +29,11 @@ impl FirmwareCounters {
     }
 }
 
-pub fn keys_freed(facts: &dyn Facts, device: &Device) -> Option<u64> {
+pub fn mkeys_destroyed(facts: &dyn Facts, device: &Device) -> Option<u64> {
     counter(facts, device, "commands/DESTROY_MKEY/n")
 }
 
-/// A sub-device has its parent's folder, and makes no keys.
+/// A sub-device has its parent's folder, and makes no mkeys.
 fn counter(facts: &dyn Facts, device: &Device, name: &str) -> Option<u64> {
     let parent = device.location.parent.as_ref().filter(|_| !device.is_sub_device)?;
     facts.number(&format!("/sys/kernel/debug/mlx5/{}/{name}", Inert(parent)))

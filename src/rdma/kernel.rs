@@ -23,7 +23,7 @@ const MAX_DEVICES: usize = 4096;
 pub struct Query {
     pub table: &'static Table,
     pub device: u32,
-    /// 0 for every port.
+    /// Ports count from 1, so 0 names none, and a dump is then of every port.
     pub port: u32,
     /// Also the entries that belong to the driver itself.
     pub details: bool,
@@ -72,7 +72,7 @@ pub struct VerbsNode {
 }
 
 /// One message that changes something other than pools.
-pub struct Change {
+pub struct ChangeRequest {
     pub request: Builder,
     /// What the kernel's error numbers mean for it, and the way out.
     pub hints: &'static [(Errno, &'static str)],
@@ -197,7 +197,7 @@ impl<'a> Kernel<'a> {
         ports
     }
 
-    pub fn change(&mut self, Change { request, hints }: Change) -> Result {
+    pub fn change(&mut self, ChangeRequest { request, hints }: ChangeRequest) -> Result {
         self.exchange(request, &mut |_| Ok(())).map_err(|error| match error.cause() {
             Cause::Refused(Errno::PERM) => self.no_privilege("this change"),
             Cause::Refused(errno) => match hints.iter().find(|(known, _)| *known == errno) {

@@ -9,6 +9,9 @@ use crate::error::Result;
 use crate::netlink::{Attributes, Builder, malformed};
 use crate::text::{BadNumber, Inert, parse_number, parts};
 
+/// The vendor key of mlx5's handles whose tables have entries of 16 bytes, and not of 8.
+pub const WIDE_ENTRIES: u64 = 1;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct PoolKey {
     pub vendor_key: u64,
@@ -113,7 +116,7 @@ impl PoolKey {
 
     /// An estimate of the memory that the card's table for one handle takes.
     pub fn table_bytes(&self) -> u64 {
-        self.blocks.saturating_mul(if self.vendor_key == 1 { 16 } else { 8 })
+        self.blocks.saturating_mul(if self.vendor_key == WIDE_ENTRIES { 16 } else { 8 })
     }
 
     /// The access flags that Linux 7.3 refuses.

@@ -19,4 +19,4 @@ pub mod table;
 pub mod uapi;
 pub mod usage;
 
-pub use kernel::{Change, Kernel, Query};
+pub use kernel::{ChangeRequest, Kernel, Query};

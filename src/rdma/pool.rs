@@ -1,9 +1,12 @@
-//! One pool's counters.
+//! One pool's counters. What the RDMA core calls a handle is, on mlx5, an mkey.
 
 use super::key::PoolKey;
 use super::uapi::attr;
 use crate::error::Result;
 use crate::netlink::{Attributes, malformed};
+
+/// Half of the number at which the aging pass of a pinned pool warns, and frees nothing.
+const MOST_FOR_A_PASS: u64 = 1 << 19;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Pool {
@@ -75,13 +78,13 @@ impl Pool {
         count > self.pinned || u64::from(count) > self.held()
     }
 
-    /// Whether this pin leaves more spare handles than one aging pass can free without a warning.
+    /// Whether this pin leaves more reclaimable handles than one aging pass can free without a warning.
     pub fn is_too_full_for(&self, count: u32) -> bool {
-        count > 0 && Self { pinned: count, ..*self }.spare() > 1 << 19
+        count > 0 && Self { pinned: count, ..*self }.reclaimable() > MOST_FOR_A_PASS
     }
 
     /// The idle handles that aging would free.
-    pub fn spare(&self) -> u64 {
+    pub fn reclaimable(&self) -> u64 {
         self.held().saturating_sub(self.pinned.into()).min(self.queue.into())
     }
 }

@@ -40,12 +40,13 @@ impl Selector {
 
     /// Whether it stands for whatever devices fit, and not for a certain one.
     pub fn is_wildcard(&self) -> bool {
-        Heading::of(&self.0) == Heading::Wildcard
+        SelectorKind::of(&self.0) == SelectorKind::Wildcard
     }
 
     /// Whether it goes by names, which change during a boot.
     pub fn is_name(&self) -> bool {
-        let is_address = matches!(Heading::of(&self.0), Heading::Function(_) | Heading::Guid(_));
+        let is_address =
+            matches!(SelectorKind::of(&self.0), SelectorKind::Function(_) | SelectorKind::Guid(_));
         !(is_address || self.is_all() || self.is_pf())
     }
 
@@ -62,15 +63,15 @@ impl Selector {
         if let Some(named) = devices.clone().into_iter().find(|device| device.name == self.0) {
             return vec![named];
         }
-        let heading = Heading::of(&self.0);
-        devices.into_iter().filter(|device| self.describes(&heading, device)).collect()
+        let kind = SelectorKind::of(&self.0);
+        devices.into_iter().filter(|device| self.describes(&kind, device)).collect()
     }
 
-    fn describes(&self, heading: &Heading, device: &Device) -> bool {
+    fn describes(&self, kind: &SelectorKind, device: &Device) -> bool {
         let function = device.location.function;
-        match heading {
-            Heading::Function(meant) => function.map(Function::as_written) == Some(*meant),
-            Heading::Guid(guid) if *guid == device.guid => true,
+        match kind {
+            SelectorKind::Function(meant) => function.map(Function::as_written) == Some(*meant),
+            SelectorKind::Guid(guid) if *guid == device.guid => true,
             _ if self.is_pf() => {
                 matches!(function, Some(Function::Physical(_))) && !device.is_sub_device
             }
@@ -110,14 +111,14 @@ fn aliases(device: &Device) -> impl Iterator<Item = &Vec<u8>> {
 
 /// One form for all spellings of an address or a GUID, and one for all wildcards.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-enum Heading<'a> {
+enum SelectorKind<'a> {
     Function(Function),
     Guid(Guid),
     Wildcard,
     Name(&'a [u8]),
 }
 
-impl<'a> Heading<'a> {
+impl<'a> SelectorKind<'a> {
     fn of(word: &'a [u8]) -> Self {
         if let Some(function) = Function::parse(word) {
             Self::Function(function)
@@ -133,19 +134,21 @@ impl<'a> Heading<'a> {
 
 /// For looking up many selectors, each in a time that depends only on the devices that it means.
 pub struct Directory<'a> {
-    /// Each device, under the heading of every word that may mean it.
-    candidates: BTreeMap<Heading<'a>, Vec<&'a Device>>,
+    /// Each device, under the kind of every word that may mean it.
+    candidates: BTreeMap<SelectorKind<'a>, Vec<&'a Device>>,
 }
 
 impl<'a> Directory<'a> {
     pub fn new(devices: &'a [Device]) -> Self {
         let mut candidates = BTreeMap::<_, Vec<_>>::new();
         for device in devices {
-            let mut headings = BTreeSet::from([Heading::Wildcard, Heading::Guid(device.guid)]);
-            headings.extend(aliases(device).chain([&device.name]).map(|name| Heading::of(name)));
-            headings.extend(device.location.function.map(|it| Heading::Function(it.as_written())));
-            for heading in headings {
-                candidates.entry(heading).or_default().push(device);
+            let mut kinds =
+                BTreeSet::from([SelectorKind::Wildcard, SelectorKind::Guid(device.guid)]);
+            kinds.extend(aliases(device).chain([&device.name]).map(|name| SelectorKind::of(name)));
+            kinds
+                .extend(device.location.function.map(|it| SelectorKind::Function(it.as_written())));
+            for kind in kinds {
+                candidates.entry(kind).or_default().push(device);
             }
         }
         Self { candidates }
@@ -153,8 +156,9 @@ impl<'a> Directory<'a> {
 
     /// As [`Selector::select`].
     pub fn select<'s>(&'s self, selector: &'s Selector) -> Vec<&'s Device> {
-        let candidates: &BTreeMap<Heading, _> = &self.candidates;
-        selector.select(candidates.get(&Heading::of(&selector.0)).into_iter().flatten().copied())
+        selector.select(
+            self.candidates.get(&SelectorKind::of(&selector.0)).into_iter().flatten().copied(),
+        )
     }
 }
 

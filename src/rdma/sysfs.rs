@@ -51,13 +51,13 @@ fn sub_function(facts: &dyn Facts, device: &Device, parent: &[u8]) -> Option<Fun
 }
 
 /// A function on the PCI bus that mlx5 may yet turn into a device.
-pub struct FunctionToCome {
+pub struct PendingFunction {
     pub function: Function,
     pub has_driver: bool,
 }
 
 /// Those that are none of `devices`.
-pub fn functions_to_come(facts: &dyn Facts, devices: &[Device]) -> Vec<FunctionToCome> {
+pub fn pending_functions(facts: &dyn Facts, devices: &[Device]) -> Vec<PendingFunction> {
     let names = facts.folder(PCI).into_iter().flatten();
     let addresses = names.filter_map(|name| PciAddress::parse(&name));
     let cards = addresses.filter(|&address| is_mellanox_network_card(facts, address));
@@ -71,7 +71,7 @@ pub fn functions_to_come(facts: &dyn Facts, devices: &[Device]) -> Vec<FunctionT
                 // Virtual functions are often left unbound on purpose.
                 None => matches!(function, Function::Physical(_)),
             };
-            is_for_mlx5.then_some(FunctionToCome { function, has_driver: driver.is_some() })
+            is_for_mlx5.then_some(PendingFunction { function, has_driver: driver.is_some() })
         })
         .collect()
 }

@@ -1,4 +1,7 @@
 //! Numbers from `include/uapi/rdma/rdma_netlink.h`.
+//!
+//! The names lack the header's `RDMA_NLDEV_CMD_` or `RDMA_NLDEV_ATTR_`, and an attribute's also the
+//! `RES_`, `STAT_` or `FRMR_POOL_` after that: `attr::TYPE` is `RDMA_NLDEV_ATTR_RES_TYPE`.
 
 /// Message types: the device client's number, and a command.
 pub mod command {

@@ -70,7 +70,7 @@ fn on_each<'a, F: IntoIterator<Item = Finding<'static>>>(
 fn missing_devices(machine: &MachineState) -> Option<Finding<'static>> {
     // A function with its driver may be the second of a bond, or be in another namespace.
     let has_no_card = !machine.is_exclusive && !machine.has_cards;
-    let lacking = machine.functions_to_come.iter().find(|it| has_no_card || !it.has_driver);
+    let lacking = machine.pending_functions.iter().find(|it| has_no_card || !it.has_driver);
     Some(if machine.lacks_core {
         finding("no-core", "The kernel has no RDMA core.", "modprobe ib_core")
     } else if let Some(function) = lacking.map(|it| it.function) {
@@ -107,8 +107,8 @@ fn port_down(DeviceState { device, ports, .. }: &DeviceState) -> Option<Finding<
 
 /// The command that frees the idle handles, or shows whose pins keep them.
 fn remedy_for_idle(snapshot: &Snapshot) -> &'static str {
-    let spare = snapshot.pools.iter().map(Pool::spare).fold(0, u64::saturating_add);
-    if spare > snapshot.usage().idle / 2 { "frmr flush" } else { "frmr -t show" }
+    let reclaimable = snapshot.pools.iter().map(Pool::reclaimable).fold(0, u64::saturating_add);
+    if reclaimable > snapshot.usage().idle / 2 { "frmr flush" } else { "frmr -t show" }
 }
 
 fn near_limits(state: &DeviceState) -> Vec<Finding<'static>> {
@@ -129,12 +129,12 @@ fn near_limits(state: &DeviceState) -> Vec<Finding<'static>> {
 }
 
 fn locked_memory(machine: &MachineState) -> impl Iterator<Item = Finding<'_>> {
-    machine.pinners.iter().take(MAX_NAMED).map(|(process, pinner)| {
+    machine.memlock_users.iter().take(MAX_NAMED).map(|(process, user)| {
         let message = format!(
             "{process} uses {} of its {} of locked memory, and gets \"Cannot allocate memory\" \
              beyond that limit.",
-            Size(pinner.pinned),
-            Size(pinner.limit)
+            Size(user.pinned),
+            Size(user.limit)
         );
         finding(
             "locked-memory",

@@ -10,7 +10,7 @@ use crate::rdma::debugfs::FirmwareCounters;
 use crate::rdma::device::Device;
 use crate::rdma::question::{self, Port};
 use crate::rdma::snapshot::{PoolSupport, Snapshot};
-use crate::rdma::sysfs::functions_to_come;
+use crate::rdma::sysfs::pending_functions;
 use crate::rdma::uapi::attr;
 use crate::settings::{self, Binding, DEFAULT_FILE, LIMIT_MIB, Loaded, PinRequest, Settings};
 
@@ -41,31 +41,32 @@ pub fn observe(machine: &mut Machine, all: &[Device], chosen: &[Device]) -> Mach
 
     let any = |test: fn(&DeviceState) -> bool| devices.iter().any(test);
     let is_in_use = any(|it| it.snapshot.summary.is_in_use());
-    let pinners = if is_in_use { facts.pinners() } else { Some(Vec::new()) };
+    let memlock_users = if is_in_use { facts.memlock_users() } else { Some(Vec::new()) };
     let gaps = [
         (any(|it| it.snapshot.is_kernel_too_old), "pools (they need Linux 7.1)"),
         (any(|it| it.ports.len() < it.device.ports as usize), "ports (not all could be queried)"),
         (
-            any(|it| it.firmware.keys_created.is_none() && !it.snapshot.pools.is_empty()),
+            any(|it| it.firmware.mkeys_created.is_none() && !it.snapshot.pools.is_empty()),
             "the driver's counters (they need root and debugfs)",
         ),
         (facts.folder("/sys/class").is_none(), "addresses and cards without a driver (no /sys)"),
-        (pinners.is_none(), "locked memory (no /proc)"),
+        (memlock_users.is_none(), "locked memory (no /proc)"),
         (is_file_unreadable, "the settings (their file cannot be read)"),
         (
             is_in_use && !sees_all_processes,
             "other pid namespaces' processes (no /proc of the whole machine)",
         ),
     ];
-    let pinners = pinners.into_iter().flatten().filter(|it| is_near(it.pinned, it.limit));
+    let memlock_users =
+        memlock_users.into_iter().flatten().filter(|it| is_near(it.pinned, it.limit));
     MachineState {
         has_devices: !all.is_empty(),
         has_cards: all.iter().any(|device| device.location.function.is_some()),
         lacks_core: false,
         is_exclusive: machine.kernel.is_exclusive(),
-        functions_to_come: functions_to_come(facts, all),
+        pending_functions: pending_functions(facts, all),
         memory: facts.memory(),
-        pinners: pinners.map(|pinner| (process(facts, pinner.pid), pinner)).collect(),
+        memlock_users: memlock_users.map(|user| (process(facts, user.pid), user)).collect(),
         settings_error: settings.err(),
         unseen: gaps.into_iter().filter_map(|(is_gap, what)| is_gap.then_some(what)).collect(),
         devices,

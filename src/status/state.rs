@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 
 use crate::error::Error;
-use crate::host::Pinner;
+use crate::host::MemlockUser;
 use crate::rdma::debugfs::FirmwareCounters;
 use crate::rdma::device::Device;
 use crate::rdma::question::Port;
 use crate::rdma::snapshot::Snapshot;
-use crate::rdma::sysfs::FunctionToCome;
+use crate::rdma::sysfs::PendingFunction;
 use crate::settings::PinRequest;
 
 /// From this share of a limit on, in percent, it counts as near.
@@ -23,10 +23,10 @@ pub struct MachineState {
     pub has_cards: bool,
     pub lacks_core: bool,
     pub is_exclusive: bool,
-    pub functions_to_come: Vec<FunctionToCome>,
+    pub pending_functions: Vec<PendingFunction>,
     pub memory: Option<u64>,
     /// Those that are near their limit.
-    pub pinners: Vec<(Process, Pinner)>,
+    pub memlock_users: Vec<(Process, MemlockUser)>,
     pub settings_error: Option<Error>,
     /// What could not be seen, each once.
     pub unseen: Vec<&'static str>,

@@ -43,7 +43,7 @@ pub fn for_peaks(reading: Reading, policy: Policy) -> Draft {
     }
     advise(draft, peaks, policy, |peaks| match policy.sizes {
         Sizes::Frugal => add_up_with_spares(peaks),
-        Sizes::PowersOfTwo => ladder::add_up(peaks, policy.sizes),
+        Sizes::Exact => ladder::add_up(peaks, policy.sizes),
     })
 }
 

@@ -19,8 +19,9 @@ const NOTE_LENGTH: usize = 64;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Sizes {
-    PowersOfTwo,
-    /// The same, but a large pool that overlaps no other keeps its size.
+    /// Powers of two only, as `--exact` asks.
+    Exact,
+    /// The default: the same, but a large pool that overlaps no other keeps its size.
     Frugal,
 }
 
@@ -53,12 +54,12 @@ pub fn keep_higher(pins: Vec<Pin>, others: Vec<Pin>, sizes: Sizes) -> Vec<Pin> {
 /// create a pool that overlaps one of them.
 pub fn with_guards(pins: Vec<Pin>) -> Vec<Pin> {
     let mut guarded = Vec::new();
-    for (family, kind) in kinds(pins) {
+    for (base_key, kind) in kinds(pins) {
         let powers = std::iter::successors(Some(top_guard(&kind)), |blocks| Some(blocks / 2));
         let powers = powers.take_while(|&blocks| blocks > 0);
         let missing = powers.filter(|&blocks| kind.iter().all(|pin| pin.key.blocks != blocks));
         let note = "keeps overlapping pools from appearing";
-        guarded.extend(missing.map(|blocks| Pin::new(family.with_blocks(blocks), 0, note)));
+        guarded.extend(missing.map(|blocks| Pin::new(base_key.with_blocks(blocks), 0, note)));
         guarded.extend(kind);
     }
     guarded.sort_by_key(|pin| pin.key);
@@ -84,9 +85,9 @@ fn top_guard(kind: &[Pin]) -> u64 {
 /// In the order of their keys.
 fn lay_out(pins: Vec<Pin>, sizes: Sizes, combine: impl Fn(&mut Pin, &Pin)) -> Vec<Pin> {
     let mut laid_out = Vec::new();
-    for (family, kind) in kinds(pins) {
+    for (base_key, kind) in kinds(pins) {
         for blocks in pool_sizes(&kind, sizes) {
-            let mut pool = Pin::new(family.with_blocks(blocks), 0, "");
+            let mut pool = Pin::new(base_key.with_blocks(blocks), 0, "");
             for pin in &kind {
                 if pin.least_blocks <= blocks && pool.least_blocks <= pin.key.blocks {
                     combine(&mut pool, pin);
@@ -155,7 +156,7 @@ mod tests {
             (&[(12, 5)], Sizes::Frugal, &[(8, 5), (16, 5)]),
             (&[(12, 5), (16, 2)], Sizes::Frugal, &[(8, 5), (16, 7)]),
             (&[(5000, 3)], Sizes::Frugal, &[(5000, 3)]),
-            (&[(5000, 3)], Sizes::PowersOfTwo, &[(4096, 3), (8192, 3)]),
+            (&[(5000, 3)], Sizes::Exact, &[(4096, 3), (8192, 3)]),
         ];
         for (peaks, sizes, expected) in table {
             assert_eq!(counts(add_up(pins(peaks), sizes)), expected, "{peaks:?}");

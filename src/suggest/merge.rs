@@ -11,6 +11,7 @@ use crate::pools::map::PoolMap;
 use crate::rdma::device::Device;
 use crate::rdma::key::PoolKey;
 use crate::rdma::pool::Pool;
+use crate::rdma::selector::Selector;
 use crate::settings::edit::Document;
 use crate::settings::{Binding, PinRequest};
 
@@ -61,7 +62,7 @@ pub fn merge(old: &Document, drafts: &[Draft], devices: &[Device]) -> Result<Mer
     let new_lines: String = finished.iter().filter(|it| it.replaces).map(Draft::text).collect();
     let mut known = BTreeMap::new();
     let is_replaced =
-        |it: &_| *known.entry(Clone::clone(it)).or_insert_with(|| coverage.is_replaced(it));
+        |it: &Selector| *known.entry(it.clone()).or_insert_with(|| coverage.is_replaced(it));
     let text = old.edited(is_replaced, new_lines.as_bytes())?;
     Ok(Merged { text, drafts: finished, changed, notices })
 }

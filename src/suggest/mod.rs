@@ -5,6 +5,7 @@ pub mod cap;
 pub mod deliver;
 pub mod draft;
 pub mod ladder;
+pub mod learn;
 mod merge;
 mod old_pins;
 pub mod pin;

@@ -20,9 +20,9 @@ const MEMORY_BUDGET: u64 = 4;
 pub fn add_up_with_spares(peaks: Vec<Pin>) -> Vec<Pin> {
     let used = Cap::used_by(&peaks);
     let mut spares = Vec::new();
-    for (family, kind) in ladder::kinds(peaks.clone()) {
+    for (base_key, kind) in ladder::kinds(peaks.clone()) {
         for order in 0..=LARGEST_SMALL.ilog2() {
-            let pin = Pin::new(family.with_blocks(1 << order), share(&kind, order), "");
+            let pin = Pin::new(base_key.with_blocks(1 << order), share(&kind, order), "");
             spares.push(Pin { needed: 0, ..pin });
         }
     }

@@ -39,7 +39,7 @@ fn it_offers_the_words_of_rdmas_commands() {
     ] {
         assert!(offers(line).contains(&word.into()), "{line}");
     }
-    for object in crate::listing::machine::OBJECTS {
+    for object in crate::listing::device_fields::OBJECTS {
         let offered = offers(&super::links::line_that_lists(object));
         for field in object.fields {
             assert!(offered.contains(&field.name.into()), "{} {}", object.name, field.name);

@@ -4,8 +4,8 @@ use jzon::JsonValue;
 
 use super::links::{fabric, line_that_lists};
 use super::support::*;
+use crate::listing::device_fields;
 use crate::listing::field::{Field, Kind, Object};
-use crate::listing::machine;
 use crate::listing::objects::{DUMPED, OWNER, POOLS};
 
 /// The attribute that gives `field` the first or second of two values.
@@ -233,7 +233,7 @@ fn every_field_of_a_device_port_or_counter_keeps_one_row_and_drops_another() {
         "mode type",
         "mrn 1 counter page_faults",
     ];
-    let objects = machine::OBJECTS.into_iter().filter(|object| object.name != "system");
+    let objects = device_fields::OBJECTS.into_iter().filter(|object| object.name != "system");
     assert_eq!(objects.clone().count(), values.len());
     for (object, values) in objects.zip(values) {
         let values = Vec::from_iter(values.split(' '));
@@ -257,8 +257,8 @@ fn every_field_of_a_device_port_or_counter_keeps_one_row_and_drops_another() {
 fn every_system_setting_filters() {
     let rows = |filter: String| fabric().run(&format!("system show {filter}")).ok().lines().count();
     let values = [["shared", "exclusive"], ["off", "on"], ["on", "off"], ["on", "off"]];
-    assert_eq!(machine::SYSTEM.fields.len(), values.len());
-    for (field, values) in machine::SYSTEM.fields.iter().zip(values) {
+    assert_eq!(device_fields::SYSTEM.fields.len(), values.len());
+    for (field, values) in device_fields::SYSTEM.fields.iter().zip(values) {
         assert_eq!(values.map(|value| rows(format!("{} {value}", field.name))), [1, 0]);
     }
 }

@@ -1,8 +1,8 @@
 //! Devices, ports, counters and system settings, in states that the lab does not stage.
 
 use super::support::*;
+use crate::listing::device_fields::OBJECTS;
 use crate::listing::field::Object;
-use crate::listing::machine::OBJECTS;
 
 /// The words that filters may follow.
 pub fn line_that_lists(object: &Object) -> String {

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use super::support::*;
 use crate::cli::FLAGS;
+use crate::listing::device_fields;
 use crate::listing::field::{MAX_FIELDS, Object};
-use crate::listing::machine;
 use crate::listing::objects::{DUMPED, OWNER, SUMMARY};
 use crate::verbs::help::verbs;
 
@@ -47,8 +47,8 @@ fn names_are_unique_and_fields_fit_a_row() {
     assert_unique(objects().iter().map(|object| object.name).chain(commands));
     assert_unique(FLAGS.iter().map(|flag| flag.long));
     assert_unique(FLAGS.iter().filter_map(|flag| flag.letter));
-    assert_unique(machine::OBJECTS.map(|object| object.name));
-    for object in objects().into_iter().chain(machine::OBJECTS) {
+    assert_unique(device_fields::OBJECTS.map(|object| object.name));
+    for object in objects().into_iter().chain(device_fields::OBJECTS) {
         let head = ["dev", "link", "ifindex", "ifname", "port"];
         assert_unique(object.fields.iter().map(|field| field.name).chain(head));
         assert!(object.fields.len() <= MAX_FIELDS, "{}", object.name);
@@ -84,7 +84,7 @@ fn the_manual_has_every_option() {
 #[test]
 fn the_manual_has_every_field_under_its_object() {
     let (own, as_rdma) = (page("frmr"), page("frmr-rdma"));
-    for object in objects().into_iter().chain(machine::OBJECTS) {
+    for object in objects().into_iter().chain(device_fields::OBJECTS) {
         let part = match object.name {
             "pools" | "owner" => section(&own, ".Ss show", ".Ss"),
             _ => section(&as_rdma, ".Sh COMMANDS", ".Sh"),
@@ -125,7 +125,7 @@ fn the_help_has_every_command_option_object_and_field() {
             assert!(help(object.name).contains(&format!("\n  {} ", field.name)), "{}", field.name);
         }
     }
-    for object in machine::OBJECTS {
+    for object in device_fields::OBJECTS {
         let help = help(object.name.split(' ').next().unwrap());
         let (_, fields) = help.split_once(&format!("The fields of '{}':", object.name)).unwrap();
         let fields = fields.split("\n\n").next().unwrap();

@@ -2,7 +2,7 @@
 
 use super::monitor::event;
 use super::support::*;
-use crate::listing::machine::OBJECTS;
+use crate::listing::device_fields::OBJECTS;
 use crate::text::{Quoting, Text};
 
 /// The processes' names in the scene, in the order of their contexts.

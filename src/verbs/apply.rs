@@ -3,12 +3,12 @@
 use super::verb::{Command, OutputUse, Parsed, Verb, example};
 use crate::IS_FULL;
 use crate::cli::{Flag, Flags, Options, Spelling, Words};
-use crate::error::{ExitStatus, Result};
+use crate::error::Result;
 use crate::host::{Input, Milliseconds};
 use crate::machine::Machine;
 use crate::output::{Console, Format};
 use crate::pools::follow::{POOLS_WAIT, follow};
-use crate::pools::render::{json, tell, text};
+use crate::pools::render::{json, tell};
 use crate::pools::report::Stage;
 use crate::pools::run::{Request, Run};
 use crate::pools::steps::Intent;
@@ -75,6 +75,7 @@ struct Apply {
     reads_cmdline: bool,
     follows: bool,
     wait: Milliseconds,
+    is_replay: bool,
     format: Format,
 }
 
@@ -98,8 +99,8 @@ fn parse(words: &mut Words, options: &Options) -> Parsed {
         is_forced: options.is_given(Flag::Force),
         reads_cmdline: options.has(Flag::Cmdline),
         follows: options.has(Flag::Follow),
-        // Nothing ever appears in a capture.
-        wait: if options.has(Flag::From) { 0 } else { options.wait },
+        wait: options.wait,
+        is_replay: options.has(Flag::From),
         format: options.results_format(),
     }))
 }
@@ -131,11 +132,14 @@ impl Command for Apply {
             );
         }
         console.begin_results(self.format);
-        let ended = apply_within(machine, console, &mut run, self.wait, self.format);
+        // Nothing ever appears in a capture.
+        let wait = if self.is_replay { 0 } else { self.wait };
+        let ended = apply_within(machine, console, &mut run, wait, self.format);
         if ended.is_err() && run.reports().next().is_none() {
             return ended;
         }
-        self.conclude(machine, console, &run);
+        let late = (self.wait > 0 && !run.is_incomplete()).then(|| late_function(machine, &run));
+        tell::end_of_apply(machine, console, &run, late.flatten());
         ended.unwrap_or_else(|error| console.fail(error));
         if let (true, Format::Json { pretty }) = (IS_FULL, self.format) {
             console.print_results(json::of_run(&run), pretty);
@@ -176,27 +180,5 @@ impl Apply {
             console.print_results(json::head(false, false, []), pretty);
         }
         Ok(())
-    }
-
-    fn conclude(&self, machine: &mut Machine, console: &mut Console, run: &Run) {
-        if self.wait > 0
-            && !run.is_incomplete()
-            && let Some(function) = late_function(machine, run)
-        {
-            console.say(format_args!(
-                "the card at {function} has no RDMA device yet, so it is left out"
-            ));
-        }
-        if self.stage != Stage::Check {
-            text::cost(run).into_iter().for_each(|cost| console.say(cost));
-            if run.exit_status() == ExitStatus::Failure {
-                console.say(if self.stage == Stage::Live {
-                    "not done:"
-                } else {
-                    "would not be done:"
-                });
-            }
-        }
-        tell::conclusion(machine, console, run);
     }
 }

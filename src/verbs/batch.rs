@@ -57,8 +57,10 @@ impl Command for Batch {
             let earlier = std::mem::replace(&mut console.status, ExitStatus::Success);
             let length = console.output.length();
             let ran = self.run_line(machine, console, line.texts());
-            let has_settings = ran.as_ref().is_ok_and(|drafts| !drafts.is_empty());
-            printed_only_settings &= has_settings || length == console.output.length();
+            // All that a failed line prints is its object of results.
+            let has_listing =
+                ran.as_ref().is_ok_and(Vec::is_empty) && console.output.length() > length;
+            printed_only_settings &= !has_listing;
             // Whoever feeds us through a pipe may be waiting for this answer.
             console.output.flush();
             let written = console.output.check();

@@ -3,22 +3,19 @@
 use std::fs::File;
 use std::os::fd::AsFd;
 
-use rustix::io::Errno;
-
 use super::rdma_changes::{self, SHORT_NAME_LENGTH};
 use super::verb::{Command, OutputUse, Parsed, Verb, example};
 use super::{show, usage};
 use crate::cli::{Options, Spelling, Words};
-use crate::error::{Reason, Result};
-use crate::host::Host;
+use crate::error::Result;
+use crate::host::open_namespace;
+use crate::listing::device_fields::DEV;
 use crate::listing::grammar;
-use crate::listing::machine::DEV;
 use crate::machine::Machine;
 use crate::output::{Console, Format};
 use crate::rdma::changes;
 use crate::rdma::device::NAME_LENGTH;
 use crate::rdma::selector::Selector;
-use crate::text::{Inert, parse_digits};
 
 pub static VERB: Verb = Verb {
     name: "dev",
@@ -110,29 +107,6 @@ impl Command for SetDevice {
         }
         Ok(())
     }
-}
-
-/// A name from `ip netns`, the id of a process, or a path.
-fn open_namespace(host: &dyn Host, word: &[u8]) -> Result<File> {
-    let mut paths = if word.contains(&b'/') {
-        vec![word.to_vec()]
-    } else {
-        vec![[b"/run/netns/", word].concat(), [b"/var/run/netns/", word].concat()]
-    };
-    if parse_digits(word, 10).is_ok() {
-        paths.push([b"/proc/", word, b"/ns/net"].concat());
-    }
-    let mut opened = Err(Errno::NOENT);
-    for path in paths {
-        opened = opened.or_else(|_| host.open(&path));
-    }
-    opened.map_err(|errno| {
-        failure!(
-            "cannot open the network namespace '{}': {}; give a name from 'ip netns', or a pid",
-            Inert(word),
-            Reason(errno)
-        )
-    })
 }
 
 struct AddSubDevice {

@@ -2,15 +2,13 @@
 
 use super::verb::{Command, OutputUse, Parsed, Verb, example};
 use crate::cli::{Flag, Flags, Options, Spelling, Words};
-use crate::error::{ExitStatus, Result};
-use crate::host::map_side_by_side;
+use crate::error::Result;
+use crate::host::map_in_parallel;
 use crate::machine::Machine;
 use crate::output::{Console, Format};
-use crate::pools::event::Event;
 use crate::pools::flush::Flush;
-use crate::pools::render::{json, text};
+use crate::pools::render::tell;
 use crate::pools::report::{Report, Stage};
-use crate::pools::steps::Intent;
 use crate::rdma::key::PoolKey;
 use crate::rdma::selector::Selector;
 
@@ -60,9 +58,7 @@ impl Command for FlushDevices {
     fn run(&self, machine: &mut Machine, console: &mut Console) -> Result {
         let devices = machine.devices_to_change(&self.devices)?;
         let reports: Vec<Report> = if self.stage == Stage::Live {
-            map_side_by_side(machine.host, devices, |device, host| {
-                self.flush.execute(host, &device)
-            })
+            map_in_parallel(machine.host, devices, |device, host| self.flush.execute(host, &device))
         } else {
             devices.iter().map(|device| self.flush.preview(&mut machine.kernel, device)).collect()
         };
@@ -70,44 +66,7 @@ impl Command for FlushDevices {
         if let Some(key) = self.flush.key.filter(|_| reports.iter().all(is_blank)) {
             return Err(failure!("there is no pool {key}; 'frmr show' lists them"));
         }
-        self.tell(console, &reports);
+        tell::flush(console, &reports, self.stage, self.format);
         Ok(())
-    }
-}
-
-impl FlushDevices {
-    fn tell(&self, console: &mut Console, reports: &[Report]) {
-        let any = |test: fn(&Report) -> bool| reports.iter().any(test);
-        console.begin_results(self.format);
-        for report in reports.iter().filter(|_| self.format == Format::Text) {
-            let lines = text::changes(report, self.stage, Intent::Apply).chain(text::freed(report));
-            lines.for_each(|line| console.print_line(line));
-        }
-        let has_freed = any(|report| report.has(|event| event.has_freed() || event.differs()));
-        console.has_changed |= has_freed && self.stage == Stage::Live;
-        let is_freeing = any(|report| report.is_freeing);
-        if is_freeing {
-            console.say(
-                "the handles have left their pools, but freeing may still go on: the driver's \
-                 counters in debugfs do not show that it has ended",
-            );
-        }
-        if any(|report| report.error.is_some() || report.has(Event::is_failure)) {
-            console.status = ExitStatus::Failure;
-            if !has_freed {
-                console.abandon_output();
-            }
-        } else if !has_freed {
-            console.hint("no pool has idle handles above its pin");
-        }
-        for complaint in text::complaints(reports, self.stage) {
-            console.complain(complaint.message);
-        }
-        if let Format::Json { pretty } = self.format {
-            console.print_results(
-                json::of_reports(reports, self.stage).with("freeing", is_freeing),
-                pretty,
-            );
-        }
     }
 }

@@ -5,7 +5,7 @@ use crate::cli::{Flag, Flags, Options, Words};
 use crate::error::Result;
 use crate::machine::Machine;
 use crate::output::{Console, Format};
-use crate::rdma::Change;
+use crate::rdma::ChangeRequest;
 use crate::rdma::device::Device;
 use crate::rdma::selector::Selector;
 use crate::text::Inert;
@@ -55,11 +55,15 @@ pub fn check_is_free(machine: &mut Machine, name: &[u8]) -> Result {
 
 struct Delete {
     devices: Selector,
-    change: fn(&Device) -> Change,
+    change: fn(&Device) -> ChangeRequest,
     format: Format,
 }
 
-pub fn parse_delete(words: &mut Words, options: &Options, change: fn(&Device) -> Change) -> Parsed {
+pub fn parse_delete(
+    words: &mut Words,
+    options: &Options,
+    change: fn(&Device) -> ChangeRequest,
+) -> Parsed {
     check_options(options)?;
     let devices = Selector::new(words.value("dev")?);
     Ok(Box::new(Delete { devices, change, format: options.format() }))

@@ -3,10 +3,10 @@
 use super::verb::{Command, OutputUse, Parsed, Verb, example};
 use crate::cli::{Flags, Options, Spelling};
 use crate::error::{Cause, ExitStatus, Result};
+use crate::listing::device_fields::OBJECTS;
 use crate::listing::field::{Object, Source};
 use crate::listing::grammar::{self, Listing};
 use crate::listing::lister::Lister;
-use crate::listing::machine::OBJECTS;
 use crate::listing::pool_table::{self, Section};
 use crate::listing::style::{Form, Style};
 use crate::machine::Machine;

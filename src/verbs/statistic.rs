@@ -4,8 +4,10 @@ use super::verb::{Command, OutputUse, Parsed, Verb, example};
 use super::{rdma_changes, show, usage};
 use crate::cli::{Options, Spelling, Words, quantity};
 use crate::error::Result;
+use crate::listing::device_fields::{
+    COUNTERS, ENABLED, MR_COUNTERS, QP_COUNTERS, QP_MODE, SUPPORTED,
+};
 use crate::listing::grammar;
-use crate::listing::machine::{COUNTERS, ENABLED, MR_COUNTERS, QP_COUNTERS, QP_MODE, SUPPORTED};
 use crate::machine::Machine;
 use crate::output::{Console, Format};
 use crate::rdma::counting::Counting;

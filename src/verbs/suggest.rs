@@ -1,20 +1,18 @@
 //! `suggest`: the pins for a workload that has run, or that is described, as settings.
 
 use super::verb::{Command, OutputUse, Parsed, Verb, example};
-use crate::capture;
 use crate::cli::{Flag, Flags, Options, Spelling, Words};
 use crate::error::Result;
-use crate::host::input_name;
 use crate::machine::Machine;
 use crate::output::Console;
 use crate::rdma::selector::Selector;
-use crate::suggest::advice::{self, Fleet};
 use crate::suggest::cap::Cap;
 use crate::suggest::deliver::{Destination, deliver};
 use crate::suggest::draft::{Draft, Policy};
 use crate::suggest::ladder::Sizes;
+use crate::suggest::learn::{PastRuns, learn};
 use crate::suggest::pin::Pin;
-use crate::suggest::{reading, regions};
+use crate::suggest::{advice, regions};
 
 pub static VERB: Verb = Verb {
     name: "suggest",
@@ -56,16 +54,8 @@ struct Suggest {
 }
 
 enum Workload {
-    Described {
-        id: Selector,
-        regions: Vec<Pin>,
-    },
-    /// The one that has run on these devices, of this machine or of those in the captures.
-    Past {
-        devices: Selector,
-        captures: Vec<Vec<u8>>,
-        written_as: Option<Selector>,
-    },
+    Described { id: Selector, regions: Vec<Pin> },
+    Past(PastRuns),
 }
 
 fn parse(words: &mut Words, options: &Options) -> Parsed {
@@ -80,11 +70,11 @@ fn parse(words: &mut Words, options: &Options) -> Parsed {
     }
     let written_as = options.written_as.as_deref().map(Selector::new);
     let workload = if regions.is_empty() {
-        Workload::Past {
+        Workload::Past(PastRuns {
             devices: devices.unwrap_or_else(Selector::all),
             captures: options.captures.clone(),
             written_as: written_as.map(writable).transpose()?,
-        }
+        })
     } else if options.is_given(Flag::From) {
         return Err(usage!("--from does not go with 'regions', which needs no earlier run"));
     } else {
@@ -92,7 +82,7 @@ fn parse(words: &mut Words, options: &Options) -> Parsed {
         Workload::Described { id: writable(id)?, regions }
     };
     let policy = Policy {
-        sizes: if options.has(Flag::Exact) { Sizes::PowersOfTwo } else { Sizes::Frugal },
+        sizes: if options.has(Flag::Exact) { Sizes::Exact } else { Sizes::Frugal },
         keeps_old_pins: !options.has(Flag::Replace),
         cap: Cap {
             handles: options.max_handles.unwrap_or(u64::MAX),
@@ -125,42 +115,8 @@ impl Command for Suggest {
             Workload::Described { id, regions } => {
                 vec![advice::for_regions(id.clone(), regions.clone(), self.policy)]
             }
-            Workload::Past { devices, captures, written_as } => {
-                let learn = |machine: &mut Machine, console: &mut Console| {
-                    let readings = reading::read(machine, console, devices)?.into_iter();
-                    Ok(readings.map(|reading| advice::for_peaks(reading, self.policy)).collect())
-                };
-                learn_from_all(machine, console, captures, written_as.clone(), learn)?
-            }
+            Workload::Past(past) => learn(machine, console, past, self.policy)?,
         };
         deliver(machine, console, drafts, &self.destination)
     }
-}
-
-/// `machine` is that of the last capture, if there are any. The others are read one at a time.
-fn learn_from_all(
-    machine: &mut Machine,
-    console: &mut Console,
-    captures: &[Vec<u8>],
-    written_as: Option<Selector>,
-    learn: impl Fn(&mut Machine, &mut Console) -> Result<Vec<Draft>>,
-) -> Result<Vec<Draft>> {
-    let learn_from = |path: &[u8], machine: &mut Machine, console: &mut Console| {
-        learn(machine, console).map_err(|error| error.at(input_name(path)))
-    };
-    let mut fleet = Fleet::new(written_as.clone());
-    match captures {
-        [] | [_] if written_as.is_none() => return learn(machine, console),
-        [] | [_] => fleet.add(learn(machine, console)?),
-        [earlier @ .., last] => {
-            for path in earlier {
-                let file = capture::read(console.output.open_input(path, capture::LIMIT_MIB)?)?;
-                fleet.add(capture::replay(machine.host, path, &file, |it| {
-                    learn_from(path, it, console)
-                })?);
-            }
-            fleet.add(learn_from(last, machine, console)?);
-        }
-    }
-    Ok(fleet.into_drafts())
 }

@@ -4,9 +4,9 @@ use super::verb::{Command, Example, Parsed, Verb};
 use crate::IS_FULL;
 use crate::cli::Options;
 use crate::error::Result;
+use crate::listing::device_fields::OBJECTS;
 use crate::listing::field::Object;
 use crate::listing::grammar::objects;
-use crate::listing::machine::OBJECTS;
 use crate::machine::Machine;
 use crate::output::Console;
 

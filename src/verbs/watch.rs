@@ -1,22 +1,17 @@
 //! `watch`: the pools or the owners once, and then what changes.
 
-use std::collections::BTreeSet;
-
 use super::verb::{Command, OutputUse, Parsed, Verb, example};
 use crate::cli::{Flag, Flags, Options, Spelling, Words};
-use crate::error::{Cause, Result};
+use crate::error::Result;
 use crate::host::Milliseconds;
-use crate::listing::changes::{Changes, Contents, DeviceState};
-use crate::listing::field::Source;
+use crate::listing::changes::Changes;
 use crate::listing::grammar::{self, Listing};
+use crate::listing::look::look;
 use crate::listing::objects::{OWNER, POOLS};
-use crate::listing::owner;
 use crate::listing::style::Style;
 use crate::listing::watch_printer::WatchPrinter;
 use crate::machine::Machine;
 use crate::output::{Console, closed_pipe, time};
-use crate::rdma::device::Device;
-use crate::rdma::snapshot::Snapshot;
 
 const DEFAULT_INTERVAL: Milliseconds = 1000;
 
@@ -97,7 +92,7 @@ impl Command for Watch {
                 }
             }
             let time = time::timestamp(host.time());
-            let now = self.look(machine, console, &before)?;
+            let now = look(machine, console, &self.listing, self.style, &before)?;
             let changes =
                 if number == 0 { Changes::initial(&now) } else { Changes::between(&before, &now) };
             printer.print(&mut console.output.buffer, &time, &changes);
@@ -106,43 +101,5 @@ impl Command for Watch {
             before = now;
         }
         Ok(())
-    }
-}
-
-impl Watch {
-    /// Reads the devices that are meant, and those that were so under an earlier name.
-    fn look(
-        &self,
-        machine: &mut Machine,
-        console: &mut Console,
-        before: &[DeviceState],
-    ) -> Result<Vec<DeviceState>> {
-        let selector = &self.listing.device;
-        let devices = machine.devices_to_select(selector)?;
-        let meant: BTreeSet<u32> = selector.select(&devices).iter().map(|it| it.index).collect();
-        let mut now = Vec::new();
-        for device in devices {
-            let previous = DeviceState::find(before, &device);
-            if previous.is_none() && !meant.contains(&device.index) {
-                continue;
-            }
-            let ports = machine.kernel.ports(&device);
-            let contents = match self.read(machine, &device) {
-                Err(error) if error.cause() == Cause::Removed => continue,
-                contents => console.carry_on(&device, contents)?,
-            };
-            now.push(DeviceState::new(device, &ports, contents, previous));
-        }
-        Ok(now)
-    }
-
-    fn read(&self, machine: &mut Machine, device: &Device) -> Result<Contents> {
-        let details = self.style.driver_details();
-        if let Source::Pools = self.listing.object.source {
-            let mut pools = Snapshot::read_with_pools(&mut machine.kernel, device)?.pools;
-            pools.retain(|pool| details || !pool.key.has_kernel_key());
-            return Ok(Contents::of_pools(pools));
-        }
-        owner::tally(&mut machine.kernel, machine.facts, device, details).map(Contents::of_owners)
     }
 }

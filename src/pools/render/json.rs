@@ -70,7 +70,7 @@ impl Verdict {
     fn of(report: &Report, event: &Event, stage: Stage) -> Self {
         let (result, reason) = match (event, event.refusal()) {
             (Event::Stray { .. }, _) => ("failed", Some("stray")),
-            (Event::Flush { left: Some(left), .. }, _) => ("failed", Some(left.hindrance.name())),
+            (Event::Flush { left: Some(left), .. }, _) => ("failed", Some(left.blocker.name())),
             (Event::Flush { freed: 0, .. }, _) => ("unchanged", None),
             (Event::Flush { .. }, _) => ("changed", None),
             (Event::Aging { .. }, _) if stage == Stage::Check => ("skipped", Some("unreadable")),

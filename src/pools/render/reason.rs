@@ -4,8 +4,8 @@ use std::fmt::{self, Display, Formatter};
 
 use rustix::io::Errno;
 
-use crate::error::Reason;
-use crate::pools::event::{Hindrance, Refusal, Remedy};
+use crate::error::Strerror;
+use crate::pools::event::{FlushBlocker, Refusal, Remedy};
 use crate::settings::Origin;
 use crate::text::Size;
 
@@ -112,9 +112,9 @@ impl Display for Why {
                 f,
                 "too many handles: the card or the kernel has no room for more ({}); pin fewer, \
                  or free idle ones with 'frmr flush'",
-                Reason(errno)
+                Strerror(errno)
             ),
-            Refusal::Kernel(errno) => write!(f, "the kernel answered: {}", Reason(errno)),
+            Refusal::Kernel(errno) => write!(f, "the kernel answered: {}", Strerror(errno)),
             Refusal::DidNotHold { pinned, held } => write!(
                 f,
                 "the pin did not hold: the kernel shows a pin of {pinned} and {held} handles"
@@ -136,7 +136,7 @@ impl Display for Remedy {
     }
 }
 
-impl Hindrance {
+impl FlushBlocker {
     /// Its word in JSON.
     pub fn name(self) -> &'static str {
         match self {
@@ -147,7 +147,7 @@ impl Hindrance {
     }
 }
 
-impl Display for Hindrance {
+impl Display for FlushBlocker {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         match self {
             Self::Unnameable => f.write_str("netlink cannot name a pool with a kernel vendor key"),

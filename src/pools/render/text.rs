@@ -189,8 +189,8 @@ fn failure(event: &Event, stage: Stage) -> Option<String> {
             "a workload created the pool {pool} just as a pin was sent, and it took handles that \
              are too small for it. {remedy}"
         ),
-        (Event::Flush { pool, left: Some(Left { handles, hindrance }), .. }, _) => format!(
-            "could not free {handles} idle handles of {pool}: {hindrance}. Aging will free them, \
+        (Event::Flush { pool, left: Some(Left { handles, blocker }), .. }, _) => format!(
+            "could not free {handles} idle handles of {pool}: {blocker}. Aging will free them, \
              sooner after 'frmr set aging 1'"
         ),
         _ => return None,

@@ -1,7 +1,7 @@
-//! Frees spare handles now.
+//! Frees reclaimable handles now.
 //!
 //! Each pin makes the kernel run an aging pass at once, and a handle goes in its second pass.
-//! So sending a pool's own count twice frees its spare handles. The passes of a device run one
+//! So sending a pool's own count twice frees its reclaimable handles. The passes of a device run one
 //! after the other, in the background, and a handle leaves its pool before the card frees it.
 
 use super::{Landing, Tuner, nudge};
@@ -19,63 +19,63 @@ const LONGEST_PAUSE: Milliseconds = 256;
 const PATIENCE: Milliseconds = 4000;
 /// The same, for pools that our keys may never reach.
 const PATIENCE_IF_UNSURE: Milliseconds = 500;
-/// Keys that the driver frees may be a workload's, so they count as progress only for this long.
+/// Mkeys that the driver frees may be a workload's, so they count as progress only for this long.
 const LONGEST_BACKLOG: Milliseconds = 60_000;
 
 pub struct Drained {
     pub pools: Vec<DrainedPool>,
     /// What the driver's counter will read once the card has the handles back.
-    pub last_key: Option<u64>,
+    pub counter_when_done: Option<u64>,
 }
 
 pub struct DrainedPool {
     pub before: Pool,
-    /// The fewest spare handles that it was seen to have left.
+    /// The fewest reclaimable handles that it was seen to have left.
     pub left: u64,
 }
 
 impl Tuner<'_> {
-    /// Tells whether the pool is left without spare handles.
+    /// Tells whether the pool is left without reclaimable handles.
     pub fn drain_one(&mut self, key: &PoolKey) -> Result<bool> {
         Ok(self.drain(&[self.map.pool(key)])?.pools.iter().all(|pool| pool.left == 0))
     }
 
     pub fn drain(&mut self, pools: &[Pool]) -> Result<Drained> {
-        let undrained = |&before: &Pool| DrainedPool { before, left: before.spare() };
+        let undrained = |&before: &Pool| DrainedPool { before, left: before.reclaimable() };
         let mut pools: Vec<_> = pools.iter().map(undrained).collect();
         let (mut pause, mut freed) = (FIRST_PAUSE, 0);
         let (mut progressed, mut dropped) = (self.now(), self.now());
-        let mut counter = self.freed_keys();
-        let mut first_key = counter;
+        let mut counter = self.mkeys_destroyed();
+        let mut counter_at_start = counter;
         loop {
             // Without the counter, allow a millisecond for each handle that is on its way.
             let patience =
                 self.nudge(&pools)?.map(|it| it + if counter.is_none() { freed } else { 0 });
-            let last_key = first_key.map(|first| first.saturating_add(freed));
+            let counter_when_done = counter_at_start.map(|first| first.saturating_add(freed));
             if patience.is_none_or(|patience| self.now() - progressed > patience) {
-                return Ok(Drained { pools, last_key });
+                return Ok(Drained { pools, counter_when_done });
             }
             self.host.sleep(pause);
             pause = LONGEST_PAUSE.min(pause * 2);
 
-            let counted = self.freed_keys();
+            let counted = self.mkeys_destroyed();
             self.list()?;
             let now = self.now();
-            let is_ours = counted < last_key || now - dropped < LONGEST_BACKLOG;
+            let is_ours = counted < counter_when_done || now - dropped < LONGEST_BACKLOG;
             if counted > counter && is_ours {
                 progressed = now;
             }
             for DrainedPool { before, left } in &mut pools {
-                let spare = self.map.pool(&before.key).spare();
-                if spare < *left {
-                    freed += *left - spare;
-                    (*left, pause, progressed, dropped) = (spare, FIRST_PAUSE, now, now);
+                let reclaimable = self.map.pool(&before.key).reclaimable();
+                if reclaimable < *left {
+                    freed += *left - reclaimable;
+                    (*left, pause, progressed, dropped) = (reclaimable, FIRST_PAUSE, now, now);
                 }
             }
             counter = counted;
             // What the driver has freed up to now was not ours.
             if freed == 0 {
-                first_key = counted;
+                counter_at_start = counted;
             }
         }
     }
@@ -97,20 +97,20 @@ impl Tuner<'_> {
         Ok(patience)
     }
 
-    /// Waits while the driver's counter rises, and tells whether it has reached `last_key`.
-    pub fn await_freeing(&self, last_key: u64) -> bool {
-        let (mut counter, mut progressed) = (self.freed_keys(), self.now());
-        while counter < Some(last_key) && self.now() - progressed <= PATIENCE {
+    /// Waits while the driver's counter rises, and tells whether it has reached `counter_when_done`.
+    pub fn await_freeing(&self, counter_when_done: u64) -> bool {
+        let (mut counter, mut progressed) = (self.mkeys_destroyed(), self.now());
+        while counter < Some(counter_when_done) && self.now() - progressed <= PATIENCE {
             self.host.sleep(10);
-            let counted = self.freed_keys();
+            let counted = self.mkeys_destroyed();
             if counted > counter {
                 (counter, progressed) = (counted, self.now());
             }
         }
-        counter >= Some(last_key)
+        counter >= Some(counter_when_done)
     }
 
-    fn freed_keys(&self) -> Option<u64> {
-        debugfs::keys_freed(self.host, self.device)
+    fn mkeys_destroyed(&self) -> Option<u64> {
+        debugfs::mkeys_destroyed(self.host, self.device)
     }
 }

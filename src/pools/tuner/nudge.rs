@@ -47,7 +47,7 @@ pub fn plan(map: &PoolMap, pools: &[Pool]) -> Vec<Nudge> {
             let is_hidden = |pool: &&Pool| hidden.contains(&pool.key);
             let Some(wanted) = reachable.clone().find(is_hidden) else { continue };
             let is_harmless = |pool: &Pool| {
-                pool.holds(wanted.pinned) && (pool.spare() == 0 || asked.contains(&pool.key))
+                pool.holds(wanted.pinned) && (pool.reclaimable() == 0 || asked.contains(&pool.key))
             };
             if reachable.clone().all(is_harmless) {
                 nudge(&key, wanted.pinned, false);

@@ -14,7 +14,7 @@ use super::numbers::command;
 use super::pools::Pools;
 use super::wire::{Bytes, Request};
 use crate::error::Result;
-use crate::host::{Clock, Facts, Host, Lock, Pinner, Replacement, Stream, file};
+use crate::host::{Clock, Facts, Host, Lock, MemlockUser, Replacement, Stream, file};
 use crate::netlink::{Arrival, Transport};
 
 /// Far more reads than any test needs. A run that makes them has hung.
@@ -227,10 +227,10 @@ impl Facts for Machine {
         self.folder("parameters")
     }
 
-    fn pinners(&self) -> Option<Vec<Pinner>> {
+    fn memlock_users(&self) -> Option<Vec<MemlockUser>> {
         let pinner = |line: &str| {
             let numbers = Vec::from_iter(line.split(' ').map(|word| word.parse().unwrap()));
-            Pinner { pid: numbers[0] as u32, pinned: numbers[1], limit: numbers[2] }
+            MemlockUser { pid: numbers[0] as u32, pinned: numbers[1], limit: numbers[2] }
         };
         Some(self.lines("pinners")?.map(pinner).collect())
     }
@@ -303,7 +303,7 @@ impl Host for Machine {
         Ok(Lock::default())
     }
 
-    fn side_by_side(&self, _: usize, work: &(dyn Fn(&dyn Host) + Sync)) {
+    fn in_parallel(&self, _: usize, work: &(dyn Fn(&dyn Host) + Sync)) {
         work(self);
     }
 }
