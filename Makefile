@@ -20,8 +20,9 @@ $(STATIC) native-static:
 native-small:
 	packaging/build-static --small
 
+# A test program that hangs is ended after five minutes.
 test:
-	cargo test --locked
+	cargo test --locked --config 'target."cfg(unix)".runner = "timeout --foreground --verbose 300"'
 
 lint:
 	cargo fmt --check
@@ -47,6 +48,13 @@ test-kernel: native-static native-small
 	tests/kernel/suite $(STATIC)
 	tests/kernel/suite-small $(SMALL) $(STATIC)
 
+test-kernel-quick: native-static native-small
+	tests/kernel/suite --quick $(STATIC)
+	SUITE_FULL=$(STATIC) tests/kernel/suite $(SMALL) small
+
+test-old-kernel: native-static
+	LAB_KERNEL=trixie tests/kernel/suite $(STATIC) old_kernel
+
 bench: native-static
 	tests/kernel/bench $(STATIC)
 
@@ -65,8 +73,21 @@ captures: native-static
 fuzz:
 	tests/fuzz/run
 
-test-packaging: native-static
+test-packaging: native-static native-small
 	tests/packaging/suite
+
+test-boots: native-static native-small
+	tests/packaging/suite boots
+
+# What .ci/run holds every change to.
+gate:
+	.ci/steps test lint size lab test-kernel-quick test-boots
+
+test-all:
+	.ci/steps test lint size test-limits lab test-kernel test-packaging test-old-kernel warm-boots
+
+lab:
+	tests/kernel/lab build
 
 install: $(BINARY)
 	packaging/install $(BINARY)
@@ -80,5 +101,6 @@ deb: static
 clean:
 	rm -rf target tests/fuzz/target
 
-.PHONY: all static static-small native-static native-small test lint size sizes test-limits test-kernel \
-	bench bench-limits warm-boots demo captures fuzz test-packaging install uninstall deb clean
+.PHONY: all static static-small native-static native-small test lint size sizes test-limits \
+	test-kernel test-kernel-quick test-old-kernel bench bench-limits warm-boots demo captures fuzz \
+	test-packaging test-boots gate test-all lab install uninstall deb clean

@@ -1,6 +1,8 @@
 # shellcheck shell=bash
 # The static binary: the same from any folder, and the same in what it prints on any machine.
 
+needs qemu-aarch64 qemu-user
+
 builds_alike_elsewhere() {
     local copy="${scratch:?}/another folder"
     mkdir "$copy"

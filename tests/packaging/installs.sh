@@ -1,6 +1,8 @@
 # shellcheck shell=bash
 # Each way of installing gives a frmr that does its main job outside the checkout.
 
+needs lintian lintian
+
 pools=$("${frmr:?}" --from "${demo:?}" show)
 
 # shows_pools COMMAND...

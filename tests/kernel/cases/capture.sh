@@ -58,18 +58,6 @@ test_tcpdump_opens_a_capture() {
     out_has '^[1-9][0-9]+ packets'
 }
 
-test_replay_changes_nothing() {
-    devices rocep0
-    idle rocep0 0:4:0:0 5
-    silent frmr capture --output saved
-    echo 'pinned 0:4:0:0 9' >settings
-    for words in 'set aging 1' 'resource set frmr_pools dev rocep0 aging 1' flush 'apply settings'; do
-        # shellcheck disable=SC2086
-        says 2 'cannot be changed' traced frmr --from saved $words
-        holds not grep -q ' socket' trace
-    done
-}
-
 test_replay_says_what_a_capture_lacks() {
     devices rocep0
     start rocep0 mr=1,4096

@@ -39,7 +39,7 @@ set_the_mlx5_scene() {
     pin mlx5_1 0:ab:0:0 3
 }
 
-test_every_line_of_the_list() {
+test_every_line_of_the_list_for_the_stand_in() {
     set_the_scene
     holds [ "$(entries rdma | grep -c '^same ')" -ge 150 ]
     compare rdma

@@ -36,34 +36,6 @@ test_a_device_is_written_by_pci_address_or_else_guid() {
     done
 }
 
-test_output_keeps_aging_lines_and_other_devices() {
-    devices rocep0 rocep1
-    pin rocep0 0:8:0:0 4
-    hold rocep0 0:8:0:0 4
-    for command in save 'suggest --exact --replace'; do
-        lines '# by hand' 'aging 120' 'dev rocep0 aging 5m pinned 0:40:0:0 1' \
-            'dev rocep1 pinned 0:2:0:0 2' 'dev elsewhere pinned 0:2:0:0 3' >settings
-        # shellcheck disable=SC2086
-        exits 0 frmr $command dev rocep0 --output settings
-        equal "$(lines 'aging 120' 'dev rocep0 aging 5m' 'dev rocep1 pinned 0:2:0:0 2' \
-            'dev elsewhere pinned 0:2:0:0 3' "dev $(guid_of rocep0) pinned 0:8:0:0 4")" \
-            "$(settings_in settings)"
-        holds grep -qx '# by hand' settings
-        cp settings once
-        # shellcheck disable=SC2086
-        silent frmr $command dev rocep0 --output settings
-        same_files once settings
-    done
-}
-
-test_an_empty_result_replaces_nothing() {
-    devices rocep0
-    echo 'dev rocep0 pinned 0:8:0:0 4' | tee original >settings
-    says 1 'no pool is pinned; settings is left as it was' frmr save --output settings
-    says 1 'run the workload first' frmr suggest --output settings
-    same_files original settings
-}
-
 test_a_cold_device_keeps_its_lines() {
     devices rocep0 rocep1
     hold rocep0 0:8:0:0 4

@@ -99,3 +99,14 @@ test_a_full_disk_is_an_error() {
     equal old "$(cat small/regions)"
     equal regions "$(ls -A small)"
 }
+
+# A sandbox may refuse it. These commands read the clock, and the first starts threads.
+test_a_refused_sched_yield_does_no_harm() {
+    devices rocep0 rocep1
+    echo 'dev all pinned 0:10:0:0 40' >settings
+    for words in 'apply --wait 5 settings' 'set dev all pinned 0:10:0:0 600' show; do
+        # shellcheck disable=SC2086
+        succeeds traced -e inject=sched_yield:error=EPERM frmr $words
+    done
+    equal 0:10:0:0=600/0:10:0:0=600 "$(pins rocep0)/$(pins rocep1)"
+}

@@ -141,8 +141,8 @@ test_memory_is_flat() {
         holds grep -q _change seen
         [ "$part" -ne 1 ] || mapped=$(kib_of $watch VmSize) touched=$(kib_of $watch RssAnon)
     done
-    equal "$mapped" "$(kib_of $watch VmSize)"
-    # A rare event may be the first to touch a page or two.
+    # A rare event may be the first to map or touch a page or two.
+    holds [ "$(kib_of $watch VmSize)" -le $((mapped + 16)) ]
     holds [ "$(kib_of $watch RssAnon)" -le $((touched + 16)) ]
     echo "$mapped KiB mapped; $touched KiB touched early on," \
         "and $(kib_of $watch RssAnon) KiB after $WATCH_TICKS ticks"

@@ -1,12 +1,11 @@
 # shellcheck shell=dash source=/dev/null
-# runner.sh CASE [PART]: runs each test_* function of a case whose name holds PART.
+# runner.sh CASE NAME...: runs these test_* functions of a case, each for at most $TEST_SECONDS.
 #
 # A test starts with no devices and no card, in an empty folder, under "set -e". It passes
 # if it reaches its end, asserts something, and leaves no undersized handle and nothing on stderr.
 
 SUITE=/usr/local/bin/suite
 RECORD=/tmp/record
-TEST_SECONDS=1200
 DRIVER_SETTINGS="budget create_us kept_access details failing created undersized"
 . /etc/helpers.sh
 
@@ -32,13 +31,13 @@ run_test() {
     local group started verdict=ok
     started=$(seconds)
     mkdir -m 777 "$RECORD" /tmp/work
-    setsid unshare -m timeout "$TEST_SECONDS" sh "$0" --test "$1" "$2" \
+    setsid unshare -m timeout -s KILL "${TEST_SECONDS:?}" sh "$0" --test "$1" "$2" \
         >"$RECORD/notes" 2>>"$RECORD/complaints" &
     group=$!
     wait "$group" 2>>"$RECORD/complaints"
     kill -KILL "-$group" 2>/dev/null
 
-    [ -f "$RECORD/finished" ] || echo "it ended early" >>"$RECORD/complaints"
+    [ -f "$RECORD/finished" ] || echo "it ended early, or ran out of its $TEST_SECONDS s" >>"$RECORD/complaints"
     [ -f "$RECORD/asserted" ] || echo "it asserted nothing" >>"$RECORD/complaints"
     [ ! -s "$RECORD/complaints" ] || verdict=FAILED
     echo "$verdict $1: $2 ($(($(seconds) - started)) s)"
@@ -68,9 +67,10 @@ fi
 RESTORE_DRIVER=$(for setting in $DRIVER_SETTINGS; do
     [ ! -d "$DRIVER" ] || echo "echo $(cat "$DRIVER/$setting") >$DRIVER/$setting"
 done)
-tests=$(sed -n 's/^test_\([a-z0-9_]*\)() {$/\1/p' "$SUITE/cases/$1.sh" | grep -F -e "${2:-}") || exit
-for name in $tests; do
-    run_test "$1" "$name"
+case_name=$1
+shift
+for name; do
+    run_test "$case_name" "$name"
     clean_up
 done
-echo "end of $1"
+echo "end of $case_name"

@@ -13,6 +13,7 @@ kernel_tree=$lab_build/linux
 
 # Test equipment: the lab's programs as /lab, and guest/. It goes beside an image, not into it.
 make_equipment() {
+    tests/kernel/lab build || die "the lab does not build"
     LAB_OUT=${scratch:?} tests/kernel/lab run - <<<'cd / && tar -cf /host/out/lab.tar bin etc lib64 usr card.ko' ||
         die "the lab does not run"
     mkdir -p "$scratch"/equipment/lab/{dev,proc,sys,tmp}
@@ -70,7 +71,7 @@ boot() {
     options+=(root=virtfs:root rw rootfstype=9p "rootflags=trans=virtio,cache=loose")
     rm -f "$root/report"
     cat "$scratch/equipment.cpio" "$root/boot/image" >"$scratch/initrd"
-    timeout 300 qemu-system-x86_64 -accel "${LAB_ACCEL:-tcg}" -cpu max -m 1G \
+    timeout --foreground 240 qemu-system-x86_64 -accel "${LAB_ACCEL:-tcg}" -cpu max -m 1G \
         -nodefaults -display none -no-reboot -nic none -serial "file:$scratch/console" \
         -kernel "$kernel_tree/arch/x86/boot/bzImage" -initrd "$scratch/initrd" \
         -append "${options[*]} $*" \
