@@ -57,7 +57,7 @@ impl Taker<'_, '_, '_> {
             for port in 1..=device.ports {
                 for question in ABOUT_PORTS {
                     // Many ports have no counters. A refusal replays as the same error.
-                    let _ = kernel.ask(question, Some((device.index, port)), &mut |_| Ok(()));
+                    let _ = kernel.ask(question, Some(device.link(port)), &mut |_| Ok(()));
                 }
             }
         });

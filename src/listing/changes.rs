@@ -12,7 +12,8 @@ use crate::rdma::question::Port;
 pub struct DeviceState {
     device: Device,
     ports: Vec<PortState>,
-    contents: Contents,
+    /// `None` until it has been read once.
+    contents: Option<Contents>,
 }
 
 #[derive(Clone, Copy)]
@@ -21,22 +22,12 @@ struct PortState {
     state: u8,
 }
 
-/// `watch` follows one of the two, and the other stays empty.
-#[derive(Clone, Default)]
-pub struct Contents {
+/// What `watch` follows.
+#[derive(Clone)]
+pub enum Contents {
     /// In the order of their keys.
-    pools: Vec<Pool>,
-    owners: Owners,
-}
-
-impl Contents {
-    pub fn of_pools(pools: Vec<Pool>) -> Self {
-        Self { pools, ..Self::default() }
-    }
-
-    pub fn of_owners(owners: Owners) -> Self {
-        Self { owners, ..Self::default() }
-    }
+    Pools(Vec<Pool>),
+    Owners(Owners),
 }
 
 impl DeviceState {
@@ -50,11 +41,7 @@ impl DeviceState {
         let read = ports.iter().map(|port| PortState { number: port.number, state: port.state });
         let old_ports = previous.iter().flat_map(|previous| &previous.ports);
         let unread = old_ports.filter(|old| ports.iter().all(|port| port.number != old.number));
-        let contents = match (contents, previous) {
-            (Some(contents), _) => contents,
-            (None, Some(previous)) => previous.contents.clone(),
-            (None, None) => Contents::default(),
-        };
+        let contents = contents.or_else(|| previous?.contents.clone());
         Self { device, ports: read.chain(unread.copied()).collect(), contents }
     }
 
@@ -99,10 +86,16 @@ impl<'a> Changes<'a> {
         for new in now {
             let (device, old) = (&new.device, DeviceState::find(before, &new.device));
             events.extend(device_events(old, new).into_iter().map(|event| (device, event)));
-            let old = old.map_or(&NOTHING, |old| &old.contents);
-            let pools = pool_changes(&old.pools, &new.contents.pools);
-            let owners = owner_changes(&old.owners, &new.contents.owners);
-            rows.extend(pools.chain(owners).map(|change| (device, change)));
+            let changes = match (old.and_then(|old| old.contents.as_ref()), &new.contents) {
+                (Some(Contents::Pools(old)), Some(Contents::Pools(new))) => pool_changes(old, new),
+                (_, Some(Contents::Pools(new))) => pool_changes(&[], new),
+                (Some(Contents::Owners(old)), Some(Contents::Owners(new))) => {
+                    owner_changes(old, new)
+                }
+                (_, Some(Contents::Owners(new))) => owner_changes(const { &Owners::new() }, new),
+                (_, None) => Vec::new(),
+            };
+            rows.extend(changes.into_iter().map(|change| (device, change)));
         }
         Self { events, rows, is_initial: false }
     }
@@ -119,8 +112,6 @@ impl<'a> Changes<'a> {
     }
 }
 
-static NOTHING: Contents = Contents { pools: Vec::new(), owners: Owners::new() };
-
 fn device_events<'a>(old: Option<&'a DeviceState>, new: &DeviceState) -> Vec<Event<'a>> {
     let Some(old) = old else { return vec![Event::Added] };
     let from = &old.device.name;
@@ -132,16 +123,18 @@ fn device_events<'a>(old: Option<&'a DeviceState>, new: &DeviceState) -> Vec<Eve
     renamed.into_iter().chain(ports).collect()
 }
 
-fn pool_changes<'a>(before: &'a [Pool], now: &'a [Pool]) -> impl Iterator<Item = Change<'a>> {
+fn pool_changes<'a>(before: &'a [Pool], now: &'a [Pool]) -> Vec<Change<'a>> {
     let before: BTreeMap<_, _> = before.iter().map(|pool| (pool.key, *pool)).collect();
-    now.iter().filter_map(move |&new| {
-        let old = before.get(&new.key).copied();
-        (old != Some(new)).then_some(Change::Pool { old, new })
-    })
+    now.iter()
+        .filter_map(move |&new| {
+            let old = before.get(&new.key).copied();
+            (old != Some(new)).then_some(Change::Pool { old, new })
+        })
+        .collect()
 }
 
 /// An owner that has gone is shown with nothing left.
-fn owner_changes<'a>(before: &'a Owners, now: &'a Owners) -> impl Iterator<Item = Change<'a>> {
+fn owner_changes<'a>(before: &'a Owners, now: &'a Owners) -> Vec<Change<'a>> {
     let gone = before.iter().filter(|(owner, _)| !now.contains_key(owner));
     let gone =
         gone.map(|(owner, &old)| Change::Owner { owner, old: Some(old), new: Holdings::default() });
@@ -149,6 +142,7 @@ fn owner_changes<'a>(before: &'a Owners, now: &'a Owners) -> impl Iterator<Item 
         let old = before.get(owner).copied();
         (old != Some(new)).then_some(Change::Owner { owner, old, new })
     }))
+    .collect()
 }
 
 #[cfg(test)]
@@ -201,8 +195,8 @@ mod tests {
             (Some(pool(4, 0)), pool(1, 0), 1, 0),
             (None, pool(1, 2), 1, 3),
         ] {
-            let before = holding(Contents::of_pools(Vec::from_iter(old)));
-            let now = holding(Contents::of_pools(vec![new]));
+            let before = holding(Contents::Pools(Vec::from_iter(old)));
+            let now = holding(Contents::Pools(vec![new]));
             let changes = Changes::between(&before, &now);
             assert_eq!((changes.rows.len(), changes.created()), (rows, created), "{new:?}");
             let initial = Changes::initial(&now);
@@ -214,7 +208,7 @@ mod tests {
     fn an_owner_that_has_gone_comes_first_with_nothing_left() {
         let held = Holdings { mr: 1, ..Holdings::default() };
         let [before, now] =
-            [2, 1].map(|pid| holding(Contents::of_owners([(Owner::Process(pid), held)].into())));
+            [2, 1].map(|pid| holding(Contents::Owners([(Owner::Process(pid), held)].into())));
         let rows = Changes::between(&before, &now).rows;
         assert_eq!(
             Vec::from_iter(rows.into_iter().map(|(_, change)| change)),
@@ -231,7 +225,7 @@ mod tests {
 
     #[test]
     fn what_cannot_be_read_is_compared_with_what_was_last_seen() {
-        let seen = holding(Contents::of_pools(vec![pool(4, 0)]));
+        let seen = holding(Contents::Pools(vec![pool(4, 0)]));
         let unread = [DeviceState::new(device(0, "a"), &[], None, seen.first())];
         for changes in [Changes::between(&seen, &unread), Changes::between(&unread, &seen)] {
             assert!(changes.events.is_empty() && changes.rows.is_empty());

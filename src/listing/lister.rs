@@ -92,7 +92,7 @@ impl<'a> Lister<'a> {
         match source {
             Source::Devices => print_reply(device.description()),
             Source::Ports(question) => {
-                kernel.ask(question, Some((device.index, port)), &mut print_reply)
+                kernel.ask(question, Some(device.link(port)), &mut print_reply)
             }
             Source::System => kernel.ask(&question::SYSTEM, None, &mut print_reply),
             Source::Entries(table) => self.list_entries(kernel, output, device, table),

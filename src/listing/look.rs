@@ -31,8 +31,8 @@ pub fn look(
         let ports = kernel.ports(&device);
         // A whole snapshot would cost a request at every look, for counts that are not shown.
         let contents = match listing.object.source {
-            Source::Pools => kernel.pools(&device, details).map(Contents::of_pools),
-            _ => owner::tally(kernel, *facts, &device, details).map(Contents::of_owners),
+            Source::Pools => kernel.pools(&device, details).map(Contents::Pools),
+            _ => owner::tally(kernel, *facts, &device, details).map(Contents::Owners),
         };
         if contents.as_ref().is_err_and(|error| error.cause() == Cause::Removed) {
             continue;

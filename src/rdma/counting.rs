@@ -120,7 +120,7 @@ fn optional_indexes(
         return Ok(Vec::new());
     }
     let mut optional = Vec::new();
-    kernel.ask(&COUNTER_STATUS, Some((device.index, port)), &mut |reply| {
+    kernel.ask(&COUNTER_STATUS, Some(device.link(port)), &mut |reply| {
         let listed = counters(reply.require(attr::HWCOUNTERS)?.nested())?;
         let listed = listed.into_iter().filter(|counter| counter.is_on.is_some());
         optional.extend(listed.map(|counter| (counter.name.to_vec(), counter.value as u32)));

@@ -39,6 +39,13 @@ pub struct Location {
     pub function: Option<Function>,
 }
 
+/// One port of the device with this index.
+#[derive(Clone, Copy)]
+pub struct Link {
+    pub device: u32,
+    pub port: u32,
+}
+
 impl Device {
     pub fn decode(message: Attributes) -> Result<Self> {
         let (mut index, mut name, mut ports, mut guid) = (None, None, None, None);
@@ -75,6 +82,10 @@ impl Device {
             Some(port) => Ok(port.max(1)..=port),
             None => Ok(1..=self.ports),
         }
+    }
+
+    pub fn link(&self, port: u32) -> Link {
+        Link { device: self.index, port }
     }
 
     pub fn description(&self) -> Attributes<'_> {

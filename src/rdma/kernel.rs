@@ -2,7 +2,7 @@
 
 use rustix::io::Errno;
 
-use super::device::Device;
+use super::device::{Device, Link};
 use super::key::PoolKey;
 use super::pool::Pool;
 use super::question::{self, Port, Question};
@@ -157,16 +157,11 @@ impl<'a> Kernel<'a> {
         }
     }
 
-    /// `about` is a device's index and a port.
-    pub fn ask(
-        &mut self,
-        question: &Question,
-        about: Option<(u32, u32)>,
-        visit: Visitor,
-    ) -> Result {
+    /// Without a link, the question is about the machine.
+    pub fn ask(&mut self, question: &Question, about: Option<Link>, visit: Visitor) -> Result {
         let mut request = self.connection.request(question.command, flag::REQUEST);
         request.reply_kind = question.reply;
-        if let Some((device, port)) = about {
+        if let Some(Link { device, port }) = about {
             request.u32(attr::DEV_INDEX, device);
             request.u32(attr::PORT_INDEX, port);
         }
@@ -177,8 +172,10 @@ impl<'a> Kernel<'a> {
             error = failure!("{}", question.refusal);
         }
         Err(match about {
-            Some((device, _)) if is_refused && self.is_gone(device) => removed(),
-            Some((_, port)) if !error.ends_command() => error.at(format_args!("port {port}")),
+            Some(Link { device, .. }) if is_refused && self.is_gone(device) => removed(),
+            Some(Link { port, .. }) if !error.ends_command() => {
+                error.at(format_args!("port {port}"))
+            }
             _ => error,
         })
     }
@@ -187,7 +184,7 @@ impl<'a> Kernel<'a> {
     pub fn ports(&mut self, device: &Device) -> Vec<Port> {
         let mut ports = Vec::new();
         for port in 1..=device.ports {
-            let asked = self.ask(&question::PORT, Some((device.index, port)), &mut |reply| {
+            let asked = self.ask(&question::PORT, Some(device.link(port)), &mut |reply| {
                 Port::decode(reply).map(|port| ports.push(port))
             });
             if asked.is_err_and(|error| error.ends_command() || error.cause() == Cause::Removed) {

@@ -126,14 +126,12 @@ fn observe_device(
 fn counters(machine: &mut Machine, device: &Device, port: &Port) -> Vec<Counter> {
     let mut counters = Vec::new();
     // Many ports have no counters.
-    let _ =
-        machine.kernel.ask(&question::COUNTERS, Some((device.index, port.number)), &mut |reply| {
-            let listed = question::counters(reply.require(attr::HWCOUNTERS)?.nested())?;
-            counters.extend(
-                listed.iter().map(|it| Counter { name: it.name.to_vec(), value: it.value }),
-            );
-            Ok(())
-        });
+    let _ = machine.kernel.ask(&question::COUNTERS, Some(device.link(port.number)), &mut |reply| {
+        let listed = question::counters(reply.require(attr::HWCOUNTERS)?.nested())?;
+        counters
+            .extend(listed.iter().map(|it| Counter { name: it.name.to_vec(), value: it.value }));
+        Ok(())
+    });
     counters
 }
 
