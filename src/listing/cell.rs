@@ -6,12 +6,13 @@ use super::address::Address;
 use super::names::Names;
 use super::ranges::Range;
 use crate::error::Result;
-use crate::netlink::Attributes;
+use crate::netlink::{Attributes, Checked};
 use crate::rdma::key::PoolKey;
 use crate::rdma::question::Counter;
 use crate::rdma::uapi::{COUNTER_MODE_AUTO, attr};
 use crate::text::Short;
 
+#[derive(Clone, Copy)]
 pub enum Cell<'a> {
     /// Not the same as 0: it neither prints nor matches.
     Absent,
@@ -22,9 +23,9 @@ pub enum Cell<'a> {
     /// The name of a kernel module.
     Module(&'a [u8]),
     Address(Address),
-    Ranges(Vec<Range>),
+    Ranges(Checked<'a, Range>),
     Key(PoolKey),
-    Counters(Vec<Counter<'a>>),
+    Counters(Checked<'a, Counter<'a>>),
     CounterMode(CounterMode),
 }
 
@@ -40,6 +41,7 @@ impl Cell<'_> {
 }
 
 /// How a port binds new queue pairs to counters.
+#[derive(Clone, Copy)]
 pub struct CounterMode {
     /// The kernel's mask of what it binds them by. 0 if it does not.
     auto_mask: u64,

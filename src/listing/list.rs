@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use super::cell::Cell;
 use super::field::List;
 use super::ranges::Range;
+use crate::netlink::Checked;
 use crate::rdma::question::Counter;
 use crate::text::parts;
 
@@ -35,7 +36,7 @@ pub fn items<'a>(list: List, cell: &'a Cell, narrowing: &'a Narrowing) -> Vec<Co
             queue_pairs.iter().map(|range| range.first.to_string().into_bytes().into()).collect()
         }
         _ => {
-            let is_item = |counter: &&Counter| match list {
+            let is_item = |counter: &Counter| match list {
                 List::Enabled => counter.is_on == Some(true),
                 List::Supported => counter.is_on.is_some(),
                 _ => true,
@@ -45,10 +46,7 @@ pub fn items<'a>(list: List, cell: &'a Cell, narrowing: &'a Narrowing) -> Vec<Co
     }
 }
 
-pub fn counters<'a>(
-    cell: &'a Cell,
-    narrowing: &'a Narrowing,
-) -> impl Iterator<Item = &'a Counter<'a>> {
-    let all = if let Cell::Counters(counters) = cell { counters.as_slice() } else { &[] };
+pub fn counters<'a>(cell: &'a Cell, narrowing: &'a Narrowing) -> impl Iterator<Item = Counter<'a>> {
+    let all = if let Cell::Counters(counters) = *cell { counters } else { Checked::EMPTY };
     all.iter().filter(|counter| narrowing.words.iter().all(|words| is_listed(words, counter.name)))
 }

@@ -1,7 +1,7 @@
 //! Ranges of numbers: those of a filter, and the queue pairs of a receive queue or a counter.
 
 use crate::error::Result;
-use crate::netlink::{Attributes, malformed};
+use crate::netlink::{Attributes, Checked, Item, malformed};
 use crate::rdma::table::next_entry;
 use crate::rdma::uapi::attr;
 
@@ -50,19 +50,22 @@ pub fn merge(mut ranges: Vec<Range>) -> Vec<Range> {
 }
 
 /// The numbers in a list of queue pairs.
-pub fn queue_pairs(mut list: Attributes) -> Result<Vec<Range>> {
-    let mut ranges = Vec::new();
-    while let Some(entry) = next_entry(&mut list, attr::QP_ENTRY)? {
+pub fn queue_pairs(list: Attributes<'_>) -> Result<Checked<'_, Range>> {
+    Checked::new(list)
+}
+
+impl Item<'_> for Range {
+    fn take(list: &mut Attributes) -> Result<Option<Self>> {
+        let Some(entry) = next_entry(list, attr::QP_ENTRY)? else { return Ok(None) };
         if entry.find(attr::QP_ENTRY)?.is_some() {
             return Err(malformed());
         }
-        ranges.push(match entry.optional_number(attr::LQPN, 4)? {
-            Some(number) => Range::only(number),
-            None => Range {
+        Ok(Some(match entry.optional_number(attr::LQPN, 4)? {
+            Some(number) => Self::only(number),
+            None => Self {
                 first: entry.number(attr::MIN_RANGE, 4)?,
                 last: entry.number(attr::MAX_RANGE, 4)?,
             },
-        });
+        }))
     }
-    Ok(ranges)
 }

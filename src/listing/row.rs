@@ -2,7 +2,7 @@
 
 use super::address::Address;
 use super::cell::{Cell, CounterMode};
-use super::driver::{self, Detail};
+use super::driver::{self, Details};
 use super::field::{Field, Kind, List, MAX_FIELDS, Object, Origin, Source};
 use super::ranges;
 use crate::error::Result;
@@ -18,7 +18,7 @@ pub struct Row<'a> {
     /// 0 for an object on no port.
     pub port: u32,
     pub pid: Option<u32>,
-    pub driver: Option<Vec<Detail<'a>>>,
+    pub driver: Option<Details<'a>>,
     pub raw: Option<&'a [u8]>,
 }
 
@@ -130,7 +130,7 @@ impl Decoder {
         while let Some(attribute) = rest.next_inlined()? {
             if let Some(&Some(NumberField { column, size })) =
                 self.numbers.get(usize::from(attribute.kind))
-                && let Some(cell @ Cell::Absent) = row.cells.get_mut(usize::from(column))
+                && let Some(cell) = row.cells.get_mut(usize::from(column))
             {
                 *cell = Cell::Number(attribute.number(size)?);
             } else {
@@ -156,7 +156,7 @@ impl Decoder {
         match attribute.kind {
             attr::PORT_INDEX => row.port = attribute.u32()?,
             attr::RAW => row.raw = Some(attribute.payload),
-            attr::DRIVER => row.driver = Some(driver::decode(attribute.nested())?),
+            attr::DRIVER => row.driver = Some(Details::new(attribute.nested())?),
             // A wrong length has spilt a nest's members, or swallowed the next entry.
             attr::DRIVER_STRING..=attr::DRIVER_U64
             | attr::HWCOUNTER_ENTRY..=attr::HWCOUNTER_VALUE
@@ -185,7 +185,7 @@ fn decode_cell<'a>(field: &Field, attribute: Attribute<'a>) -> Result<Cell<'a>> 
         Kind::Text => Cell::Text(attribute.string()?),
         Kind::Owner => Cell::Module(attribute.string()?),
         Kind::Ranges | Kind::List(List::QueuePairs) => match ranges::queue_pairs(nest)? {
-            ranges if ranges.is_empty() => Cell::Absent,
+            ranges if ranges.iter().next().is_none() => Cell::Absent,
             ranges => Cell::Ranges(ranges),
         },
         Kind::List(List::Counters | List::Enabled | List::Supported) => {
@@ -196,11 +196,11 @@ fn decode_cell<'a>(field: &Field, attribute: Attribute<'a>) -> Result<Cell<'a>> 
             Address::decode(attribute)?.map_or(Cell::Absent, |it| Cell::number(it.port))
         }
         Kind::DriverText => {
-            let text = driver::decode(nest)?.iter().rev().find_map(|detail| match detail.value {
+            let texts = Details::new(nest)?.iter().filter_map(|detail| match detail.value {
                 driver::Value::Text(text) if detail.name == field.name.as_bytes() => Some(text),
                 _ => None,
             });
-            text.map_or(Cell::Absent, Cell::Text)
+            texts.last().map_or(Cell::Absent, Cell::Text)
         }
         kind => Cell::Number(attribute.number(kind.size().ok_or_else(malformed)?)?),
     })

@@ -100,7 +100,7 @@ pub struct Attributes<'a> {
 }
 
 impl<'a> Attributes<'a> {
-    pub fn new(rest: &'a [u8], order: ByteOrder) -> Self {
+    pub const fn new(rest: &'a [u8], order: ByteOrder) -> Self {
         Self { rest, order }
     }
 

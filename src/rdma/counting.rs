@@ -122,7 +122,7 @@ fn optional_indexes(
     let mut optional = Vec::new();
     kernel.ask(&COUNTER_STATUS, Some(device.link(port)), &mut |reply| {
         let listed = counters(reply.require(attr::HWCOUNTERS)?.nested())?;
-        let listed = listed.into_iter().filter(|counter| counter.is_on.is_some());
+        let listed = listed.iter().filter(|counter| counter.is_on.is_some());
         optional.extend(listed.map(|counter| (counter.name.to_vec(), counter.value as u32)));
         Ok(())
     })?;

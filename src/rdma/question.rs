@@ -3,7 +3,7 @@
 use super::table::next_entry;
 use super::uapi::{COUNTER_MODE_MANUAL, attr, command};
 use crate::error::Result;
-use crate::netlink::{Attributes, malformed};
+use crate::netlink::{Attributes, Checked, Item, malformed};
 
 pub struct Question {
     pub command: u16,
@@ -66,6 +66,7 @@ impl Port {
     }
 }
 
+#[derive(Clone, Copy)]
 pub struct Counter<'a> {
     pub name: &'a [u8],
     /// In a reply about their status, its index.
@@ -74,7 +75,37 @@ pub struct Counter<'a> {
     pub is_on: Option<bool>,
 }
 
+impl<'a> Item<'a> for Counter<'a> {
+    #[cfg_attr(for_size, optimize(speed))]
+    fn take(list: &mut Attributes<'a>) -> Result<Option<Self>> {
+        let Some(entry) = next_entry(list, attr::HWCOUNTER_ENTRY)? else { return Ok(None) };
+        match Self::decode_usual(entry) {
+            None => Self::decode(entry).map(Some),
+            usual => Ok(usual),
+        }
+    }
+}
+
 impl<'a> Counter<'a> {
+    /// Nearly every entry is a name and then a value. Not searching the name for a NUL saves
+    /// `statistic` 8% of its time.
+    #[inline(always)]
+    fn decode_usual(mut entry: Attributes<'a>) -> Option<Self> {
+        let (name, value) = (entry.next_inlined().ok()??, entry.next_inlined().ok()??);
+        let is_usual = name.kind == attr::HWCOUNTER_NAME
+            && value.kind == attr::HWCOUNTER_VALUE
+            && entry.is_empty();
+        match *name.payload {
+            // Too long a name would end in its padding.
+            [.., 1..=u8::MAX, 0] if is_usual => Some(Self {
+                name: name.payload.split_last()?.1,
+                value: value.number(8).ok()?,
+                is_on: None,
+            }),
+            _ => None,
+        }
+    }
+
     fn decode(mut entry: Attributes<'a>) -> Result<Self> {
         let (mut name, mut value, mut is_on) = (None, None, None);
         while let Some(attribute) = entry.next()? {
@@ -93,10 +124,6 @@ impl<'a> Counter<'a> {
 }
 
 /// The entries of a list of counters.
-pub fn counters(mut list: Attributes<'_>) -> Result<Vec<Counter<'_>>> {
-    let mut counters = Vec::new();
-    while let Some(entry) = next_entry(&mut list, attr::HWCOUNTER_ENTRY)? {
-        counters.push(Counter::decode(entry)?);
-    }
-    Ok(counters)
+pub fn counters(list: Attributes<'_>) -> Result<Checked<'_, Counter<'_>>> {
+    Checked::new(list)
 }

@@ -154,8 +154,9 @@ pub fn each_entry(message: Attributes, table: u16, entry: u16, visit: Visitor) -
 }
 
 /// Takes the next entry off a list. Attributes that are new to us are skipped.
+#[inline(always)]
 pub fn next_entry<'a>(entries: &mut Attributes<'a>, entry: u16) -> Result<Option<Attributes<'a>>> {
-    while let Some(attribute) = entries.next()? {
+    while let Some(attribute) = entries.next_inlined()? {
         if attribute.kind == entry {
             return Ok(Some(attribute.nested()));
         } else if attribute.kind < attr::FIRST_UNKNOWN {

@@ -83,7 +83,7 @@ impl<'a> Columns<'a> {
                 }
             }
         }
-        if let Some(details) = row.driver.as_ref().filter(|_| style.driver_details()) {
+        if let Some(details) = row.driver.filter(|_| style.driver_details()) {
             line.push(b'\t');
             self.writer.put_driver_details(&mut line, details);
         }

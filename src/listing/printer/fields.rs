@@ -1,7 +1,7 @@
 //! The pieces of a row in `rdma`'s text and JSON: its head, its fields, and what a driver adds.
 
 use crate::listing::cell::Cell;
-use crate::listing::driver::{self, Detail};
+use crate::listing::driver::{self, Detail, Details};
 use crate::listing::field::{Field, Kind, Layout, List, Object};
 use crate::listing::filter::Filter;
 use crate::listing::list::{self, Narrowing};
@@ -73,7 +73,7 @@ impl<'a> FieldWriter<'a> {
         match field.kind {
             Kind::List(List::Counters) => {
                 for counter in list::counters(cell, narrowing) {
-                    self.put_counter(text, counter);
+                    self.put_counter(text, &counter);
                 }
             }
             Kind::List(list) => self.put_list(text, field, list, cell, narrowing),
@@ -147,10 +147,10 @@ impl<'a> FieldWriter<'a> {
         self.end_field(text);
     }
 
-    pub fn put_driver_details(&self, text: &mut Vec<u8>, details: &[Detail]) {
+    pub fn put_driver_details(&self, text: &mut Vec<u8>, details: Details) {
         text.put(self.new_line());
         let mut length = 0;
-        for &Detail { name, value } in details {
+        for Detail { name, value } in details.iter() {
             if length > DRIVER_LINE_LENGTH {
                 text.put(self.new_line());
                 length = 0;

@@ -58,7 +58,7 @@ impl<'a> Printer<'a> {
         self.begin_row(text);
         self.line.put(text, device, row);
         let style = self.writer.style;
-        match (row.raw, &row.driver) {
+        match (row.raw, row.driver) {
             (Some(raw), _) if style.raw => self.writer.put_raw(text, raw),
             (_, Some(details)) if style.driver_details() => {
                 self.writer.put_driver_details(text, details)
