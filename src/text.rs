@@ -50,7 +50,7 @@ impl Text for Vec<u8> {
     }
 
     fn put_decimal(&mut self, number: u64) {
-        // Most counters are 0, and formatting takes ten times as long as this.
+        // Most counters are 0, and this spares them the formatter.
         if number < 10 { self.push(b'0' + number as u8) } else { put!(self, "{number}") }
     }
 

@@ -86,8 +86,10 @@ impl<'a> FieldWriter<'a> {
     }
 
     fn put_counter(&self, text: &mut Vec<u8>, counter: &Counter) {
-        text.put(self.new_line());
-        self.put_label(text, "", counter.name, "");
+        let (open, close) = self.key_delimiters();
+        text.put(if self.is_json() { open } else { self.new_line() });
+        text.put_name(counter.name, self.syntax.quoting());
+        text.put(close);
         text.put_decimal(counter.value);
         self.end_field(text);
     }

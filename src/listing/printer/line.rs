@@ -1,6 +1,6 @@
 //! Prints row after row from the text of the last, since most values repeat.
 //!
-//! It gives what [`FieldWriter`] gives, and makes `show mr` take a third of the instructions.
+//! It gives what [`FieldWriter`] gives, and makes `show mr` take about a quarter of the instructions.
 
 use super::fields::FieldWriter;
 use crate::listing::cell::Cell;
