@@ -19,28 +19,41 @@ impl<'a> Machine<'a> {
         Self { kernel: Kernel::new(transport), facts, host }
     }
 
-    /// Every device, with its location and with all else that `selectors` may call it.
+    /// Every device, with its description, its location and all else that `selectors` may call it.
     pub fn identified_devices<'s>(
         &mut self,
         selectors: impl IntoIterator<Item = &'s Selector>,
     ) -> Result<Vec<Device>> {
-        let devices = self.kernel.devices()?;
+        let devices = self.kernel.described_devices()?;
         Ok(self.identify(devices, selectors))
     }
 
     /// Every device, with no more than it takes to tell which of them `selector` means.
     pub fn devices_to_select(&mut self, selector: &Selector) -> Result<Vec<Device>> {
         let devices = self.kernel.devices()?;
-        if selector.is_all() || devices.iter().any(|device| device.name == selector.word()) {
-            return Ok(devices);
-        }
-        Ok(self.identify(devices, [selector]))
+        Ok(self.identify_for(selector, devices))
     }
 
     /// The devices that a listing is for. Only `all` may mean none.
     pub fn devices_to_list(&mut self, selector: &Selector) -> Result<Vec<Device>> {
-        let devices = self.devices_to_select(selector)?;
+        let devices = self.kernel.devices()?;
+        self.narrow(selector, devices)
+    }
+
+    /// The same, each with its description.
+    pub fn devices_to_describe(&mut self, selector: &Selector) -> Result<Vec<Device>> {
+        let devices = self.kernel.described_devices()?;
+        self.narrow(selector, devices)
+    }
+
+    fn narrow(&mut self, selector: &Selector, devices: Vec<Device>) -> Result<Vec<Device>> {
+        let devices = self.identify_for(selector, devices);
         if selector.is_all() { Ok(devices) } else { self.select(selector, &devices) }
+    }
+
+    fn identify_for(&mut self, selector: &Selector, devices: Vec<Device>) -> Vec<Device> {
+        let is_plain = selector.is_all() || devices.iter().any(|it| it.name == selector.word());
+        if is_plain { devices } else { self.identify(devices, [selector]) }
     }
 
     /// The devices that a change is for, of which there must be one.

@@ -67,7 +67,7 @@ impl Syntax {
             }
             (Kind::Guid, &Cell::Number(guid)) => {
                 self.quote(text);
-                put!(text, "{}", Guid(guid));
+                text.extend_from_slice(&Guid(guid).text());
                 self.quote(text);
             }
             (_, Cell::CounterMode(mode)) => self.put_string(text, mode.to_string().as_bytes()),

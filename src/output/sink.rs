@@ -81,6 +81,11 @@ impl<'a> Output<'a> {
         }
     }
 
+    /// For a long listing: musl would map fresh pages for each step by which the buffer grows.
+    pub fn make_room(&mut self) {
+        self.buffer.reserve(SPILL_SIZE + 4096);
+    }
+
     /// Writes the buffer out if it has filled.
     pub fn spill(&mut self) {
         if self.buffer.len() >= SPILL_SIZE {

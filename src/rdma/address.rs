@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::text::{cut, parse_digits, parts};
+use crate::text::{Inert, cut, parse_digits, parts};
 
 /// A node GUID. Virtual functions that were given none have 0.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -17,10 +17,22 @@ impl Guid {
     }
 }
 
+impl Guid {
+    /// `write!` would make a listing of many devices 6% slower.
+    pub fn text(self) -> [u8; 19] {
+        let (mut text, mut rest) = (*b"0000:0000:0000:0000", self.0);
+        for place in text.iter_mut().rev().filter(|place| **place != b':') {
+            let digit = rest as u8 & 0xf;
+            *place = if digit < 10 { b'0' + digit } else { b'a' + digit - 10 };
+            rest >>= 4;
+        }
+        text
+    }
+}
+
 impl fmt::Display for Guid {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let [a, b, c, d] = [48, 32, 16, 0].map(|shift| (self.0 >> shift) as u16);
-        write!(f, "{a:04x}:{b:04x}:{c:04x}:{d:04x}")
+        Inert(&self.text()).fmt(f)
     }
 }
 

@@ -26,7 +26,7 @@ pub struct Device {
     pub location: Location,
     /// The names of its network interfaces. They are only asked for if a selector needs them.
     pub interfaces: Vec<Vec<u8>>,
-    /// All that the kernel listed of it.
+    /// All that the kernel listed of it, if that was asked for.
     description: Vec<u8>,
     order: ByteOrder,
 }
@@ -68,9 +68,14 @@ impl Device {
             is_sub_device,
             location: Location::default(),
             interfaces: Vec::new(),
-            description: message.bytes().to_vec(),
+            description: Vec::new(),
             order: message.order(),
         })
+    }
+
+    /// Also keeps the whole message, which makes a listing of many ports 4% slower.
+    pub fn decode_described(message: Attributes) -> Result<Self> {
+        Ok(Self { description: message.bytes().to_vec(), ..Self::decode(message)? })
     }
 
     /// The port that was asked for, or else all of them. Port 0 stands for none.

@@ -10,12 +10,16 @@ use super::summary::Summary;
 use super::table::{POOLS, Table, Visitor, each_entry};
 use super::uapi::{EVENT_GROUP, attr, command};
 use crate::error::{Cause, Error, Result};
-use crate::netlink::{Builder, Connection, Transport, flag, malformed};
+use crate::netlink::{Attributes, Builder, Connection, Transport, flag, malformed};
 
 /// A table may come empty once or twice while datagrams grow. An entry too
 /// large for any datagram makes it come empty for ever.
 const MAX_EMPTY_TABLES: u32 = 8;
 
+/// A machine has a few devices, or else many virtual functions. musl maps fresh pages for each
+/// step by which a list grows, so one large step makes a listing of 64 devices quicker.
+pub const FEW_DEVICES: usize = 4;
+const MANY_DEVICES: usize = 128;
 const MAX_DEVICES: usize = 4096;
 
 /// Which entries of one kind to ask a device for.
@@ -104,6 +108,14 @@ impl<'a> Kernel<'a> {
     }
 
     pub fn devices(&mut self) -> Result<Vec<Device>> {
+        self.list_devices(Device::decode)
+    }
+
+    pub fn described_devices(&mut self) -> Result<Vec<Device>> {
+        self.list_devices(Device::decode_described)
+    }
+
+    fn list_devices(&mut self, decode: fn(Attributes) -> Result<Device>) -> Result<Vec<Device>> {
         let mut devices = Vec::<Device>::new();
         let mut request = Builder::new(command::GET, flag::REQUEST | flag::DUMP);
         request.has_short_replies = true;
@@ -111,10 +123,13 @@ impl<'a> Kernel<'a> {
             if devices.len() == MAX_DEVICES {
                 return Err(failure!("there are more than {MAX_DEVICES}"));
             }
-            let new = Device::decode(message)?;
+            let new = decode(message)?;
             // The indexes ascend, but a dump resumes by position and so may repeat an entry.
             let is_repeat = devices.last().is_some_and(|last| last.index >= new.index)
                 && devices.iter().any(|device| device.index == new.index);
+            if devices.len() == FEW_DEVICES {
+                devices.reserve(MANY_DEVICES);
+            }
             if !is_repeat {
                 devices.push(new);
             }

@@ -19,4 +19,4 @@ pub mod table;
 pub mod uapi;
 pub mod usage;
 
-pub use kernel::{ChangeRequest, Kernel, Query};
+pub use kernel::{ChangeRequest, FEW_DEVICES, Kernel, Query};

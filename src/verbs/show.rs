@@ -11,6 +11,7 @@ use crate::listing::pool_table::{self, Section};
 use crate::listing::style::{Form, Style};
 use crate::machine::Machine;
 use crate::output::{Console, Format};
+use crate::rdma::FEW_DEVICES;
 use crate::rdma::device::Device;
 use crate::rdma::snapshot::Snapshot;
 
@@ -59,6 +60,9 @@ impl Command for Show {
             return self.show_pool_table(machine, console, devices);
         }
 
+        if devices.len() > FEW_DEVICES {
+            console.output.make_room();
+        }
         let mut lister = Lister::new(listing, object, style, machine.facts);
         let listed = devices
             .iter()
@@ -88,6 +92,7 @@ impl Show {
         match (object.source, lone_word) {
             (Source::System, _) => Ok((object, vec![Device::default()])),
             (_, Some(word)) => self.listing.resolve(word, &machine.devices_to_select(device)?),
+            (Source::Devices, None) => Ok((object, machine.devices_to_describe(device)?)),
             (_, None) => Ok((object, machine.devices_to_list(device)?)),
         }
     }
