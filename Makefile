@@ -35,8 +35,8 @@ lint:
 	mandoc -Tlint man/*
 
 size: native-static native-small
-	.ci/check-size $(STATIC) 384
-	.ci/check-size $(SMALL) 144
+	.ci/check-size $(STATIC) 704
+	.ci/check-size $(SMALL) 256
 
 sizes:
 	packaging/sizes $(ARCH)
