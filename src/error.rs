@@ -52,6 +52,8 @@ impl ExitStatus {
 pub enum Cause {
     Usage,
     Fatal,
+    /// The request needs `CAP_NET_ADMIN`.
+    Unprivileged,
     /// The kernel is too old for the request.
     Unsupported,
     /// Nobody reads our output any more, which is no fault.
@@ -100,7 +102,14 @@ impl Error {
     }
 
     pub fn ends_command(&self) -> bool {
-        matches!(self.cause(), Cause::Usage | Cause::Fatal | Cause::Unsupported | Cause::ClosedPipe)
+        matches!(
+            self.cause(),
+            Cause::Usage
+                | Cause::Fatal
+                | Cause::Unprivileged
+                | Cause::Unsupported
+                | Cause::ClosedPipe
+        )
     }
 
     pub fn exit_status(&self) -> ExitStatus {

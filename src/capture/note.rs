@@ -27,6 +27,7 @@ pub mod kind {
     pub const MEMLOCK_USERS: u16 = 0x10a;
     pub const HOLDERS: u16 = 0x10b;
     pub const PARAMETERS: u16 = 0x10c;
+    pub const EXISTS: u16 = 0x10d;
 }
 
 mod attr {

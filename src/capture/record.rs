@@ -107,6 +107,14 @@ impl Facts for NotedFacts<'_> {
         Some(text)
     }
 
+    fn exists(&self, path: &str) -> bool {
+        let exists = self.live.exists(path);
+        if exists {
+            self.note(Subject::at(kind::EXISTS, path), "");
+        }
+        exists
+    }
+
     fn link(&self, path: &str) -> Option<Vec<u8>> {
         self.live.link(path).inspect(|target| self.note(Subject::at(kind::LINK, path), target))
     }

@@ -74,6 +74,10 @@ impl Facts for Capture<'_> {
         Some(text)
     }
 
+    fn exists(&self, path: &str) -> bool {
+        self.text(Subject::at(kind::EXISTS, path)).is_some()
+    }
+
     fn link(&self, path: &str) -> Option<Vec<u8>> {
         self.text(Subject::at(kind::LINK, path))
     }

@@ -14,6 +14,7 @@ pub trait Facts {
     fn file(&self, path: &str) -> Option<Vec<u8>>;
     /// A file that may be long. Reading stops after `limit` bytes.
     fn long_file(&self, path: &str, limit: u64) -> Option<Vec<u8>>;
+    fn exists(&self, path: &str) -> bool;
     /// Where a link leads.
     fn link(&self, path: &str) -> Option<Vec<u8>>;
     /// The names in a folder.

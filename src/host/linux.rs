@@ -22,8 +22,9 @@ use crate::error::Result;
 use crate::netlink::{Socket, Transport};
 use crate::text::parts;
 
-const MAX_THREADS: usize = 64;
 const STACK_SIZE: usize = 128 * 1024;
+/// Its socket, the two parts of its lock, and one that it opens for a moment.
+const DESCRIPTORS_FOR_A_THREAD: usize = 4;
 
 #[derive(Default)]
 pub struct Linux {
@@ -69,6 +70,10 @@ impl Facts for Linux {
         let mut text = Vec::new();
         file.take(limit).read_to_end(&mut text).ok()?;
         Some(text)
+    }
+
+    fn exists(&self, path: &str) -> bool {
+        rustix::fs::stat(path).is_ok()
     }
 
     fn link(&self, path: &str) -> Option<Vec<u8>> {
@@ -153,11 +158,13 @@ impl Host for Linux {
     }
 
     fn in_parallel(&self, threads: usize, work: &(dyn Fn(&dyn Host) + Sync)) {
-        if !IS_FULL {
+        if !IS_FULL || threads <= 1 {
             return work(self);
         }
+        let threads =
+            free_descriptors(threads * DESCRIPTORS_FOR_A_THREAD) / DESCRIPTORS_FOR_A_THREAD;
         thread::scope(|scope| {
-            for _ in 1..threads.min(MAX_THREADS) {
+            for _ in 1..threads {
                 // Without a new thread, the others do its share.
                 let builder = thread::Builder::new().stack_size(STACK_SIZE);
                 let _ = builder.spawn_scoped(scope, || work(&Self::default()));
@@ -165,6 +172,12 @@ impl Host for Linux {
             work(self);
         });
     }
+}
+
+/// How many more can be opened, counted up to `most`.
+fn free_descriptors(most: usize) -> usize {
+    let opened = std::iter::from_fn(|| rustix::io::dup(descriptor(Stream::Stderr)).ok());
+    Vec::from_iter(opened.take(most)).len()
 }
 
 fn is_ready(stream: Stream, events: PollFlags) -> bool {

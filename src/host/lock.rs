@@ -26,11 +26,16 @@ const PORT: u16 = 4;
 /// Keeps other runs from changing a device's pools until it is dropped.
 #[derive(Default)]
 pub struct Lock {
-    _file: Option<File>,
-    _port: Option<OwnedFd>,
+    file: Option<File>,
+    port: Option<OwnedFd>,
 }
 
 impl Lock {
+    /// False if neither part could be had.
+    pub fn is_held(&self) -> bool {
+        self.file.is_some() || self.port.is_some()
+    }
+
     /// Calls `tell` if the wait takes more than a second.
     pub fn acquire(clock: &dyn Clock, device: u32, tell: impl FnOnce()) -> Result<Self> {
         let (start, mut tell) = (clock.now(), Some(tell));
@@ -58,9 +63,17 @@ impl Lock {
         loop {
             match bind_port(device) {
                 Err(Errno::ADDRINUSE) if is_port_privileged() => wait()?,
-                socket => return Ok(Self { _file: file, _port: socket.ok() }),
+                socket => return Ok(Self { file, port: socket.ok() }),
             }
         }
+    }
+}
+
+/// For a simulated host.
+#[cfg(any(test, fuzzing))]
+impl From<File> for Lock {
+    fn from(file: File) -> Self {
+        Self { file: Some(file), port: None }
     }
 }
 

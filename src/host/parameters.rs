@@ -1,9 +1,19 @@
 //! frmr's parameters on the kernel's command line.
 
-/// What follows `--` is for init.
+use crate::text::cut;
+
+/// What follows `--` is for init. But systemd's conditions see `frmr.off` there too, and also in
+/// single quotes, and frmr must agree with its units.
 pub fn own(cmdline: &[u8]) -> Vec<Vec<u8>> {
-    let for_kernel = words(cmdline).into_iter().take_while(|word| word != b"--");
-    for_kernel.filter(|word| word.starts_with(b"frmr.")).collect()
+    let words = words(cmdline);
+    let for_kernel = words.iter().take_while(|word| *word != b"--");
+    let mut own: Vec<_> = for_kernel.filter(|word| word.starts_with(b"frmr.")).cloned().collect();
+    let is_off =
+        |word: &Vec<u8>| cut(word, b'=').0.iter().filter(|&&byte| byte != b'\'').eq(b"frmr.off");
+    if words.iter().any(is_off) {
+        own.push(b"frmr.off".to_vec());
+    }
+    own
 }
 
 /// Double quotes hold spaces together.
@@ -14,4 +24,25 @@ fn words(cmdline: &[u8]) -> Vec<Vec<u8>> {
         byte == b'\n' || byte.is_ascii_whitespace() && !is_quoted
     });
     words.map(|word| word.iter().copied().filter(|&byte| byte != b'"').collect()).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn only_off_counts_after_the_dashes() {
+        for (cmdline, expected) in [
+            ("quiet frmr.set=aging,5 xfrmr.off\n", "frmr.set=aging,5"),
+            ("a=\"b frmr.off\" frmr.set=\"aging 5\"", "frmr.set=aging 5"),
+            ("frmr.set=a -- frmr.set=b\n", "frmr.set=a"),
+            ("quiet -- single frmr.off\n", "frmr.off"),
+            ("'frmr.off'", "frmr.off"),
+            ("-- frmr.off=1", "frmr.off"),
+        ] {
+            assert_eq!(
+                super::own(cmdline.as_bytes()).join(&b'|'),
+                expected.as_bytes(),
+                "{cmdline}"
+            );
+        }
+    }
 }

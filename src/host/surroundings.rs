@@ -11,6 +11,9 @@ use super::lock::Lock;
 use super::replacement::Replacement;
 use crate::error::Result;
 use crate::netlink::Transport;
+use crate::room;
+
+const MAX_THREADS: usize = 64;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Stream {
@@ -36,13 +39,21 @@ pub trait Host: Facts + Clock {
     fn in_parallel(&self, threads: usize, work: &(dyn Fn(&dyn Host) + Sync));
 }
 
-/// Does `work` on each of `items`, side by side, and gives the results in their order.
+/// A thread's stacks, and its socket's buffer.
+const BYTES_FOR_A_THREAD: usize = 256 * 1024;
+
+/// Does `work` on each of `items`, side by side, and gives the results in their order. The work
+/// as a whole takes `bytes`, and there are no more threads than leave that much.
 pub fn map_in_parallel<T: Send, R: Send>(
     host: &dyn Host,
     items: Vec<T>,
+    bytes: usize,
     work: impl Fn(T, &dyn Host) -> R + Sync,
 ) -> Vec<R> {
-    let threads = items.len();
+    let mut threads = items.len().min(MAX_THREADS);
+    while threads > 1 && room::ensure(bytes + threads * BYTES_FOR_A_THREAD).is_err() {
+        threads /= 2;
+    }
     let (queue, results) = (Mutex::new(items.into_iter().enumerate()), Mutex::new(Vec::new()));
     let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
     host.in_parallel(threads, &|host| {

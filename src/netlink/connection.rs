@@ -1,5 +1,7 @@
 //! The one request and receive loop, over a socket or a capture alike.
 
+use std::time::Duration;
+
 use rustix::io::Errno;
 
 use super::attribute::{Attributes, ByteOrder, malformed};
@@ -32,6 +34,11 @@ pub trait Transport {
     /// Joins these multicast groups. From then on a read waits for as long as it takes.
     fn join(&mut self, _groups: u32) -> Result<(), Errno> {
         Err(Errno::OPNOTSUPP)
+    }
+
+    /// Whether a read would have something to give within this time.
+    fn await_datagram(&mut self, _patience: Duration) -> bool {
+        true
     }
 
     /// Lends the next datagram. What goes beyond `size` bytes may be cut off.
@@ -101,6 +108,10 @@ impl<'a> Connection<'a> {
         self.transport
             .join(groups)
             .map_err(|errno| fatal!("cannot listen for events: {}", Strerror(errno)))
+    }
+
+    pub fn await_datagram(&mut self, patience: Duration) -> bool {
+        self.transport.await_datagram(patience)
     }
 
     /// Waits for a datagram of the joined groups, and visits its messages of this kind.

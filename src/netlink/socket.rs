@@ -3,6 +3,7 @@
 use std::os::fd::OwnedFd;
 use std::time::Duration;
 
+use rustix::event::{PollFd, PollFlags, poll};
 use rustix::io::{Errno, retry_on_intr};
 use rustix::net::netlink::SocketAddrNetlink;
 use rustix::net::sockopt::{Timeout, set_socket_timeout};
@@ -49,6 +50,13 @@ impl Transport for Socket {
     fn join(&mut self, groups: u32) -> Result<(), Errno> {
         net::bind(self.descriptor()?, &SocketAddrNetlink::new(0, groups))?;
         set_socket_timeout(self.descriptor()?, Timeout::Recv, None)
+    }
+
+    fn await_datagram(&mut self, patience: Duration) -> bool {
+        let (Ok(socket), Ok(patience)) = (self.descriptor(), patience.try_into()) else {
+            return true;
+        };
+        poll(&mut [PollFd::new(socket, PollFlags::IN)], Some(&patience)) != Ok(0)
     }
 
     fn is_root(&self) -> bool {

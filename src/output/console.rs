@@ -1,12 +1,16 @@
 //! What a command tells: its results, its messages and its exit status.
 
+use std::collections::BTreeSet;
 use std::fmt::Display;
 
 use super::json::{Json, Object};
 use super::sink::Output;
+use super::wrap::{CONSOLE_WIDTH, wrap};
 use crate::error::{Cause, Error, ExitStatus, Result};
 use crate::host::{Host, Stream};
 use crate::text::{Text, put};
+
+const PREFIX: &str = "frmr: ";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
@@ -25,12 +29,21 @@ pub struct Console<'a> {
     host: &'a dyn Host,
     /// The failures since [`Self::begin_results`], if they are to be printed as JSON.
     errors: Option<Vec<String>>,
+    said_once: BTreeSet<&'static str>,
 }
 
 impl<'a> Console<'a> {
     pub fn new(host: &'a dyn Host, output: Output<'a>) -> Self {
         let status = ExitStatus::Success;
-        Self { output, status, has_changed: false, is_in_batch: false, host, errors: None }
+        Self {
+            output,
+            status,
+            has_changed: false,
+            is_in_batch: false,
+            host,
+            errors: None,
+            said_once: BTreeSet::new(),
+        }
     }
 
     pub fn print(&mut self, text: &str) {
@@ -54,6 +67,17 @@ impl<'a> Console<'a> {
         say(self.host, message);
     }
 
+    pub fn say_once(&mut self, message: &'static str) {
+        if self.said_once.insert(message) {
+            self.say(message);
+        }
+    }
+
+    /// For a message of several sentences, which is broken into lines that fit a console.
+    pub fn say_at_length(&mut self, message: &str) {
+        self.say(wrap(message, CONSOLE_WIDTH - PREFIX.len()).join("\n  "));
+    }
+
     /// Tells a person why there is no output. Scripts get silence.
     pub fn hint(&mut self, message: impl Display) {
         if self.host.is_terminal(Stream::Stderr) {
@@ -64,6 +88,15 @@ impl<'a> Console<'a> {
     /// Tells of something that was not done.
     pub fn complain(&mut self, message: impl Display) {
         self.say(&message);
+        self.keep_error(message);
+    }
+
+    pub fn complain_at_length(&mut self, message: &str) {
+        self.say_at_length(message);
+        self.keep_error(message);
+    }
+
+    fn keep_error(&mut self, message: impl Display) {
         if let Some(errors) = &mut self.errors {
             errors.push(message.to_string());
         }
@@ -121,5 +154,5 @@ impl<'a> Console<'a> {
 
 pub fn say(host: &dyn Host, message: impl Display) {
     // There is nowhere left to report a failure to.
-    let _ = host.write(Stream::Stderr, format!("frmr: {message}\n").as_bytes());
+    let _ = host.write(Stream::Stderr, format!("{PREFIX}{message}\n").as_bytes());
 }

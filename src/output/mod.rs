@@ -9,4 +9,4 @@ mod wrap;
 
 pub use console::{Console, Format, say};
 pub use sink::{Output, closed_pipe};
-pub use wrap::wrap;
+pub use wrap::{CONSOLE_WIDTH, wrap};

@@ -49,8 +49,10 @@ pub enum Outcome {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Refusal {
-    /// The key may reach the pool `larger`. The pool `instead` serves it too, and can be pinned.
+    /// A pin for the pool `smaller` may reach `larger`. The pool `instead` serves the key too, and
+    /// can be pinned.
     Overlap {
+        smaller: PoolKey,
         larger: PoolKey,
         instead: Option<PoolKey>,
     },

@@ -11,7 +11,7 @@ use super::tuner::{Landing, Tuner};
 use crate::error::Result;
 use crate::host::Host;
 use crate::rdma::key::PoolKey;
-use crate::settings::PinRequest;
+use crate::settings::{Origin, PinRequest};
 
 pub fn execute(plan: Plan, host: &dyn Host) -> Report {
     let (task, planned) = (&plan.task, plan.preview());
@@ -31,11 +31,15 @@ pub fn execute(plan: Plan, host: &dyn Host) -> Report {
         }
     });
     let unreached = if done.error.is_some() { unreached(&planned, &done) } else { Vec::new() };
+    let mut events = [done.events, unreached].concat();
+    // Pruning comes first in time, and last in a plan.
+    events.sort_by_key(|event| task.prunes && event.origin() == Origin::Command);
     Report {
-        events: [done.events, unreached].concat(),
+        events,
         has_pools: done.has_pools || planned.has_pools,
-        error: done.error,
-        ..planned
+        support: planned.support,
+        excess: planned.excess,
+        ..done
     }
 }
 
@@ -60,8 +64,11 @@ fn pin_safely(tuner: &mut Tuner, task: &Task) -> Result {
     let pinnings = task.pinnings(&tuner.map);
     // The new pools may put an old one out of reach, so that is unpinned first. One that a key
     // may turn out to mean must wait.
-    let fallbacks = task.settings.pins.iter().flat_map(|pin| tuner.map.fallbacks(&pin.key));
-    let doubtful: BTreeSet<PoolKey> = fallbacks.map(|pool| pool.key).collect();
+    let rivals = pinnings.iter().flat_map(|Step { request, pool, .. }| {
+        let smaller = tuner.map.reachable(&request.key).filter(|other| other.key < pool.key);
+        smaller.chain(tuner.map.fallbacks(&request.key))
+    });
+    let doubtful: BTreeSet<PoolKey> = rivals.map(|pool| pool.key).collect();
     let mut prunings = task.prunings(&tuner.map, &pinnings);
     prunings.retain(|step| {
         matches!(step.action, Action::Send(_)) && !doubtful.contains(&step.pool.key)
@@ -104,7 +111,7 @@ fn try_flags(tuner: &mut Tuner, key: &PoolKey, landing: Landing, count: u32) -> 
 /// Sends the steps, and reads them all back with one listing. If an error stops that, the steps
 /// that it has not reached are reported as planned.
 pub fn carry_out(tuner: &mut Tuner, steps: &[Step]) -> Result {
-    let requested = steps::requested_pools(&tuner.map, steps);
+    let requested = steps::fresh_pools(&tuner.map, steps.iter().map(|step| step.request.key));
     let mut events: Vec<Event> = steps.iter().map(Step::event).collect();
     let mut send = |(event, Step { request, pool, action }): (&mut Event, &Step)| {
         let Action::Send(key) = action else { return Ok(()) };

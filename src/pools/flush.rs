@@ -68,7 +68,9 @@ impl Flush {
         let events = drained.pools.iter().map(|pool| flushed(&tuner.map, &pool.before, pool.left));
         tuner.events.extend(events);
         let has_freed = tuner.events.iter().any(Event::has_freed);
-        Ok(has_freed && !drained.counter_when_done.is_some_and(|it| tuner.await_freeing(it)))
+        let is_unconfirmed =
+            has_freed && !drained.counter_when_done.is_some_and(|it| tuner.await_freeing(it));
+        Ok(is_unconfirmed || tuner.is_driver_freeing())
     }
 
     fn chosen<'m>(&self, map: &'m PoolMap) -> impl Iterator<Item = &'m Pool> + use<'m> {

@@ -29,7 +29,9 @@ fn excess_of_handles(plan: &Plan) -> Option<Refusal> {
 }
 
 fn excess_of_memory(plans: &[Plan], Budget { memory, other_tables }: Budget) -> Option<Refusal> {
-    let steps = plans.iter().flat_map(|plan| &plan.steps);
+    // A sub-device shares the address of its parent, and has no pools.
+    let steps =
+        plans.iter().filter(|plan| !plan.task.device.is_sub_device).flat_map(|plan| &plan.steps);
     let bytes =
         steps.map(|step| step.event().table_bytes()).fold(other_tables, u64::saturating_add);
     let is_excess = bytes > memory / 2 && plans.iter().any(Plan::raises);

@@ -42,6 +42,12 @@ impl PoolMap {
         self.dropped |= sent.flags_to_send() & !self.seen;
     }
 
+    /// What will be known once `sent` has been sent, if the driver does as presumed.
+    pub fn expecting(mut self, sent: &PoolKey) -> Self {
+        self.seen |= self.rewritten(sent).access_flags;
+        self
+    }
+
     /// Real cards keep the flags for ordering and no others, so that is presumed.
     fn kept(&self) -> u32 {
         self.seen | access::ORDERING & !self.dropped

@@ -28,16 +28,16 @@ pub fn list_devices(machine: &mut Machine, run: &Run) -> Result<Vec<Device>> {
 pub fn advance(machine: &mut Machine, run: &mut Run, devices: Vec<Device>) -> Result {
     let request = run.request;
     let tasks = run.tasks_for(devices)?;
-    let plans = tasks.into_iter().map(|task| Plan::for_device_now(&mut machine.kernel, task));
-
     let is_limited = request.stage != Stage::Check && !request.is_forced;
     let memory = machine.facts.memory().filter(|_| is_limited);
-    let budget = memory.map(|memory| Budget { memory, other_tables: run.table_bytes() });
+    let budget = memory.map(|memory| Budget { memory, other_tables: run.tables_beside(&tasks) });
+    let plans = tasks.into_iter().map(|task| Plan::for_device_now(&mut machine.kernel, task));
     let plans = limits::check(plans.collect(), budget);
-    room::ensure(plans.iter().map(memory_to_finish).sum())?;
+    let bytes = plans.iter().map(memory_to_finish).sum();
+    room::ensure(bytes)?;
 
     let reports: Vec<Report> = if may_execute(&plans, request.stage, request.intent) {
-        map_in_parallel(machine.host, plans, execute)
+        map_in_parallel(machine.host, plans, bytes, execute)
     } else {
         plans.into_iter().map(|plan| plan.preview()).collect()
     };

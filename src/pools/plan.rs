@@ -47,7 +47,11 @@ pub struct Plan {
 
 impl Plan {
     pub fn new(task: Task, snapshot: Snapshot, support: PoolSupport) -> Self {
-        let steps = task.steps(&PoolMap::new(snapshot.pools.clone()));
+        // A run decides what to fill only after its openings have shown the driver's flags.
+        let listed = PoolMap::new(snapshot.pools.clone());
+        let pinnings = task.pinnings(&listed);
+        let opened = steps::openings(&listed, &pinnings).into_iter().map(|step| &step.request.key);
+        let steps = task.steps(&opened.fold(listed, PoolMap::expecting));
         Self { task, steps, snapshot, support, error: None, excess: None }
     }
 

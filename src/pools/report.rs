@@ -6,7 +6,7 @@ use super::event::{Event, Outcome, Refusal};
 use crate::error::{Cause, Error};
 use crate::rdma::device::Device;
 use crate::rdma::snapshot::PoolSupport;
-use crate::settings::Origin;
+use crate::settings::{Aging, Origin};
 
 /// How far the pipeline goes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,6 +29,10 @@ pub struct Report {
     pub excess: Option<Refusal>,
     /// The card is not known to have the freed handles back.
     pub is_freeing: bool,
+    /// The kernel took some message for a pin, if only one of its strides.
+    pub took_pins: bool,
+    /// It was changed without a lock, since none could be had.
+    pub was_unlocked: bool,
 }
 
 impl Report {
@@ -41,6 +45,8 @@ impl Report {
             support: PoolSupport::Unknown,
             excess: None,
             is_freeing: false,
+            took_pins: false,
+            was_unlocked: false,
         }
     }
 
@@ -62,7 +68,21 @@ impl Report {
 
     /// Whether the kernel took any setting, if only for a while.
     pub fn has_sent(&self) -> bool {
-        self.has(|event| matches!(event.outcome(), Some(Outcome::Done | Outcome::Failed { .. })))
+        self.took_pins
+            || self.has(|event| {
+                matches!(event.outcome(), Some(Outcome::Done | Outcome::Failed { .. }))
+            })
+    }
+
+    pub fn aging_given(&self) -> Option<Aging> {
+        self.events.iter().find_map(|event| match *event {
+            Event::Aging { aging, outcome: Outcome::Done } => Some(aging),
+            _ => None,
+        })
+    }
+
+    pub fn has_failed(&self) -> bool {
+        self.error.is_some() || self.has(Event::is_failure)
     }
 
     /// Whether the event's setting was sent or, in a plan, would be.

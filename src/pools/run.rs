@@ -44,13 +44,16 @@ pub struct Run<'a> {
     latest: Vec<Report>,
 }
 
-/// A device is visited again if it lacks pools, or if more comes to be asked of it.
-#[derive(Clone, Copy)]
+/// A device is visited again if it lacks pools, if more comes to be asked of it, or for a retry.
+#[derive(Clone, Copy, Default)]
 struct Visit {
     target_count: usize,
     prunes: bool,
+    /// The period that it has been given.
     aging: Option<Aging>,
     has_pools: bool,
+    has_failed: bool,
+    is_retry_due: bool,
 }
 
 impl<'a> Run<'a> {
@@ -88,6 +91,23 @@ impl<'a> Run<'a> {
         self.reports().map(Report::table_bytes).fold(0, u64::saturating_add)
     }
 
+    /// The estimated memory of the tables that the settings ask for on the devices that have none
+    /// of `tasks`, whether they are in the scope or not.
+    pub fn tables_beside(&self, tasks: &[Task]) -> u64 {
+        let covered: BTreeSet<u32> = tasks.iter().map(|task| task.device.index).collect();
+        let others =
+            self.devices.iter().filter(|it| !covered.contains(&it.index) && !it.is_sub_device);
+        // Many devices have the same lines.
+        let mut known = BTreeMap::new();
+        let tables = others.map(|device| {
+            let targets: Vec<TargetId> = self.lines.targets_of(device.index).collect();
+            *known.entry(targets).or_insert_with_key(|targets| {
+                self.request.settings.for_device(targets.iter().copied()).table_bytes()
+            })
+        });
+        tables.fold(0, u64::saturating_add)
+    }
+
     /// Begins a pass: binds the settings to `devices`, and gives a task for each that has not
     /// had them.
     pub fn tasks_for(&mut self, devices: Vec<Device>) -> Result<Vec<Task>> {
@@ -103,17 +123,20 @@ impl<'a> Run<'a> {
         for device in self.devices_in_scope() {
             let target_count = self.lines.targets_of(device.index).count();
             let last = self.visit_with_pools(device);
-            if let Some(last) =
-                last.filter(|last| last.target_count == target_count && last.prunes == prunes)
-            {
+            let is_done = |last: &Visit| {
+                last.target_count == target_count && last.prunes == prunes && !last.is_retry_due
+            };
+            if let Some(last) = last.filter(is_done) {
                 visits.insert(device.index, last);
             } else if prunes || scope.is_some() || target_count > 0 {
                 let mut settings = settings.for_device(self.lines.targets_of(device.index));
-                let aging = settings.aging;
+                let aging = last.and_then(|last| last.aging);
                 // Setting the period again would restart every pool's timer.
-                settings.aging = aging.filter(|_| last.is_none_or(|last| last.aging != aging));
-                visits
-                    .insert(device.index, Visit { target_count, prunes, aging, has_pools: false });
+                settings.aging.take_if(|wanted| Some(*wanted) == aging);
+                visits.insert(
+                    device.index,
+                    Visit { target_count, prunes, aging, ..Visit::default() },
+                );
                 tasks.push(Task { device: device.clone(), settings, intent, prunes });
             }
         }
@@ -180,6 +203,8 @@ impl<'a> Run<'a> {
         let index = report.device.index;
         if let Some(visit) = self.visits.get_mut(&index) {
             visit.has_pools = !lacks_pools && !report.failed_by(Cause::Removed);
+            visit.has_failed = report.has_failed();
+            visit.aging = report.aging_given().or(visit.aging);
         }
         let earlier = self.earlier.iter().filter(|earlier| earlier.device.index == index);
         earlier.fold(report, Report::without_repeats_of)
@@ -212,10 +237,29 @@ impl<'a> Run<'a> {
     }
 
     /// Keeps the memory of an endless run flat.
-    pub fn forget_devices_that_have_gone(&mut self) {
-        let is_here =
-            |report: &Report| self.devices.iter().any(|it| it.index == report.device.index);
-        self.earlier.retain(is_here);
+    pub fn forget_earlier_reports(&mut self) {
+        self.earlier.clear();
+    }
+
+    /// Whether some device that has pools lacks some of its settings.
+    pub fn has_failures(&self) -> bool {
+        self.visits.values().any(|visit| visit.has_pools && visit.has_failed)
+    }
+
+    /// The next pass also visits the devices on which something has failed.
+    pub fn retry_failures(&mut self) {
+        self.visits.values_mut().for_each(|visit| visit.is_retry_due = visit.has_failed);
+    }
+
+    /// With a scope, the targets whose name no device or interface has.
+    pub fn targets_passed_over(&self) -> impl Iterator<Item = &Target> {
+        let Request { settings, scope, prunes, .. } = self.request;
+        let unbound =
+            settings.targets.iter().enumerate().filter(|&(id, _)| !self.lines.is_bound(id));
+        // Without a scope, and when pruning, they are failures.
+        unbound.map(|(_, target)| target).filter(move |Target { selector, .. }| {
+            scope.is_some() && !prunes && selector.is_name() && !selector.is_wildcard()
+        })
     }
 
     /// Whether a line for several devices may be for this function, which has no device yet.

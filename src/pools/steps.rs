@@ -30,8 +30,8 @@ enum Resolution<'a> {
     ServedBy(&'a Pool),
     /// None; sending it creates one.
     New,
-    /// One of several larger pools, of which this is the smallest.
-    Ambiguous(&'a Pool),
+    /// One of several larger pools, of which these are the two smallest.
+    Ambiguous(&'a Pool, &'a Pool),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -85,7 +85,7 @@ fn resolve<'a>(map: &'a PoolMap, key: &PoolKey) -> Resolution<'a> {
         (None, _) => Resolution::New,
         (Some(pool), _) if pool.key.blocks == key.blocks => Resolution::Own(pool),
         (Some(pool), None) => Resolution::ServedBy(pool),
-        (Some(pool), Some(_)) => Resolution::Ambiguous(pool),
+        (Some(pool), Some(next)) => Resolution::Ambiguous(pool, next),
     }
 }
 
@@ -95,40 +95,41 @@ fn decide(map: &PoolMap, request: &PinRequest, intent: Intent) -> Step {
     let is_untried = map.untried_flags(key) != 0;
     let unborn = Pool::empty(if is_untried { *key } else { map.rewritten(key) });
     let mut step = Step { request: *request, pool: unborn, action: Action::Keep };
-    // The pool that is in the way, and whether another could be pinned in its place.
-    let mut obstacle = None;
+    let overlap = |smaller: &Pool, larger: &Pool, is_raise: bool| {
+        let instead = map.stand_in(key).filter(|_| is_raise).map(|pool| pool.key);
+        Action::Refuse(Refusal::Overlap { smaller: smaller.key, larger: larger.key, instead })
+    };
     match resolve(map, key) {
         // Pools are never removed, so a mistyped unpin must not put another out of reach.
         Resolution::New if is_set && count == 0 && map.would_shadow(key) => {}
         // With a count of 0 too: without a pool of its own it could mean a larger one next time.
         Resolution::New => {
-            step.action = Action::Send(*key);
             // On an old card the key may unpin another pool, which must then be within reach.
             let mut pinned = map.fallbacks(key).filter(|pool| pool.pinned > 0);
-            obstacle = pinned.find_map(|pool| map.shadow(&pool.key)).map(|larger| (larger, false));
+            let hidden = pinned.find_map(|pool| Some(overlap(pool, map.shadow(&pool.key)?, false)));
+            step.action = hidden.unwrap_or(Action::Send(*key));
         }
-        Resolution::ServedBy(pool) if is_set && is_untried => obstacle = Some((pool, true)),
+        Resolution::ServedBy(pool) if is_set && is_untried => {
+            step.action = overlap(&unborn, pool, true);
+        }
         Resolution::Own(pool) | Resolution::ServedBy(pool) => {
             step.pool = *pool;
             match (map.sure_key(pool, count), pool.holds(count)) {
                 (Ok(sure), holds) if is_set || !holds => step.action = Action::Send(sure),
-                (Err(larger), false) => obstacle = Some((larger, count > pool.pinned)),
+                (Err(larger), false) => step.action = overlap(pool, larger, count > pool.pinned),
                 _ => {}
             }
         }
         // An earlier run may have had fewer pools to choose from, and pinned one.
-        Resolution::Ambiguous(smallest) => {
+        Resolution::Ambiguous(smallest, next) => {
             match map.reachable(key).find(|pool| !is_set && pool.holds(count)) {
                 Some(pinned) => step.pool = *pinned,
-                None => obstacle = Some((smallest, true)),
+                None => step.action = overlap(smallest, next, true),
             }
         }
     }
     if step.pool.key.blocks > u32::MAX.into() && step.pool.needs_handles_for(count) {
         step.action = Action::Refuse(Refusal::TooLarge);
-    } else if let Some((larger, is_raise)) = obstacle {
-        let instead = map.stand_in(key).filter(|_| is_raise).map(|pool| pool.key);
-        step.action = Action::Refuse(Refusal::Overlap { larger: larger.key, instead });
     }
     step
 }
@@ -181,13 +182,13 @@ pub fn unpinning(map: &PoolMap, pool: &Pool) -> Step {
 /// The steps whose keys are sent before any pool is filled, with the count that they have now.
 ///
 /// They create the missing pools empty, so that each guards the one below it, and they show
-/// which flags the driver keeps. A pool that would overlap a smaller request must wait until that
-/// one is filled.
+/// which flags the driver keeps. A pool that would overlap a smaller request, or the pool that
+/// serves one, must wait until that is filled. So the new pools change no decision of the plan.
 pub fn openings<'a>(map: &PoolMap, steps: &'a [Step]) -> Vec<&'a Step> {
-    let is_due = |step: &&Step| {
-        matches!(step.action, Action::Send(_) | Action::Refuse(Refusal::Conflict(_)))
-    };
-    let requested = requested_pools(map, steps.iter().filter(is_due));
+    let is_due =
+        |step: &Step| matches!(step.action, Action::Send(_) | Action::Refuse(Refusal::Conflict(_)));
+    let keys = steps.iter().flat_map(|step| [step.request.key, step.pool.key]);
+    let requested = fresh_pools(map, keys);
     let opens = |Step { request: PinRequest { key, .. }, pool, .. }: &Step| match resolve(map, key)
     {
         Resolution::New => !requested.would_shadow(key),
@@ -196,8 +197,7 @@ pub fn openings<'a>(map: &PoolMap, steps: &'a [Step]) -> Vec<&'a Step> {
     steps.iter().filter(|step| is_due(step) && opens(step)).collect()
 }
 
-/// The pools that `steps` would give a fresh device.
-pub fn requested_pools<'a>(map: &PoolMap, steps: impl IntoIterator<Item = &'a Step>) -> PoolMap {
-    let pool = |step: &Step| Pool::empty(map.rewritten(&step.request.key));
-    map.with_pools(steps.into_iter().map(pool).collect())
+/// The pools that `keys` would give a fresh device.
+pub fn fresh_pools(map: &PoolMap, keys: impl IntoIterator<Item = PoolKey>) -> PoolMap {
+    map.with_pools(keys.into_iter().map(|key| Pool::empty(map.rewritten(&key))).collect())
 }

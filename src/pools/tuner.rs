@@ -62,6 +62,7 @@ pub struct Tuner<'a> {
     kernel: Kernel<'a>,
     /// It has listed a pool, or taken a setting.
     has_pools: bool,
+    took_pins: bool,
     trusted_until: Milliseconds,
     /// A process has been seen to have the device open.
     is_in_use: bool,
@@ -86,17 +87,22 @@ impl Tuner<'_> {
             host,
             kernel: Kernel::new(&mut *socket),
             has_pools: false,
+            took_pins: false,
             trusted_until: 0,
             is_in_use: false,
             sent: BTreeSet::new(),
         };
-        let worked = host.lock(device.index).and_then(|_lock| {
+        let lock = host.lock(device.index);
+        let was_unlocked = lock.as_ref().is_ok_and(|lock| !lock.is_held());
+        let worked = lock.and_then(|_lock| {
             tuner.list()?;
             work(&mut tuner)
         });
         let report = Report {
             events: [tuner.events, tuner.strays].concat(),
             has_pools: tuner.has_pools,
+            took_pins: tuner.took_pins,
+            was_unlocked,
             error: worked.as_ref().err().cloned(),
             ..Report::new(device)
         };
@@ -173,6 +179,7 @@ impl Tuner<'_> {
             return Ok(Err(Refusal::Overtaken(larger.key)));
         }
         let sent = self.kernel.set_pinned(self.device, *key, count);
+        self.took_pins |= sent.is_ok();
         if landing != Landing::Anywhere {
             self.sent.insert(key.with_flags(0));
         }

@@ -1,5 +1,7 @@
 //! Every request that frmr makes, and what the kernel's bare error numbers mean for each.
 
+use std::time::Duration;
+
 use rustix::io::Errno;
 
 use super::device::{Device, Link};
@@ -162,6 +164,11 @@ impl<'a> Kernel<'a> {
             return Err(fatal!("this kernel sends no RDMA events: they need Linux 6.12 or later"));
         }
         self.connection.join(EVENT_GROUP)
+    }
+
+    /// Whether an event comes within this time.
+    pub fn await_event(&mut self, patience: Duration) -> bool {
+        self.connection.await_datagram(patience)
     }
 
     /// Waits for events and visits them. False if some have been lost.
@@ -330,7 +337,7 @@ impl<'a> Kernel<'a> {
         } else {
             ": run as root"
         };
-        fatal!("{action} needs CAP_NET_ADMIN{way_out}")
+        Error::new(Cause::Unprivileged, format_args!("{action} needs CAP_NET_ADMIN{way_out}"))
     }
 
     /// One setting to a message: given both, the kernel drops the pin and succeeds.

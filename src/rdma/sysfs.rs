@@ -50,13 +50,28 @@ fn sub_function(facts: &dyn Facts, device: &Device, parent: &[u8]) -> Option<Fun
     Some(Function::Sub(address, number))
 }
 
-/// A function on the PCI bus that mlx5 may yet turn into a device.
+/// A function of an NVIDIA card that has no RDMA device here.
 pub struct PendingFunction {
     pub function: Function,
-    pub has_driver: bool,
+    pub state: FunctionState,
 }
 
-/// Those that are none of `devices`.
+/// How far mlx5 has come with a function. `mlx5_core` gives it a child for each of its roles, and
+/// `mlx5_ib` makes a device of the child for RDMA.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FunctionState {
+    Unbound,
+    /// It has no child yet, or is to have none.
+    Childless,
+    /// It has only other roles, as the second function of a bond does.
+    WithoutRdma,
+    /// `mlx5_ib` is not loaded, or has failed.
+    RdmaUnbound,
+    /// The device is on its way, or in another network namespace.
+    RdmaBound,
+}
+
+/// The functions for mlx5 that are none of `devices`.
 pub fn pending_functions(facts: &dyn Facts, devices: &[Device]) -> Vec<PendingFunction> {
     let names = facts.folder(PCI).into_iter().flatten();
     let addresses = names.filter_map(|name| PciAddress::parse(&name));
@@ -64,16 +79,35 @@ pub fn pending_functions(facts: &dyn Facts, devices: &[Device]) -> Vec<PendingFu
     cards
         .map(|address| pci_function(facts, address))
         .filter(|&function| devices.iter().all(|it| it.location.function != Some(function)))
-        .filter_map(|function| {
-            let driver = facts.link(&format!("{PCI}/{function}/driver"));
-            let is_for_mlx5 = match &driver {
-                Some(driver) => driver.ends_with(b"/mlx5_core"),
-                // Virtual functions are often left unbound on purpose.
-                None => matches!(function, Function::Physical(_)),
-            };
-            is_for_mlx5.then_some(PendingFunction { function, has_driver: driver.is_some() })
-        })
+        .filter_map(|function| Some(PendingFunction { function, state: state(facts, function)? }))
         .collect()
+}
+
+/// `None` for a function that is not meant for mlx5.
+fn state(facts: &dyn Facts, function: Function) -> Option<FunctionState> {
+    let folder = format!("{PCI}/{function}");
+    let Some(driver) = facts.link(&format!("{folder}/driver")) else {
+        // Virtual functions are often left unbound on purpose.
+        return matches!(function, Function::Physical(_)).then_some(FunctionState::Unbound);
+    };
+    if !driver.ends_with(b"/mlx5_core") {
+        return None;
+    }
+    let names = facts.folder(&folder).unwrap_or_default();
+    let child = |prefix: &[u8]| names.iter().find(|name| name.starts_with(prefix));
+    Some(match child(b"mlx5_core.rdma") {
+        Some(name) if facts.link(&format!("{folder}/{}/driver", Inert(name))).is_some() => {
+            FunctionState::RdmaBound
+        }
+        Some(_) => FunctionState::RdmaUnbound,
+        None if child(b"mlx5_core.").is_some() => FunctionState::WithoutRdma,
+        None => FunctionState::Childless,
+    })
+}
+
+/// While its module is being loaded, `mlx5_core` is still giving the functions their children.
+pub fn is_mlx5_loading(facts: &dyn Facts) -> bool {
+    facts.line("/sys/module/mlx5_core/initstate").is_some_and(|state| state == b"coming")
 }
 
 fn is_mellanox_network_card(facts: &dyn Facts, address: PciAddress) -> bool {

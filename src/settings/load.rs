@@ -4,6 +4,7 @@ use super::meaning::Settings;
 use super::parse::{parse_file, parse_line};
 use super::statement::{Origin, Statement};
 use crate::error::Result;
+use crate::host::Facts;
 use crate::text::{Inert, cut, parts};
 
 pub const DEFAULT_FILE: &str = "/etc/rdma/frmr.conf";
@@ -13,8 +14,26 @@ pub enum Loaded {
     Settings(Settings),
     /// There is no file, and no parameter sets anything.
     Nothing,
-    /// `frmr.off` is among the parameters.
-    Off,
+    /// The boot is to get no settings, for this reason.
+    Off(&'static str),
+}
+
+/// What the running kernel says about the settings.
+#[derive(Default)]
+pub struct Boot {
+    /// `None` if they could not be read.
+    pub parameters: Option<Vec<Vec<u8>>>,
+    /// It has taken over to save a crashed kernel's memory, and has about 192 MB of its own.
+    pub is_crash_kernel: bool,
+}
+
+impl Boot {
+    pub fn read(facts: &dyn Facts) -> Self {
+        Self {
+            parameters: facts.kernel_parameters(),
+            is_crash_kernel: facts.exists("/proc/vmcore"),
+        }
+    }
 }
 
 /// `read_file` gives the text of the file at `path`, if there is one. It is not called after
@@ -22,10 +41,14 @@ pub enum Loaded {
 pub fn load(
     path: &[u8],
     read_file: impl FnOnce() -> Result<Option<Vec<u8>>>,
-    parameters: &[Vec<u8>],
+    boot: &Boot,
 ) -> Result<Loaded> {
+    let parameters = boot.parameters.as_deref().unwrap_or_default();
     if parameters.iter().any(|parameter| cut(parameter, b'=').0 == b"frmr.off") {
-        return Ok(Loaded::Off);
+        return Ok(Loaded::Off("frmr.off is on the kernel's command line"));
+    }
+    if boot.is_crash_kernel {
+        return Ok(Loaded::Off("this is a crash kernel, which has little memory"));
     }
     let mut settings = Settings::new(path);
     match read_file()? {

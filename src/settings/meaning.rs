@@ -150,6 +150,15 @@ fn sending_order(key: &PoolKey) -> impl Ord + use<> {
     (key.blocks, key.vendor_key, key.ats, Reverse(key.access_flags))
 }
 
+impl DeviceSettings {
+    /// An estimate of the memory that the tables of its pins take.
+    pub fn table_bytes(&self) -> u64 {
+        let tables =
+            self.pins.iter().map(|pin| pin.key.table_bytes().saturating_mul(pin.count.into()));
+        tables.fold(0, u64::saturating_add)
+    }
+}
+
 impl Target {
     pub fn has_pins(&self) -> bool {
         self.settings.iter().any(|setting| matches!(setting.change, Change::Pin { .. }))

@@ -8,6 +8,6 @@ pub mod parse;
 mod statement;
 
 pub use bind::Binding;
-pub use load::{DEFAULT_FILE, LIMIT_MIB, Loaded, load};
+pub use load::{Boot, DEFAULT_FILE, LIMIT_MIB, Loaded, load};
 pub use meaning::{Aging, DeviceSettings, PinRequest, Settings, Target, TargetId};
 pub use statement::{Change, Origin};

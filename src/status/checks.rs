@@ -11,6 +11,7 @@ use crate::pools::steps::{self, Intent};
 use crate::rdma::device::Device;
 use crate::rdma::pool::Pool;
 use crate::rdma::snapshot::Snapshot;
+use crate::rdma::sysfs::FunctionState;
 use crate::rdma::uapi::{PORT_ACTIVE, PORT_ARMED, PORT_INIT};
 use crate::text::{Inert, Size};
 
@@ -70,7 +71,10 @@ fn on_each<'a, F: IntoIterator<Item = Finding<'static>>>(
 fn missing_devices(machine: &MachineState) -> Option<Finding<'static>> {
     // A function with its driver may be the second of a bond, or be in another namespace.
     let has_no_card = !machine.is_exclusive && !machine.has_cards;
-    let lacking = machine.pending_functions.iter().find(|it| has_no_card || !it.has_driver);
+    let lacking = machine
+        .pending_functions
+        .iter()
+        .find(|it| has_no_card || it.state == FunctionState::Unbound);
     Some(if machine.lacks_core {
         finding("no-core", "The kernel has no RDMA core.", "modprobe ib_core")
     } else if let Some(function) = lacking.map(|it| it.function) {

@@ -12,7 +12,7 @@ use crate::rdma::question::{self, Port};
 use crate::rdma::snapshot::{PoolSupport, Snapshot};
 use crate::rdma::sysfs::pending_functions;
 use crate::rdma::uapi::attr;
-use crate::settings::{self, Binding, DEFAULT_FILE, LIMIT_MIB, Loaded, PinRequest, Settings};
+use crate::settings::{self, Binding, Boot, DEFAULT_FILE, LIMIT_MIB, Loaded, PinRequest, Settings};
 
 /// The kernel gives its first pid namespace this number.
 const FIRST_PID_NAMESPACE: &[u8] = b"pid:[4026531836]";
@@ -86,10 +86,9 @@ fn load_settings(
         }
         file => Ok(file),
     };
-    let parameters = facts.kernel_parameters().unwrap_or_default();
-    match settings::load(DEFAULT_FILE.as_bytes(), read_file, &parameters)? {
+    match settings::load(DEFAULT_FILE.as_bytes(), read_file, &Boot::read(facts))? {
         Loaded::Settings(settings) => settings.check_devices(all).map(|()| Some(settings)),
-        Loaded::Nothing | Loaded::Off => Ok(None),
+        Loaded::Nothing | Loaded::Off(_) => Ok(None),
     }
 }
 

@@ -4,7 +4,7 @@ use super::checks::Finding;
 use super::state::{DeviceState, MachineState};
 use crate::listing::names::Names;
 use crate::output::json::{Json, Object};
-use crate::output::wrap;
+use crate::output::{self, CONSOLE_WIDTH};
 use crate::rdma::debugfs::FirmwareCounters;
 use crate::rdma::device::Device;
 use crate::rdma::question::Port;
@@ -30,6 +30,10 @@ pub fn lines(machine: &MachineState, findings: &[Finding]) -> Vec<String> {
         lines.extend(wrap(&format!("Not seen: {}.", machine.unseen.join(", "))));
     }
     lines
+}
+
+fn wrap(text: &str) -> Vec<String> {
+    output::wrap(text, CONSOLE_WIDTH)
 }
 
 fn firmware_version(device: &Device) -> Option<&[u8]> {

@@ -90,7 +90,7 @@ fn it_goes_on_after_a_failure_and_lists_what_was_not_done() {
     let run = machine.apply(file);
     run.says(
         1,
-        &["not done", "input:1:", "driver refuses", "input:2:", "next boot", "input:3:", "'gone'"],
+        &["not done", "input:1:", "driver refuses", "input:2:", "or a boot", "input:3:", "'gone'"],
     );
     assert_eq!(settings(run.out()), ["dev mlx5_0 pinned 0:4000:0:0 4"]);
     assert_eq!(machine.pins(0), "0:4000:0:0=4");

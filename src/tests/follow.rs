@@ -1,5 +1,7 @@
 //! `apply --follow`, on built events. It ends here when they run out.
 
+use rustix::io::Errno;
+
 use super::monitor::event;
 use super::sim::pools::Pools;
 use super::support::*;
@@ -38,4 +40,69 @@ fn it_ends_without_the_privilege_and_refuses_what_it_cannot_do() {
     machine.kernel().is_privileged = false;
     machine.run_with("apply FILE --follow", "aging 5").says(1, &["CAP_NET_ADMIN", "cannot go on"]);
     machine.run("apply --follow --check").is_misuse(&["--check", "--follow"]);
+}
+
+const NO_EVENT: Delivery = Delivery::Failure(Errno::TIMEDOUT);
+
+#[test]
+fn a_device_that_comes_back_between_two_passes_counts_once() {
+    let mut machine = Machine::new([Device::cold(0), Device::cold(1)]);
+    machine.memory = 2 << 30;
+    machine.announce(vec![event(0, &[])]);
+    let mut listings = 0;
+    machine.intercept(move |kernel, request| {
+        listings += u32::from(request.command == command::GET);
+        if listings == 2 && kernel.devices[1].index == 1 {
+            kernel.devices[1] = Device::cold(2);
+        }
+        deliver(kernel.answer(request))
+    });
+    machine.run_with("apply FILE --follow", "dev all pinned 0:10000:0:0 800");
+    assert_eq!([machine.pins(0), machine.pins(1)], ["0:10000:0:0=800"; 2]);
+}
+
+#[test]
+fn a_failure_is_tried_again_and_told_once() {
+    let machine = Machine::new([Device::cold(0)]);
+    machine.pools(0).budget = Some(3);
+    machine.announce(vec![event(4, &[]), NO_EVENT, NO_EVENT]);
+    let mut listings = 0;
+    machine.intercept(move |kernel, request| {
+        listings += u32::from(request.command == command::GET);
+        if listings == 4 {
+            kernel.devices[0].pools.as_mut().unwrap().budget = None;
+        }
+        deliver(kernel.answer(request))
+    });
+    let run = machine.run_with("apply FILE --follow", "aging 9\npinned 0:10:0:0 5");
+    assert_eq!(settings(run.out()), ["dev mlx5_0 aging 9", "dev mlx5_0 pinned 0:10:0:0 5"]);
+    assert_eq!(run.err().matches("no room").count(), 1, "{run}");
+}
+
+#[test]
+fn settings_that_do_not_suit_the_devices_are_told_once_and_end_nothing() {
+    let machine = Machine::new([Device::cold(0), Device::cold(1)]);
+    machine.announce(vec![event(4, &[]), event(1, &[])]);
+    let mut listings = 0;
+    machine.intercept(move |kernel, request| {
+        listings += u32::from(request.command == command::GET);
+        kernel.devices.truncate(if listings == 3 { 1 } else { 2 });
+        deliver(kernel.answer(request))
+    });
+    let run = machine.run_with("apply FILE --follow", "pinned 0:10:0:0 5");
+    assert_eq!(run.err().matches("needs 'dev DEV'").count(), 1, "{run}");
+    assert_eq!(machine.pins(0), "0:10:0:0=5");
+}
+
+#[test]
+fn it_waits_for_the_rdma_core() {
+    let machine = Machine::new([Device::cold(0)]);
+    machine.kernel().has_core = false;
+    machine.on_sleep(|kernel, now| {
+        kernel.has_core = now >= 5000;
+        now
+    });
+    let run = machine.run_with("apply FILE --follow", "pinned 0:10:0:0 5");
+    assert_eq!(run.err().matches("not loaded").count(), 1, "{run}");
+    assert_eq!(machine.pins(0), "0:10:0:0=5");
 }

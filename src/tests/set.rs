@@ -90,11 +90,11 @@ fn the_one_larger_pool_is_pinned_by_its_own_key() {
 #[test]
 fn a_key_that_may_reach_two_pools_is_refused() {
     let run = overlapping(0).run("set pinned 0:800:0:0 9");
-    run.says(1, &["overlapping pool 0:fff:0:0", "next boot"]).changes_nothing();
+    run.says(1, &["0:800:0:0 and 0:fff:0:0 overlap", "or a boot"]).changes_nothing();
 
     let device = Device::cold(0).with_pool("0:900:0:0", [0; 4]).with_pool("0:a00:0:0", [0; 4]);
     let run = Machine::new([device]).run("set pinned 0:800:0:0 9");
-    run.says(1, &["overlapping pool 0:900:0:0", "Pin 0:a00:0:0 instead"]).changes_nothing();
+    run.says(1, &["0:900:0:0 and 0:a00:0:0 overlap", "Pin 0:a00:0:0 instead"]).changes_nothing();
 }
 
 #[test]
@@ -197,7 +197,7 @@ fn a_refusal_offers_only_a_pin_that_would_work() {
     let device = Device::cold(0).with_pool("0:800:0:0", [0; 4]).with_pool("0:fff:0:0", [0; 4]);
     let machine = Machine::new([device.with_pool("0:1800:0:0", [0; 4])]);
     let run = machine.run("set pinned 0:800:0:0 5");
-    assert!(!run.says(1, &["0:fff:0:0", "next boot"]).err().contains("instead"));
+    assert!(!run.says(1, &["0:fff:0:0", "or a boot"]).err().contains("instead"));
     machine.run("set pinned 0:fff:0:0 5").says(1, &["Pin 0:1800:0:0 instead"]);
     machine.run("set pinned 0:1800:0:0 5").ok();
 }

@@ -146,7 +146,11 @@ impl Run {
     pub fn says(&self, status: u8, phrases: &[&str]) -> &Self {
         assert!(self.status == status, "expected exit {status} of {self}");
         for phrase in phrases {
-            assert!(self.err().contains(phrase), "expected '{phrase}' of {self}");
+            // A long message goes on in indented lines.
+            assert!(
+                self.err().replace("\n  ", " ").contains(phrase),
+                "expected '{phrase}' of {self}"
+            );
         }
         self
     }

@@ -8,13 +8,13 @@ use crate::host::{Input, Milliseconds};
 use crate::machine::Machine;
 use crate::output::{Console, Format};
 use crate::pools::follow::{POOLS_WAIT, follow};
-use crate::pools::render::{json, tell};
+use crate::pools::render::{json, tell, text};
 use crate::pools::report::Stage;
 use crate::pools::run::{Request, Run};
 use crate::pools::steps::Intent;
-use crate::pools::wait::{apply_within, late_function};
+use crate::pools::wait::apply_within;
 use crate::rdma::selector::Selector;
-use crate::settings::{self, DEFAULT_FILE, LIMIT_MIB, Loaded};
+use crate::settings::{self, Boot, DEFAULT_FILE, LIMIT_MIB, Loaded};
 
 macro_rules! usage_of_both_builds {
     () => {
@@ -106,14 +106,23 @@ fn parse(words: &mut Words, options: &Options) -> Parsed {
 }
 
 impl Command for Apply {
+    fn is_change(&self) -> bool {
+        self.stage == Stage::Live
+    }
+
     fn run(&self, machine: &mut Machine, console: &mut Console) -> Result {
-        let settings = match self.load(machine, console)? {
-            Loaded::Settings(settings) => settings,
-            Loaded::Nothing => return self.do_nothing(machine, console),
-            Loaded::Off => {
-                console.say("frmr.off is on the kernel's command line, so nothing is applied");
+        let settings = match self.load(machine, console) {
+            Ok(Loaded::Settings(settings)) => settings,
+            Ok(Loaded::Nothing) => return self.do_nothing(machine, console),
+            Ok(Loaded::Off(reason)) => {
+                console.say(format_args!("{reason}, so nothing is applied"));
                 return self.do_nothing(machine, console);
             }
+            Err(error) if self.follows => {
+                console.say(format_args!("{error}; nothing is applied until frmr is restarted"));
+                return self.do_nothing(machine, console);
+            }
+            Err(error) => return Err(error),
         };
         let mut run = Run::new(Request {
             settings: &settings,
@@ -135,12 +144,17 @@ impl Command for Apply {
         // Nothing ever appears in a capture.
         let wait = if self.is_replay { 0 } else { self.wait };
         let ended = apply_within(machine, console, &mut run, wait, self.format);
-        if ended.is_err() && run.reports().next().is_none() {
-            return ended;
+        if let (Err(error), None) = (&ended, run.reports().next()) {
+            return Err(error.clone());
         }
-        let late = (self.wait > 0 && !run.is_incomplete()).then(|| late_function(machine, &run));
-        tell::end_of_apply(machine, console, &run, late.flatten());
-        ended.unwrap_or_else(|error| console.fail(error));
+        if self.reads_cmdline {
+            text::passed_over(&run).for_each(|notice| console.say(notice));
+        }
+        let late = ended.as_ref().ok().copied().flatten().filter(|_| !run.is_incomplete());
+        tell::end_of_apply(machine, console, &run, late);
+        if let Err(error) = ended {
+            console.fail(error);
+        }
         if let (true, Format::Json { pretty }) = (IS_FULL, self.format) {
             console.print_results(json::of_run(&run), pretty);
         }
@@ -150,9 +164,8 @@ impl Command for Apply {
 
 impl Apply {
     fn load(&self, machine: &Machine, console: &mut Console) -> Result<Loaded> {
-        let parameters =
-            if self.reads_cmdline { machine.facts.kernel_parameters() } else { Some(Vec::new()) };
-        if parameters.is_none() {
+        let boot = if self.reads_cmdline { Boot::read(machine.facts) } else { Boot::default() };
+        if self.reads_cmdline && boot.parameters.is_none() {
             console.say("warning: cannot read /proc/cmdline, so only the file counts");
         }
         let read_file = || {
@@ -166,7 +179,7 @@ impl Apply {
                 .map(|input| console.output.protect(&input).and_then(|()| input.read_all()))
                 .transpose()
         };
-        settings::load(&self.file, read_file, parameters.as_deref().unwrap_or_default())
+        settings::load(&self.file, read_file, &boot)
     }
 
     fn do_nothing(&self, machine: &Machine, console: &mut Console) -> Result {

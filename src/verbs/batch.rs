@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use super::line;
 use super::verb::{Command, OutputUse, Parsed, Verb};
-use crate::cli::script::{Lines, place};
+use crate::cli::script::{Line, Lines, place};
 use crate::cli::{Flag, Flags, Options, Spelling, Words};
-use crate::error::{ExitStatus, Result};
+use crate::error::{Cause, Error, ExitStatus, Result};
 use crate::machine::Machine;
 use crate::output::Console;
 use crate::suggest::deliver::store;
@@ -49,7 +49,8 @@ impl Command for Batch {
         let (mut has_succeeded, mut printed_only_settings) = (false, true);
         let mut drafts = Vec::<Draft>::new();
         console.is_in_batch = true;
-        for line in Lines::new(&self.file, input.bytes()) {
+        let mut lines = Lines::new(&self.file, input.bytes());
+        while let Some(line) = lines.next() {
             let line = line?;
             if line.words.is_empty() {
                 continue;
@@ -83,7 +84,7 @@ impl Command for Batch {
                 console.output.abandon();
                 return written;
             }
-            written?;
+            written.map_err(|error| self.end_early(error, &mut lines))?;
         }
         if console.status == ExitStatus::Usage && console.has_changed {
             console.status = ExitStatus::Failure;
@@ -114,13 +115,36 @@ impl Batch {
         let (verb, words) = line::choose(&words, &options)?;
         let has_file =
             !options.captures.is_empty() || options.output.is_some() || options.batch.is_some();
+        let has_changed_before = std::mem::take(&mut console.has_changed);
         let ran = if has_file || verb.output == OutputUse::Private {
             Err(usage!("capture, --batch, --from and --output cannot be used in a batch"))
         } else {
             line::parse(verb, words, &options).and_then(|it| it.run_in_batch(machine, console))
         };
-        ran.inspect_err(|error| {
-            console.output.buffer.extend(line::failed_results(verb, &options, error))
-        })
+        if let Err(error) = &ran {
+            let results = line::failed_results(verb, &options, error, console.has_changed);
+            console.output.buffer.extend(results);
+        }
+        console.has_changed |= has_changed_before;
+        ran
+    }
+
+    /// A reader that has gone is no fault, unless that leaves a change in the `rest` undone.
+    fn end_early(&self, unwritten: Error, rest: impl Iterator<Item = Result<Line>>) -> Error {
+        if unwritten.cause() != Cause::ClosedPipe {
+            return unwritten;
+        }
+        let is_change = |line: &Line| -> Result<bool> {
+            let (options, words) = self.options.for_batch_line().parse(line.texts())?;
+            let (verb, words) = line::choose(&words, &options)?;
+            Ok(line::parse(verb, words, &options)?.is_change())
+        };
+        match rest.map_while(Result::ok).find(|line| is_change(line).unwrap_or(false)) {
+            Some(line) => fatal!(
+                "{}: not done, since nobody reads the output any more; nor is any line after it",
+                place(&self.file, line.number)
+            ),
+            None => unwritten,
+        }
     }
 }

@@ -74,6 +74,10 @@ fn parse_set(words: &mut Words, options: &Options) -> Parsed {
 }
 
 impl Command for SetDevice {
+    fn is_change(&self) -> bool {
+        true
+    }
+
     fn run(&self, machine: &mut Machine, console: &mut Console) -> Result {
         console.print_empty_list(self.format);
         let devices = machine.devices_to_change(&self.devices)?;
@@ -126,6 +130,10 @@ fn parse_add(words: &mut Words, options: &Options) -> Parsed {
 }
 
 impl Command for AddSubDevice {
+    fn is_change(&self) -> bool {
+        true
+    }
+
     fn run(&self, machine: &mut Machine, console: &mut Console) -> Result {
         console.print_empty_list(self.format);
         rdma_changes::check_is_free(machine, &self.name)?;

@@ -12,6 +12,9 @@ use crate::pools::report::{Report, Stage};
 use crate::rdma::key::PoolKey;
 use crate::rdma::selector::Selector;
 
+/// The listings and the report of a device with some hundred pools.
+const BYTES_FOR_A_DEVICE: usize = 64 * 1024;
+
 pub static VERB: Verb = Verb {
     name: "flush",
     spelling: Spelling::WHOLE,
@@ -55,10 +58,17 @@ fn parse(words: &mut Words, options: &Options) -> Parsed {
 }
 
 impl Command for FlushDevices {
+    fn is_change(&self) -> bool {
+        self.stage == Stage::Live
+    }
+
     fn run(&self, machine: &mut Machine, console: &mut Console) -> Result {
         let devices = machine.devices_to_change(&self.devices)?;
         let reports: Vec<Report> = if self.stage == Stage::Live {
-            map_in_parallel(machine.host, devices, |device, host| self.flush.execute(host, &device))
+            let bytes = devices.len() * BYTES_FOR_A_DEVICE;
+            map_in_parallel(machine.host, devices, bytes, |device, host| {
+                self.flush.execute(host, &device)
+            })
         } else {
             devices.iter().map(|device| self.flush.preview(&mut machine.kernel, device)).collect()
         };

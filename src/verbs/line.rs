@@ -34,11 +34,11 @@ pub fn parse(verb: &Verb, mut words: Words, options: &Options) -> Parsed {
 }
 
 /// The object of results for a command that failed as a whole, if it was asked for one.
-pub fn failed_results(verb: &Verb, options: &Options, error: &Error) -> Vec<u8> {
+pub fn failed_results(verb: &Verb, options: &Options, error: &Error, changed: bool) -> Vec<u8> {
     let mut text = Vec::new();
     if let (true, Format::Json { pretty }) = (IS_FULL && verb.has_results, options.results_format())
     {
-        let results = render::json::head(false, false, []);
+        let results = render::json::head(changed, false, []);
         results.with("errors", Json::array([Json::text(error)])).put_line(&mut text, pretty);
     }
     text

@@ -61,6 +61,10 @@ fn parse_add(words: &mut Words, options: &Options) -> Parsed {
 }
 
 impl Command for AddLink {
+    fn is_change(&self) -> bool {
+        true
+    }
+
     fn run(&self, machine: &mut Machine, console: &mut Console) -> Result {
         rdma_changes::check_is_free(machine, &self.name)?;
         let change = changes::add_link(&self.name, &self.kind, &self.interface);

@@ -70,6 +70,10 @@ pub fn parse_delete(
 }
 
 impl Command for Delete {
+    fn is_change(&self) -> bool {
+        true
+    }
+
     fn run(&self, machine: &mut Machine, console: &mut Console) -> Result {
         console.print_empty_list(self.format);
         for device in machine.devices_to_change(&self.devices)? {

@@ -58,6 +58,10 @@ pub fn parse(words: &mut Words, options: &Options, intent: Intent) -> Parsed {
 }
 
 impl Command for Set {
+    fn is_change(&self) -> bool {
+        self.stage == Stage::Live
+    }
+
     fn run(&self, machine: &mut Machine, console: &mut Console) -> Result {
         let Self { ref settings, intent, stage, is_forced, format } = *self;
         if intent == Intent::AsRdma && stage == Stage::Live {

@@ -16,9 +16,7 @@ pub fn run(program: &[u8], arguments: Vec<Vec<u8>>, host: &dyn Host) -> ExitStat
     let is_rdma = parts(program, b'/').last() == Some(b"rdma");
     let parsed = Options::new(is_rdma).parse(arguments);
     parsed.and_then(|(options, words)| run_line(&words, &options, host)).unwrap_or_else(|error| {
-        if error.cause() != Cause::ClosedPipe {
-            say(host, &error);
-        }
+        say(host, &error);
         error.exit_status()
     })
 }
@@ -30,39 +28,40 @@ fn run_line(words: &[Vec<u8>], options: &Options, host: &dyn Host) -> Result<Exi
     } else {
         line::choose(words, options)?
     };
-    let ran =
-        line::parse(verb, words, options).and_then(|command| start(verb, &*command, options, host));
-    ran.inspect_err(|error| {
-        // The error itself is about to be reported, which matters more than a failed write.
-        let _ = host.write(Stream::Stdout, &line::failed_results(verb, options, error));
-    })
+    let mut console = Console::new(host, Output::new(host));
+    let ran = line::parse(verb, words, options)
+        .and_then(|command| start(verb, &*command, options, host, &mut console))
+        .and_then(|()| console.output.commit());
+    console.output.flush();
+    match ran {
+        Err(error) if error.cause() != Cause::ClosedPipe => {
+            let results = line::failed_results(verb, options, &error, console.has_changed);
+            // The error itself is about to be reported, which matters more than a failed write.
+            let _ = host.write(Stream::Stdout, &results);
+            Err(console.admit_changes(error))
+        }
+        _ => Ok(console.status),
+    }
 }
 
 /// Connects a command to the kernel or a capture, and to stdout or a file.
-fn start(
+fn start<'a>(
     verb: &Verb,
     command: &dyn Command,
-    options: &Options,
+    options: &'a Options,
     host: &dyn Host,
-) -> Result<ExitStatus> {
-    let mut output = Output::new(host);
+    console: &mut Console<'a>,
+) -> Result {
     if let Some(path) =
         options.output.as_ref().filter(|_| IS_FULL && verb.output != OutputUse::None)
     {
-        output.redirect(path, verb.output == OutputUse::Private)?;
+        console.output.redirect(path, verb.output == OutputUse::Private)?;
     }
-    let mut console = Console::new(host, output);
-    let ran = match options.captures.last().filter(|_| IS_FULL) {
+    match options.captures.last().filter(|_| IS_FULL) {
         Some(path) => {
             let file = capture::read(console.output.open_input(path, capture::LIMIT_MIB)?)?;
-            capture::replay(host, path, &file, |machine| command.run(machine, &mut console))
+            capture::replay(host, path, &file, |machine| command.run(machine, console))
         }
-        None => command.run(&mut Machine::new(&mut *host.transport(), host, host), &mut console),
-    };
-    let ran = ran.and_then(|()| console.output.commit());
-    console.output.flush();
-    match ran {
-        Err(error) if error.cause() != Cause::ClosedPipe => Err(console.admit_changes(error)),
-        _ => Ok(console.status),
+        None => command.run(&mut Machine::new(&mut *host.transport(), host, host), console),
     }
 }

@@ -93,6 +93,10 @@ fn parse_change(
 }
 
 impl Command for SetCounting {
+    fn is_change(&self) -> bool {
+        true
+    }
+
     fn run(&self, machine: &mut Machine, console: &mut Console) -> Result {
         console.print_empty_list(self.format);
         for device in machine.devices_to_change(&self.devices)? {

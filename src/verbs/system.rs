@@ -57,6 +57,10 @@ fn parse_set(words: &mut Words, options: &Options) -> Parsed {
 }
 
 impl Command for SetSystem {
+    fn is_change(&self) -> bool {
+        true
+    }
+
     fn run(&self, machine: &mut Machine, console: &mut Console) -> Result {
         for &(keyword, setting) in &self.0 {
             console.note_change(keyword, machine.kernel.change(changes::set_system(setting)))?;

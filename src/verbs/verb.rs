@@ -46,6 +46,11 @@ pub enum OutputUse {
 pub trait Command {
     fn run(&self, machine: &mut Machine, console: &mut Console) -> Result;
 
+    /// Whether it asks the kernel for a change.
+    fn is_change(&self) -> bool {
+        false
+    }
+
     /// Also gives the settings that it has printed, which a batch merges into its file.
     fn run_in_batch(&self, machine: &mut Machine, console: &mut Console) -> Result<Vec<Draft>> {
         self.run(machine, console).map(|()| Vec::new())

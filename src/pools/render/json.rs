@@ -39,9 +39,11 @@ fn with_more_results<'r>(
     stage: Stage,
     more: impl IntoIterator<Item = Object>,
 ) -> Object {
+    // An error may have come between two strides of a pin.
+    let is_half_done = reports.clone().any(|report| report.took_pins && report.error.is_some());
     let events = reports.flat_map(|report| report.events.iter().map(move |event| (report, event)));
     head(
-        events.clone().any(|(report, event)| has_changed(report, event, stage)),
+        is_half_done || events.clone().any(|(report, event)| has_changed(report, event, stage)),
         events.clone().any(|(_, event)| needs_reboot(event)),
         events.map(|(report, event)| of_event(report, event, stage)).chain(more),
     )

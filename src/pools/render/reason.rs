@@ -9,8 +9,6 @@ use crate::pools::event::{FlushBlocker, Refusal, Remedy};
 use crate::settings::Origin;
 use crate::text::Size;
 
-const NEXT_BOOT: &str = "wait for the next boot, when 'frmr apply' can pin it first";
-
 pub struct Why {
     pub refusal: Refusal,
     /// The access flags of the pin's key that the kernel does not know.
@@ -54,24 +52,20 @@ impl Display for Why {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         let Self { refusal, unknown_flags } = *self;
         match refusal {
-            Refusal::Overlap { larger, instead } => {
+            Refusal::Overlap { smaller, larger, instead } => {
                 write!(
                     f,
-                    "the kernel may send this pin to the overlapping pool {larger}, and give that \
-                     pool handles that are too small. "
+                    "the pools {smaller} and {larger} overlap, so the kernel may give the larger \
+                     one handles that are too small for it."
                 )?;
-                match instead {
-                    Some(pool) => write!(f, "Pin {pool} instead, or {NEXT_BOOT}"),
-                    None => write!(f, "This must {NEXT_BOOT}"),
-                }
+                instead.map_or(Ok(()), |pool| write!(f, " Pin {pool} instead."))
             }
             Refusal::Overtaken(larger) => {
                 write!(f, "the overlapping pool {larger} has just appeared and could take the pin")
             }
-            Refusal::Unguarded => write!(
-                f,
+            Refusal::Unguarded => f.write_str(
                 "a process has the device open, and could create an overlapping pool at any \
-                 moment. Stop the workload, or {NEXT_BOOT}"
+                 moment. Stop the workload, and try again.",
             ),
             Refusal::Conflict(other) => {
                 write!(f, "'pinned {} {}'", other.key, other.count)?;

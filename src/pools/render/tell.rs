@@ -1,6 +1,7 @@
 //! Puts reports on the console.
 
-use super::{json, text};
+use super::json;
+use super::text::{self, Complaint};
 use crate::error::ExitStatus;
 use crate::machine::Machine;
 use crate::output::{Console, Format};
@@ -24,6 +25,7 @@ pub fn pass(console: &mut Console, run: &Run, format: Format) {
 
 pub fn notices(console: &mut Console, run: &Run, report: &Report) {
     console.has_changed |= report.has_sent();
+    warn_if_unlocked(console, report);
     for notice in text::notices(report, &run.request) {
         console.say(notice);
     }
@@ -59,8 +61,27 @@ pub fn conclusion(machine: &mut Machine, console: &mut Console, run: &Run) {
     if has_failed && !run.reports().any(|report| report.error.is_none() && report.has(is_result)) {
         console.abandon_output();
     }
-    for failure in text::failures(run, has_failed && machine.kernel.is_exclusive()) {
-        console.complain(failure);
+    let failures = text::failures(run, has_failed && machine.kernel.is_exclusive());
+    complaints(console, &run.request.settings.file, &failures);
+}
+
+/// `file` is that of the settings.
+pub fn complaints(console: &mut Console, file: &[u8], complaints: &[Complaint]) {
+    for Complaint { origin, message, is_deferred } in complaints {
+        let message = origin.label(file, message);
+        if *is_deferred { console.complain_at_length(&message) } else { console.complain(message) }
+    }
+    if complaints.iter().any(|complaint| complaint.is_deferred) {
+        console.say_at_length(text::WAYS_OUT);
+    }
+}
+
+fn warn_if_unlocked(console: &mut Console, report: &Report) {
+    if report.was_unlocked && report.took_pins {
+        console.say_once(
+            "warning: cannot lock the device, so another run at the same time could make each \
+             handle twice. The lock needs root and a writable /run, or CAP_NET_BIND_SERVICE",
+        );
     }
 }
 
@@ -73,15 +94,15 @@ pub fn flush(console: &mut Console, reports: &[Report], stage: Stage, format: Fo
         lines.for_each(|line| console.print_line(line));
     }
     let has_freed = any(|report| report.has(|event| event.has_freed() || event.differs()));
-    console.has_changed |= has_freed && stage == Stage::Live;
+    console.has_changed |= any(Report::has_sent);
     let is_freeing = any(|report| report.is_freeing);
     if is_freeing {
         console.say(
-            "the handles have left their pools, but freeing may still go on: the driver's \
-                 counters in debugfs do not show that it has ended",
+            "handles have left their pools, but freeing may still go on: the driver's counters in \
+             debugfs do not show that it has ended",
         );
     }
-    if any(|report| report.error.is_some() || report.has(Event::is_failure)) {
+    if any(Report::has_failed) {
         console.status = ExitStatus::Failure;
         if !has_freed {
             console.abandon_output();
@@ -89,9 +110,8 @@ pub fn flush(console: &mut Console, reports: &[Report], stage: Stage, format: Fo
     } else if !has_freed {
         console.hint("no pool has idle handles above its pin");
     }
-    for complaint in text::complaints(reports, stage) {
-        console.complain(complaint.message);
-    }
+    reports.iter().for_each(|report| warn_if_unlocked(console, report));
+    complaints(console, b"", &text::complaints(reports, stage));
     if let Format::Json { pretty } = format {
         console.print_results(json::of_reports(reports, stage).with("freeing", is_freeing), pretty);
     }

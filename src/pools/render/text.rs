@@ -109,26 +109,57 @@ pub fn cost(run: &Run) -> Option<String> {
 }
 
 /// Something that was not done, and the setting that it is about.
+#[derive(Clone, PartialEq, Eq)]
 pub struct Complaint {
     pub origin: Origin,
     pub message: String,
+    /// The pin would work on a fresh device.
+    pub is_deferred: bool,
 }
 
+impl Complaint {
+    fn new(origin: Origin, message: impl ToString) -> Self {
+        Self { origin, message: message.to_string(), is_deferred: false }
+    }
+}
+
+/// What helps with the pins that are deferred.
+pub const WAYS_OUT: &str = "such a pin needs a fresh device: put it in the settings file, and apply that \
+    after a reload of the driver or a boot. Until then, a longer aging period keeps the handles \
+    that jobs have made: 'frmr set aging 24h'.";
+
 /// All that a run has not done. `is_exclusive` is the kernel's mode for network namespaces.
-pub fn failures(run: &Run, is_exclusive: bool) -> Vec<String> {
+pub fn failures(run: &Run, is_exclusive: bool) -> Vec<Complaint> {
     let mut complaints = complaints(run.reports(), run.request.stage);
-    let mut add = |origin, message: String| complaints.push(Complaint { origin, message });
     if let Some(scope) = run.unknown_scope() {
-        add(Origin::Command, scope.unknown(run.devices(), is_exclusive).to_string());
+        complaints
+            .push(Complaint::new(Origin::Command, scope.unknown(run.devices(), is_exclusive)));
     }
     for (_, target) in run.unknown_targets() {
-        add(target.first, target.selector.unknown(run.devices(), is_exclusive).to_string());
+        complaints.push(Complaint::new(
+            target.first,
+            target.selector.unknown(run.devices(), is_exclusive),
+        ));
     }
     if run.request.prunes && run.unknown_targets().next().is_some() {
-        add(Origin::Command, "nothing is pruned while a line matches no device".to_string());
+        complaints.push(Complaint::new(
+            Origin::Command,
+            "nothing is pruned while a line matches no device",
+        ));
     }
-    let file = &run.request.settings.file;
-    complaints.into_iter().map(|it| it.origin.label(file, it.message)).collect()
+    complaints
+}
+
+/// The lines for a name that nothing has yet. At boot no later run may come back to them.
+pub fn passed_over(run: &Run) -> impl Iterator<Item = String> {
+    run.targets_passed_over().map(|target| {
+        let notice = format!(
+            "no device or network interface is called '{}' now, so its lines are passed over. \
+             Names can change later in the boot; 'pf' and PCI addresses do not",
+            target.selector
+        );
+        target.first.label(&run.request.settings.file, notice)
+    })
 }
 
 /// What failed on each device.
@@ -147,7 +178,8 @@ pub fn complaints<'r>(
                 failure(event, stage).filter(|_| !(is_general && is_general_said))
             {
                 let message = format!("{device}: {failure}");
-                complaints.push(Complaint { origin: event.origin(), message });
+                let is_deferred = event.refusal().is_some_and(Refusal::ends_at_boot);
+                complaints.push(Complaint { origin: event.origin(), message, is_deferred });
             }
             is_general_said |= is_general;
         }
@@ -160,7 +192,7 @@ pub fn complaints<'r>(
             }
             _ => continue,
         };
-        complaints.push(Complaint { origin: Origin::Command, message });
+        complaints.push(Complaint::new(Origin::Command, message));
     }
     complaints
 }
@@ -176,6 +208,7 @@ fn failure(event: &Event, stage: Stage) -> Option<String> {
             match *outcome {
                 Outcome::Failed { left_at, .. } if why.unknown_flags == 0 => {
                     let state = if left_at == pool.pinned { "is back" } else { "stays" };
+                    let failure = failure.trim_end_matches('.');
                     format!("{failure}; the pin of {} {state} at {left_at}", pool.key)
                 }
                 _ => failure,

@@ -22,6 +22,9 @@ const PATIENCE_IF_UNSURE: Milliseconds = 500;
 /// Mkeys that the driver frees may be a workload's, so they count as progress only for this long.
 const LONGEST_BACKLOG: Milliseconds = 60_000;
 
+/// Far longer than the card takes to free one handle.
+const QUIET: Milliseconds = 100;
+
 pub struct Drained {
     pub pools: Vec<DrainedPool>,
     /// What the driver's counter will read once the card has the handles back.
@@ -108,6 +111,15 @@ impl Tuner<'_> {
             }
         }
         counter >= Some(counter_when_done)
+    }
+
+    /// Whether the driver's counter is rising, as it does for the handles of a run that was
+    /// interrupted, or of an aging pass.
+    pub fn is_driver_freeing(&self) -> bool {
+        self.mkeys_destroyed().is_some_and(|before| {
+            self.host.sleep(QUIET);
+            self.mkeys_destroyed() > Some(before)
+        })
     }
 
     fn mkeys_destroyed(&self) -> Option<u64> {

@@ -9,6 +9,7 @@ use super::wire::{self, ACK, Bytes, NESTED, Request, attribute, byte, long, nest
 
 pub struct Kernel {
     pub devices: Vec<Device>,
+    pub has_core: bool,
     pub is_privileged: bool,
     pub is_exclusive: bool,
     /// The room for entries in a datagram.
@@ -17,7 +18,13 @@ pub struct Kernel {
 
 impl Kernel {
     pub fn new(devices: Vec<Device>) -> Self {
-        Self { devices, is_privileged: true, is_exclusive: false, table_size: 32_000 }
+        Self {
+            devices,
+            has_core: true,
+            is_privileged: true,
+            is_exclusive: false,
+            table_size: 32_000,
+        }
     }
 
     /// The datagrams that answer `request`.

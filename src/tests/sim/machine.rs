@@ -4,6 +4,7 @@ use std::cell::{Cell, RefCell, RefMut};
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::rc::Rc;
+use std::time::Duration;
 
 use rustix::fs::OFlags;
 use rustix::io::Errno;
@@ -56,6 +57,7 @@ pub struct Machine {
     /// The files, links and folders of `/proc` and `/sys`.
     pub files: BTreeMap<String, String>,
     pub has_debugfs: bool,
+    pub can_lock: bool,
     pub memory: u64,
     pub program: &'static str,
     /// In milliseconds, as is the time of boot.
@@ -101,6 +103,7 @@ impl Machine {
             threads: BTreeMap::new(),
             files: BTreeMap::new(),
             has_debugfs: true,
+            can_lock: true,
             memory: 256 << 30,
             program: "frmr",
             uptime: Cell::new(0),
@@ -215,6 +218,10 @@ impl Facts for Machine {
         self.file(path)
     }
 
+    fn exists(&self, path: &str) -> bool {
+        self.file(path).is_some()
+    }
+
     fn link(&self, path: &str) -> Option<Bytes> {
         self.file(path)
     }
@@ -300,7 +307,7 @@ impl Host for Machine {
 
     fn lock(&self, _: u32) -> Result<Lock> {
         self.locked_after.set(Some(self.netlink.requests.borrow().len()));
-        Ok(Lock::default())
+        Ok(if self.can_lock { Lock::from(self.open(b"-").unwrap()) } else { Lock::default() })
     }
 
     fn in_parallel(&self, _: usize, work: &(dyn Fn(&dyn Host) + Sync)) {
@@ -318,6 +325,9 @@ struct Socket {
 impl Transport for Socket {
     fn open(&mut self) -> Result<(), Errno> {
         self.netlink.opened.update(|count| count + 1);
+        if !self.netlink.kernel.borrow().has_core {
+            return Err(Errno::PROTONOSUPPORT);
+        }
         self.pending = deliver(Vec::new());
         Ok(())
     }
@@ -341,6 +351,18 @@ impl Transport for Socket {
         assert_eq!(groups, 8, "events go to group 4");
         self.pending = Box::new(self.netlink.events.take().into_iter());
         Ok(())
+    }
+
+    /// A [`Delivery::Failure`] of `ETIMEDOUT` stands for a wait in which no event comes.
+    fn await_datagram(&mut self, _: Duration) -> bool {
+        match self.pending.next() {
+            Some(Delivery::Failure(Errno::TIMEDOUT)) => false,
+            next => {
+                let rest = std::mem::replace(&mut self.pending, deliver(Vec::new()));
+                self.pending = Box::new(next.into_iter().chain(rest));
+                true
+            }
+        }
     }
 
     fn receive(&mut self, size: usize) -> Result<Arrival<'_>, Errno> {

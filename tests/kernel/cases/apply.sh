@@ -41,7 +41,7 @@ test_on_a_device_in_use_some_lines_wait_for_the_next_boot() {
     devices rocep0
     start rocep0 mr=1,$((0x80 * 4096)) mr=1,$((0xff * 4096))
     lines 'pinned 0:80:0:0 5' 'pinned 0:ff:0:0 7' 'pinned 0:4:0:0 3' >settings
-    says 1 'settings:1: .*0:ff:0:0.*next boot' frmr apply settings
+    says 1 'settings:1: .*0:ff:0:0 overlap' frmr apply settings
     equal "0:4:0:0=3 0:ff:0:0=7" "$(pins rocep0)"
     stop "$PID"
     use_every_handle rocep0

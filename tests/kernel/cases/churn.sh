@@ -120,3 +120,19 @@ test_a_device_that_is_removed_in_mid_pin_is_named() {
     equal 1 "$STATUS"
     holds grep -q 'rocep0: .*removed' complaint
 }
+
+test_a_capture_that_succeeds_replays_while_devices_come_and_go() {
+    devices rocep0
+    shuffle_devices &
+    whole=0
+    for _ in $(seq 40); do
+        frmr capture --output state.pcap 2>/dev/null || continue
+        for words in show 'show mr' dev metrics; do
+            # shellcheck disable=SC2086
+            succeeds frmr --from state.pcap $words
+        done
+        whole=$((whole + 1))
+    done
+    holds [ $whole -gt 0 ]
+    holds [ -s shuffles ]
+}

@@ -40,3 +40,24 @@ test_twenty_reloads_get_their_pins_in_flat_memory_and_it_sleeps_between() {
     equal 0 "$(wc -l <trace)"
     holds kill $follower
 }
+
+test_a_pin_that_found_no_room_is_made_once_there_is_room() {
+    mlx5_devices budget=10
+    echo 'dev mlx5_0 pinned 0:10:0:0 20' >settings
+    frmr apply --follow settings >told 2>complaints &
+    eventually [ -s complaints ]
+    sleep 2
+    card budget 0
+    eventually pins_are mlx5_0 0:10:0:0=20
+    equal 1 "$(wc -l <complaints)"
+    holds kill $!
+}
+
+test_with_bad_settings_it_says_so_once_and_sleeps() {
+    echo 'dev pf pined 0:10:0:0 20' >settings
+    frmr apply --follow settings 2>complaints &
+    eventually grep -q pined complaints
+    eventually is_asleep $!
+    equal 1 "$(wc -l <complaints)"
+    holds kill $!
+}

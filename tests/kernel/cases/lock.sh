@@ -89,3 +89,10 @@ test_devices_are_filled_side_by_side_and_reported_in_order() {
     equal 0 "$STATUS"
     equal "rocep0 rocep1 rocep2" "$(cut -d ' ' -f 2 changes | xargs)"
 }
+
+test_a_run_that_can_take_neither_lock_says_so_once() {
+    mlx5_devices
+    mount -t tmpfs -o ro run /run
+    says 0 'cannot lock' strace -o trace -f -e inject=bind:error=EACCES frmr set dev pf pinned 0:10:0:0 5
+    equal 1 "$(wc -l <"$ERR")"
+}

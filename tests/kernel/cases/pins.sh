@@ -14,7 +14,7 @@ test_a_shadowed_pool_gets_no_new_handles() {
     devices rocep0
     pin rocep0 0:800:0:0 5
     pin rocep0 0:fff:0:0 7
-    says 1 'overlapping pool 0:fff:0:0.*Pin 0:fff:0:0 instead' traced frmr set pinned 0:800:0:0 50
+    says 1 '0:800:0:0 and 0:fff:0:0 overlap.*Pin 0:fff:0:0 instead' traced frmr set pinned 0:800:0:0 50
     no_change_was_sent
 }
 
@@ -22,7 +22,7 @@ test_a_key_between_two_larger_pools_is_refused() {
     devices rocep0
     idle rocep0 0:900:0:0 1
     idle rocep0 0:a00:0:0 1
-    says 1 'overlapping pool 0:900:0:0.*Pin 0:a00:0:0 instead' traced frmr set pinned 0:800:0:0 50
+    says 1 '0:900:0:0 and 0:a00:0:0 overlap.*Pin 0:a00:0:0 instead' traced frmr set pinned 0:800:0:0 50
     no_change_was_sent
     silent frmr set pinned 0:a00:0:0 50
 }
@@ -61,7 +61,7 @@ test_a_key_that_the_driver_rewrote_is_reported() {
 test_a_rewritten_key_cannot_slip_into_a_larger_pool() {
     devices rocep0
     pin rocep0 0:7f:0:0 3
-    says 1 'overlapping pool 0:7f:0:0' traced frmr set pinned 0:40:7:0 50
+    says 1 'and 0:7f:0:0 overlap' traced frmr set pinned 0:40:7:0 50
     no_change_was_sent
 }
 
@@ -147,7 +147,9 @@ test_a_pin_stops_when_a_larger_pool_appears() {
     kill -CONT $!
     finish $!
     equal 1 "$STATUS"
-    holds grep -q 'pool 0:fff:0:0 has .*appeared' complaint
+    holds grep -q 'pool 0:fff:0:0 has .*appeared' <<EOF
+$(tr -s ' \n' ' ' <complaint)
+EOF
     driver create_us 0
     holds pool_has rocep0 0:fff:0:0 'pinned 0'
     use_every_handle rocep0

@@ -36,7 +36,7 @@ race() {
         holds [ "$STATUS" -le 1 ]
         $parameters create_us 0
         made=$((made + $(grep -c ' 10  #' changes || true)))
-        waited=$((waited + $(grep -c 'to 10: .*next boot' complaints || true)))
+        waited=$((waited + $(grep -c 'to 10: ' complaints || true)))
         # Twice the regions take every handle in the workload's pools.
         stop "$PID"
         start "$device" $items $items

@@ -105,7 +105,11 @@ says() {
 out_is() { equal "$1" "$(sed 's/ *$//' "$OUT")"; }
 out_has() { holds grep -Eq -e "$1" "$OUT"; }
 out_lacks() { holds not grep -Eq -e "$1" "$OUT"; }
-err_has() { holds grep -Eq -e "$1" "$ERR"; }
+# A long message goes on in indented lines, which are joined here.
+err_has() {
+    awk '/^  / { sub(/^ /, ""); printf "%s", $0; next } { printf "\n%s", $0 }' "$ERR" >"$ERR.joined"
+    holds grep -Eq -e "$1" "$ERR.joined"
+}
 err_lacks() { holds not grep -Eq -e "$1" "$ERR"; }
 out_lines() { equal "$1" "$(wc -l <"$OUT")"; }
 
