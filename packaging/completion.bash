@@ -14,7 +14,7 @@ _frmr() {
     fi
 
     local takes_file='^(--from|--output|--batch|-b)$'
-    local takes_value='^--(wait|interval|count|headroom|as|max-memory|max-handles)$'
+    local takes_value='^--(wait|interval|count|headroom|as|max-memory|max-handles|page-size|huge-page-size)$'
     frmr=("${line[0]/#\~\//$HOME/}")
     for word in "${line[@]:1}"; do
         if [[ $previous == --from ]]; then

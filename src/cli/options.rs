@@ -2,6 +2,7 @@
 
 use std::ffi::{OsStr, OsString};
 use std::fmt::Display;
+use std::ops::RangeInclusive;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 
 use lexopt::{Arg, Parser};
@@ -15,6 +16,10 @@ use crate::output::Format;
 use crate::text::Inert;
 
 const MAX_HEADROOM_PERCENT: u64 = 1000;
+
+/// These span what Linux has on any architecture.
+const PAGE_SIZES: RangeInclusive<u64> = 4 << 10..=256 << 10;
+const HUGE_PAGE_SIZES: RangeInclusive<u64> = 16 << 10..=16 << 30;
 
 #[derive(Clone, Default)]
 pub struct Options {
@@ -36,6 +41,8 @@ pub struct Options {
     pub written_as: Option<Vec<u8>>,
     pub max_memory: Option<u64>,
     pub max_handles: Option<u64>,
+    pub page_size: Option<u64>,
+    pub huge_page_size: Option<u64>,
 }
 
 impl Options {
@@ -141,6 +148,12 @@ impl Options {
             Flag::As => self.written_as = Some(value()?),
             Flag::MaxMemory => self.max_memory = Some(quantity::size(option, &value()?, 1)?),
             Flag::MaxHandles => self.max_handles = Some(count(value()?)?),
+            Flag::PageSize => {
+                self.page_size = Some(quantity::page_size(option, &value()?, PAGE_SIZES)?)
+            }
+            Flag::HugePageSize => {
+                self.huge_page_size = Some(quantity::page_size(option, &value()?, HUGE_PAGE_SIZES)?)
+            }
             Flag::Count => self.count = Some(count(value()?)?),
             Flag::Wait => self.wait = quantity::duration(option, &value()?)?,
             Flag::Headroom => {

@@ -1,8 +1,10 @@
 //! Counts, sizes and durations.
 
+use std::ops::RangeInclusive;
+
 use crate::error::Result;
 use crate::host::Milliseconds;
-use crate::text::{BadNumber, Inert, cut, parse_digits, parse_number};
+use crate::text::{BadNumber, Inert, Size, cut, parse_digits, parse_number};
 
 /// In milliseconds a longer period overflows 32 bits, and the kernel ages at once.
 const MAX_SECONDS: u64 = 4_294_967;
@@ -18,7 +20,7 @@ pub fn count(what: &str, word: &[u8], min: u64, max: u64) -> Result<u64> {
     }
 }
 
-/// Bytes, or a number that ends in `K`, `M`, `G` or `T`.
+/// Bytes, or a number that ends in `K`, `M`, `G` or `T`, as in `2M`, `2MB` or `2MiB`, in any case.
 pub fn size(what: &str, word: &[u8], min: u64) -> Result<u64> {
     match parse_size(word) {
         Ok(size) if size >= min => Ok(size),
@@ -30,12 +32,29 @@ pub fn size(what: &str, word: &[u8], min: u64) -> Result<u64> {
     }
 }
 
+pub fn page_size(what: &str, word: &[u8], range: RangeInclusive<u64>) -> Result<u64> {
+    match size(what, word, 0)? {
+        size if !range.contains(&size) => Err(usage!(
+            "{what} {} is out of range: it goes from {} to {}",
+            Inert(word),
+            Size(*range.start()),
+            Size(*range.end())
+        )),
+        size if size.is_power_of_two() => Ok(size),
+        _ => Err(usage!("{what} {} is not a power of two", Inert(word))),
+    }
+}
+
 pub fn parse_size(word: &[u8]) -> Result<u64, BadNumber> {
-    let word = word.strip_suffix(b"iB").unwrap_or(word);
-    let unit =
-        word.last().and_then(|last| b"KMGT".iter().position(|it| it.eq_ignore_ascii_case(last)));
-    let (Some(unit), [digits @ .., _]) = (unit, word) else { return parse_number(word, 10) };
-    parse_digits(digits, 10)?.checked_mul(1024 << (10 * unit)).ok_or(BadNumber::TooLarge)
+    let word = word.to_ascii_lowercase();
+    if let [digits @ .., unit, b'i', b'b'] | [digits @ .., unit, b'b'] | [digits @ .., unit] =
+        word.as_slice()
+        && let Some(power) = b"kmgt".iter().position(|it| it == unit)
+    {
+        parse_digits(digits, 10)?.checked_mul(1024 << (10 * power)).ok_or(BadNumber::TooLarge)
+    } else {
+        parse_number(word.strip_suffix(b"ib").unwrap_or(&word), 10)
+    }
 }
 
 /// Seconds, or a number that ends in `s`, `m` or `h`; with up to three decimals.

@@ -42,6 +42,7 @@ mod monitor;
 mod names;
 mod owner;
 mod races;
+mod regions;
 mod replay;
 mod requests;
 mod results;

@@ -144,24 +144,3 @@ fn a_fleet_gets_the_highest_count_of_each_pool() {
     laptop.run(&format!("suggest {a} {empty}")).says(1, &["empty: ", "no RDMA devices"]);
     laptop.run("suggest --as a#b").is_misuse(&["a#b"]);
 }
-
-#[test]
-fn described_regions_get_every_pool_that_they_can_land_in() {
-    assert_eq!(rustix::param::page_size(), 4096, "the sizes below are for pages of 4 KiB");
-    let suggested = |words: &str| {
-        let run = Machine::new([]).run(&format!("suggest regions {words}"));
-        assert!(run.requests.is_empty());
-        run.ok().to_string()
-    };
-    assert_eq!(pins(&suggested("9 16K")), "1=9 2=9 4=9 8=9 10=0");
-    assert_eq!(pins(&suggested("9 16K,odp regions 2 4096")), "1=2 2=2 4=9 8=9 10=0");
-    assert_eq!(pins(&suggested("64 5G,dmabuf")), "140001=64");
-    assert!(suggested("1 1,relaxed,atomic").starts_with("dev pf pinned 0:1:100000:0 1 "));
-    assert!(suggested("1 2M,ats").contains("pinned 0:200:100000:1 1 "));
-    assert_eq!(suggested("1 2M,ats"), suggested("1 2M,dmabuf,relaxed,ats"));
-    assert!(suggested("1 1 dev mlx5_3").starts_with("dev mlx5_3 pinned "));
-    for (words, cause) in [("1", "regions"), ("0 1", "count"), ("1 2X", "2X"), ("1 1,fast", "fast")]
-    {
-        Machine::new([]).run(&format!("suggest regions {words}")).is_misuse(&[cause]);
-    }
-}

@@ -58,7 +58,7 @@ A key names a pool: vendor_key:num_dma_blocks:access_flags:ats, in hexadecimal.
   access_flags    100000 for relaxed ordering (relaxed), 200000 for unordered;
                   cards drop lwrite, rwrite, rread, atomic, bind, zero, odp,
                   huge, gflush and pflush
-  ats             1 for a dma-buf with relaxed ordering, on a card with ATS
+  ats             1 for a relaxed or unordered dma-buf, on a card with ATS
 
 With on-demand paging (odp) and in a dma-buf (dmabuf), a block is a page. In
 ordinary memory it grows where pages happen to be adjacent, so the same buffer

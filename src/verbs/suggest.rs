@@ -6,13 +6,13 @@ use crate::error::Result;
 use crate::machine::Machine;
 use crate::output::Console;
 use crate::rdma::selector::Selector;
+use crate::suggest::advice;
 use crate::suggest::cap::Cap;
 use crate::suggest::deliver::{Destination, deliver};
 use crate::suggest::draft::{Draft, Policy};
 use crate::suggest::ladder::Sizes;
 use crate::suggest::learn::{PastRuns, learn};
-use crate::suggest::pin::Pin;
-use crate::suggest::{advice, regions};
+use crate::suggest::regions::{Pages, Regions};
 
 pub static VERB: Verb = Verb {
     name: "suggest",
@@ -20,7 +20,7 @@ pub static VERB: Verb = Verb {
     purpose: "print pins for a workload",
     usage: "[dev DEV] [regions COUNT SIZE[,FLAG]...]...\n\n\
         Run it after the workload, or describe the workload's regions. A FLAG is\n\
-        relaxed, unordered, odp, huge, dmabuf or ats; see 'frmr help key'.\n  \
+        relaxed, unordered, odp, huge, dmabuf, data-direct or ats; see 'frmr help key'.\n  \
         --output FILE       add to a settings file, keeping each pool's higher count\n  \
         --replace           forget the file's old pins\n  \
         --headroom PERCENT  add to each count\n  \
@@ -28,7 +28,10 @@ pub static VERB: Verb = Verb {
         --max-memory SIZE   the most table memory for each device\n  \
         --max-handles N     the most handles for each device\n  \
         --from FILE         read a capture; give it once for each machine\n  \
-        --as DEV            write one set of lines, for DEV\n",
+        --as DEV            write one set of lines, for DEV\n\n\
+        For regions on a machine whose pages differ from this one's:\n  \
+        --page-size SIZE       its page, such as 64K on many arm64 servers\n  \
+        --huge-page-size SIZE  its kernel's huge page, for regions with odp,huge\n",
     examples: &[
         example("frmr suggest --output frmr.conf", "learn from the workload that has run"),
         example("frmr suggest regions 4000 2M,relaxed", "pins for 4,000 buffers of 2 MiB"),
@@ -41,6 +44,8 @@ pub static VERB: Verb = Verb {
         Flag::As,
         Flag::MaxMemory,
         Flag::MaxHandles,
+        Flag::PageSize,
+        Flag::HugePageSize,
     ]),
     output: OutputUse::Merge,
     has_results: true,
@@ -54,7 +59,7 @@ struct Suggest {
 }
 
 enum Workload {
-    Described { id: Selector, regions: Vec<Pin> },
+    Described { id: Selector, regions: Vec<Regions>, pages: Pages },
     Past(PastRuns),
 }
 
@@ -65,11 +70,17 @@ fn parse(words: &mut Words, options: &Options) -> Parsed {
             devices = Some(words.device(devices)?);
         } else {
             let (count, size) = (words.value("regions")?, words.value("regions COUNT")?);
-            regions.push(regions::parse(count, size, rustix::param::page_size() as u64)?);
+            regions.push(Regions::parse(count, size)?);
         }
     }
     let written_as = options.written_as.as_deref().map(Selector::new);
     let workload = if regions.is_empty() {
+        if options.page_size.or(options.huge_page_size).is_some() {
+            return Err(usage!(
+                "--page-size and --huge-page-size go only with 'regions': the pools of an earlier \
+                 run already count blocks"
+            ));
+        }
         Workload::Past(PastRuns {
             devices: devices.unwrap_or_else(Selector::all),
             captures: options.captures.clone(),
@@ -79,7 +90,8 @@ fn parse(words: &mut Words, options: &Options) -> Parsed {
         return Err(usage!("--from does not go with 'regions', which needs no earlier run"));
     } else {
         let id = written_as.or(devices).unwrap_or_else(|| Selector::new(b"pf"));
-        Workload::Described { id: writable(id)?, regions }
+        let pages = Pages::new(options.page_size, options.huge_page_size)?;
+        Workload::Described { id: writable(id)?, regions, pages }
     };
     let policy = Policy {
         sizes: if options.has(Flag::Exact) { Sizes::Exact } else { Sizes::Frugal },
@@ -112,8 +124,13 @@ impl Command for Suggest {
     fn run_in_batch(&self, machine: &mut Machine, console: &mut Console) -> Result<Vec<Draft>> {
         console.begin_results(self.destination.format);
         let drafts = match &self.workload {
-            Workload::Described { id, regions } => {
-                vec![advice::for_regions(id.clone(), regions.clone(), self.policy)]
+            Workload::Described { id, regions, pages } => {
+                let warnings = regions.iter().flat_map(Regions::warnings);
+                warnings.chain(pages.warning(regions)).for_each(|it| console.say_at_length(&it));
+                let pins = regions.iter().map(|it| it.pin(*pages)).collect();
+                let mut draft = advice::for_regions(id.clone(), pins, self.policy);
+                draft.comments.extend(pages.comments(regions));
+                vec![draft]
             }
             Workload::Past(past) => learn(machine, console, past, self.policy)?,
         };

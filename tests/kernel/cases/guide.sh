@@ -51,6 +51,11 @@ tune_one_machine() {
     next_block
 }
 
+describe_a_workload() {
+    section 'A workload that has not run yet'
+    next_block
+}
+
 tune_a_fleet_and_roll_back() {
     section 'A fleet'
     next_block
@@ -110,6 +115,7 @@ test_every_command_prints_what_the_guide_shows() {
     mlx5_devices
     mkdir /etc/rdma
     tune_one_machine
+    describe_a_workload
     tune_a_fleet_and_roll_back
     boot_an_appliance
     rescue_a_machine
