@@ -8,6 +8,7 @@ mod linux;
 mod lock;
 mod namespace;
 mod parameters;
+mod permissions;
 mod processes;
 mod replacement;
 mod surroundings;

@@ -6,12 +6,15 @@
 use std::fs::File;
 use std::os::fd::{AsFd, BorrowedFd};
 
-use rustix::fs::{self, FlockOperation, Gid, Mode, OFlags, SeekFrom, Stat, Uid};
+use rustix::fs::{
+    self, AtFlags, FlockOperation, OFlags, SeekFrom, Stat, StatxAttributes, StatxFlags,
+};
 use rustix::io::Errno;
 use rustix::{process, stdio};
 
 use super::clock::{Clock, Milliseconds};
 use super::file::{self, Identity};
+use super::permissions;
 
 const MAX_LINKS: u32 = 40;
 /// Leaves room for what the temporary name adds.
@@ -33,7 +36,8 @@ struct Swap {
 }
 
 impl Replacement {
-    /// Fails with `EAGAIN` if another run keeps the file for too long.
+    /// Fails with `EAGAIN` if another run keeps the file for too long, and with `EXDEV` if the
+    /// file is a mount point.
     pub fn begin(clock: &dyn Clock, path: &[u8], private: bool) -> Result<Self, Errno> {
         let (target, is_descriptor) = follow_links(path);
         if let Some(opened) = open_in_place(path, is_descriptor) {
@@ -42,6 +46,10 @@ impl Replacement {
                 file::make_private(file.as_fd());
             }
             return Ok(Self { file, swap: None });
+        }
+        // The rename would fail, but only after the command has done its work.
+        if is_mount_point(&target) {
+            return Err(Errno::XDEV);
         }
         // It does not end as the file does, since collectors read `*.prom`.
         let (folder, name) = split_folder(&target);
@@ -74,19 +82,15 @@ impl Replacement {
             return Ok(());
         };
         fs::fsync(&self.file)?;
-        if !private {
-            let umask = process::umask(Mode::empty());
-            process::umask(umask);
-            let mode = old.as_ref().map_or(0o666 & !umask.as_raw_mode(), |old| old.st_mode & 0o777);
-            // Some file systems keep no modes.
-            let _ = fs::fchmod(&self.file, Mode::from_raw_mode(mode));
+        match old {
+            _ if *private => {}
+            Some(old) => permissions::copy(path, old, &self.file),
+            None => permissions::follow_umask(&self.file),
         }
         fs::rename(&temporary[..], &path[..])?;
         // After the rename, since a temporary file of another owner counts as a stranger's.
         if let Some(old) = old.as_ref().filter(|_| !private) {
-            let (owner, group) = (Uid::from_raw(old.st_uid), Gid::from_raw(old.st_gid));
-            // Only root can give a file away.
-            let _ = fs::fchown(&self.file, Some(owner), Some(group));
+            permissions::copy_owner(old, &self.file);
         }
         self.swap = None;
         Ok(())
@@ -115,6 +119,11 @@ fn open_in_place(path: &[u8], is_descriptor: bool) -> Option<Result<File, Errno>
     }
     let is_replaceable = file::is_regular(&status) && !is_descriptor;
     (!is_replaceable).then(|| file::open(path, OFlags::WRONLY | OFlags::APPEND))
+}
+
+fn is_mount_point(path: &[u8]) -> bool {
+    fs::statx(fs::CWD, path, AtFlags::empty(), StatxFlags::empty())
+        .is_ok_and(|status| status.stx_attributes.contains(StatxAttributes::MOUNT_ROOT))
 }
 
 /// Creates and locks the temporary file, once no other run has it.

@@ -113,6 +113,10 @@ impl<'a> Output<'a> {
         match errno {
             Errno::PIPE => closed_pipe(),
             Errno::AGAIN => fatal!("another frmr is still writing {}", Inert(self.name)),
+            Errno::XDEV => fatal!(
+                "cannot replace {}, because it is a mount point; mount its folder instead",
+                Inert(self.name)
+            ),
             _ => fatal!("cannot write {}: {}", Inert(self.name), Strerror(errno)),
         }
     }
