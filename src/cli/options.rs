@@ -175,6 +175,7 @@ impl Options {
             | Flag::Table
             | Flag::DryRun
             | Flag::Check
+            | Flag::Validate
             | Flag::Prune
             | Flag::Unpin
             | Flag::Cmdline

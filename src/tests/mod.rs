@@ -56,5 +56,6 @@ mod surroundings;
 mod tables;
 mod transport;
 mod truth;
+mod validate;
 mod warm_boot;
 mod watch;

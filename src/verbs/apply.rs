@@ -39,6 +39,7 @@ pub static VERB: Verb = Verb {
     usage: match IS_FULL {
         true => concat!(
             usage_of_both_builds!(),
+            "  --validate  only check the file's syntax, which needs no RDMA\n",
             "  --json      print the results as one object\n",
             "  --from      with --dry-run or --check, read the pools from a capture\n"
         ),
@@ -52,6 +53,7 @@ pub static VERB: Verb = Verb {
         Flag::From,
         Flag::DryRun,
         Flag::Check,
+        Flag::Validate,
         Flag::Prune,
         Flag::Wait,
         Flag::Force,
@@ -65,6 +67,7 @@ pub static VERB: Verb = Verb {
 
 const FOLLOW_OPTIONS: Flags =
     Flags::of(&[Flag::Follow, Flag::Cmdline, Flag::Prune, Flag::Wait, Flag::Force]);
+const VALIDATE_OPTIONS: Flags = Flags::of(&[Flag::Validate, Flag::Json, Flag::Pretty]);
 
 struct Apply {
     file: Vec<u8>,
@@ -83,6 +86,13 @@ fn parse(words: &mut Words, options: &Options) -> Parsed {
     let has_file = !words.is_empty() && !words.is_next("dev");
     let file = if has_file { words.value("apply")? } else { DEFAULT_FILE.as_bytes() };
     let scope = words.optional_device()?;
+    if IS_FULL && options.has(Flag::Validate) {
+        options.allow("--validate", VALIDATE_OPTIONS)?;
+        if scope.is_some() {
+            return Err(usage!("dev does not go with --validate, which checks the whole file"));
+        }
+        return Ok(Box::new(Validate { file: file.to_vec(), format: options.results_format() }));
+    }
     let stage = match (options.has(Flag::Check), options.has(Flag::DryRun)) {
         (true, _) => Stage::Check,
         (false, true) => Stage::DryRun,
@@ -189,9 +199,28 @@ impl Apply {
                 machine.host.sleep(u32::MAX.into());
             }
         }
-        if let (true, Format::Json { pretty }) = (IS_FULL, self.format) {
-            console.print_results(json::head(false, false, []), pretty);
-        }
+        print_no_results(console, self.format);
         Ok(())
+    }
+}
+
+/// Reads the file as `apply` would, and stops before it looks at the machine.
+struct Validate {
+    file: Vec<u8>,
+    format: Format,
+}
+
+impl Command for Validate {
+    fn run(&self, _: &mut Machine, console: &mut Console) -> Result {
+        let read_file = || console.output.open_input(&self.file, LIMIT_MIB)?.read_all().map(Some);
+        settings::load(&self.file, read_file, &Boot::default())?;
+        print_no_results(console, self.format);
+        Ok(())
+    }
+}
+
+fn print_no_results(console: &mut Console, format: Format) {
+    if let (true, Format::Json { pretty }) = (IS_FULL, format) {
+        console.print_results(json::head(false, false, []), pretty);
     }
 }
