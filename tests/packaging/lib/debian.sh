@@ -3,7 +3,7 @@
 
 debian_suite=trixie # the first whose udevadm can verify rules
 debian_packages=(systemd udev kmod rdma-core initramfs-tools-core dracut-core busybox zstd
-    promtool prometheus-node-exporter curl)
+    promtool prometheus-node-exporter curl ansible-core)
 lab_cache=${LAB_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/frmr-lab}
 debian_base=$lab_cache/packaging-$(cksum <<<"$debian_suite ${debian_packages[*]}" | cut -d' ' -f1)
 
