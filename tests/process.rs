@@ -243,12 +243,11 @@ fn a_file_that_the_shell_has_opened_is_appended_to() {
         let printed = stdout(&folder, &format!("frmr --from demo {command}"));
         for output in ["/dev/stderr 2>>log", "/dev/fd/1 >>log", "/dev/fd/7 7>>log", "log >>log"] {
             let path = folder.file("log", "earlier\n");
-            stdout(&folder, &format!("frmr --from demo {command} --output {output}"));
-            assert_eq!(
-                fs::read_to_string(path).unwrap(),
-                format!("earlier\n{printed}"),
-                "{output}"
-            );
+            let script = format!("frmr --from demo {command} --output {output}");
+            assert!(run(&folder, &script).status.success());
+            let log = fs::read_to_string(path).unwrap();
+            let rest = log.split_inclusive('\n').filter(|line| !line.starts_with("frmr: "));
+            assert_eq!(String::from_iter(rest), format!("earlier\n{printed}"), "{output}");
         }
     }
 }
@@ -262,7 +261,7 @@ fn merges_side_by_side_lose_no_device() {
         let path = folder.file("f", "aging 5\n");
         stdout(&folder, both);
         let text = fs::read_to_string(path).unwrap();
-        assert!(["aging 5", "# rocep8s0f0", "# rocep8s0f1"].iter().all(|it| text.contains(it)));
+        assert!(["aging 5", "rocep8s0f0", "rocep8s0f1"].iter().all(|it| text.contains(it)));
     }
 }
 

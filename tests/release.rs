@@ -3,6 +3,7 @@
 use jzon::JsonValue;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -44,8 +45,13 @@ fn keeps(line: &str, released: &str, today: &str, metrics: &BTreeSet<&str>) -> b
     let has = |words: &[&str]| line.split(' ').any(|word| words.contains(&word));
     if has(&["metrics"]) {
         samples(today, metrics) == samples(released, metrics)
+    } else if has(&["--output"]) {
+        let today = meaning(today);
+        let is_guard = |setting: &String| setting.ends_with(" 0");
+        let released = meaning(released);
+        released.is_subset(&today) && today.difference(&released).all(is_guard)
     } else if !has(&["status", "suggest", "save", "apply", "flush", "--dry-run"]) {
-        today == released
+        without_comments(today) == without_comments(released)
     } else if released.starts_with('{') {
         let (released, released_status) = released.rsplit_once("exit ").unwrap();
         let (today, status) = today.rsplit_once("exit ").unwrap();
@@ -55,6 +61,27 @@ fn keeps(line: &str, released: &str, today: &str, metrics: &BTreeSet<&str>) -> b
     } else {
         settings(today) == settings(released)
     }
+}
+
+/// A batch may print settings among its listings.
+fn without_comments(text: &str) -> Vec<&str> {
+    let lines = text.split('\n').filter(|line| !line.starts_with("# "));
+    lines.map(|line| line.split_once("  # ").map_or(line, |(setting, _)| setting)).collect()
+}
+
+/// What a written file gives each device of the capture, and the exit status.
+fn meaning(result: &str) -> BTreeSet<String> {
+    let (file, status) = result.rsplit_once("exit ").unwrap();
+    let mut frmr = Command::new(env!("CARGO_BIN_EXE_frmr"));
+    frmr.current_dir(folder()).args("--from captures/demo.pcap -j apply - --dry-run".split(' '));
+    let pipes = frmr.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+    let mut child = pipes.spawn().unwrap();
+    child.stdin.take().unwrap().write_all(file.as_bytes()).unwrap();
+    let plan = String::from_utf8(child.wait_with_output().unwrap().stdout).unwrap();
+    let plan = jzon::parse(&plan).unwrap();
+    let setting = |it: &JsonValue| format!("{} {} {}", it["ifname"], it["key"], it["to"]);
+    let outcome = format!("exit {status}, and {} errors in the plan", plan["errors"].len());
+    plan["results"].members().map(setting).chain([outcome]).collect()
 }
 
 /// Members and findings may be added, and messages may be reworded.
@@ -177,6 +204,11 @@ fn only_additions_and_wording_are_free() {
         ("save", "aging 1  # x", "# y\naging 1", true),
         ("save", "aging 1  # Note: x", "aging 1", false),
         ("save", "aging 1", "aging 2", false),
+        ("--output", "dev pf pinned 0:1:0:0 1", "dev rocep8s0f? pinned 0:1:0:0 1", true),
+        ("--output", "dev pf pinned 0:1:0:0 1", "dev rocep8s0f0 pinned 0:1:0:0 1", false),
+        ("--output", "aging 1", "aging 1\ndev pf pinned 0:1:0:0 0", true),
+        ("--output", "aging 1", "aging 1\ndev pf pinned 0:1:0:0 10", false),
+        ("--output", "dev pf pinned 0:1:0:0 0", "", false),
         ("apply", "pinned K 1  # was 2", "pinned K 1  # was 3", false),
     ];
     for (line, released, today, is_kept) in cases {

@@ -82,7 +82,7 @@ impl Settings {
         });
         self.count += statement.clauses.len();
 
-        let selector = statement.device.clone().unwrap_or_else(Selector::all);
+        let selector = statement.selector();
         if let Some(target) = self.id_of(&selector).and_then(|id| self.targets.get_mut(id)) {
             target.settings.extend(settings);
         } else if self.targets.len() < MAX_TARGETS {

@@ -1,6 +1,7 @@
 //! The settings: parsing, loading, binding them to devices, and editing their file.
 
 mod bind;
+pub mod comments;
 pub mod edit;
 mod load;
 mod meaning;

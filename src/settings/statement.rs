@@ -52,6 +52,11 @@ impl Origin {
 }
 
 impl Statement {
+    /// A line without `dev` is for all devices.
+    pub fn selector(&self) -> Selector {
+        self.device.clone().unwrap_or_else(Selector::all)
+    }
+
     pub fn has_pins(&self) -> bool {
         self.clauses.iter().any(|clause| matches!(clause.change, Change::Pin { .. }))
     }

@@ -41,6 +41,9 @@ pub fn for_peaks(reading: Reading, policy: Policy) -> Draft {
             peaks.push(Pin::new(key, peak, &format!("peak {peak} in {key}")));
         }
     }
+    if policy.sizes == Sizes::Frugal {
+        draft.peaks = peaks.iter().map(|peak| with_headroom(peak.clone(), policy)).collect();
+    }
     advise(draft, peaks, policy, |peaks| match policy.sizes {
         Sizes::Frugal => add_up_with_spares(peaks),
         Sizes::Exact => ladder::add_up(peaks, policy.sizes),
@@ -49,7 +52,8 @@ pub fn for_peaks(reading: Reading, policy: Policy) -> Draft {
 
 /// Each pin of `regions` covers every pool that its regions can come to, so it needs no spares.
 pub fn for_regions(id: Selector, regions: Vec<Pin>, policy: Policy) -> Draft {
-    advise(Draft::for_id(id), regions, policy, |regions| ladder::add_up(regions, policy.sizes))
+    let draft = Draft { is_described: true, ..Draft::for_id(id) };
+    advise(draft, regions, policy, |regions| ladder::add_up(regions, policy.sizes))
 }
 
 fn advise(
@@ -60,11 +64,13 @@ fn advise(
 ) -> Draft {
     let suggestion = Some(Suggestion { policy, regions: Cap::used_by(&regions).handles });
     let replaces = !regions.is_empty();
-    let raise = |count: u64| count.saturating_mul(100 + policy.headroom_percent).div_ceil(100);
-    let with_headroom =
-        |pin: Pin| Pin { count: raise(pin.count), needed: raise(pin.needed), ..pin };
-    let pins = lay_out(regions).into_iter().map(with_headroom).collect();
+    let pins = lay_out(regions).into_iter().map(|pin| with_headroom(pin, policy)).collect();
     Draft { pins, replaces, suggestion, ..draft }
+}
+
+fn with_headroom(pin: Pin, policy: Policy) -> Pin {
+    let raise = |count: u64| count.saturating_mul(100 + policy.headroom_percent).div_ceil(100);
+    Pin { count: raise(pin.count), needed: raise(pin.needed), ..pin }
 }
 
 /// The suggestions for several machines or devices, as one for each id. It holds no more than that,
@@ -108,7 +114,11 @@ fn absorb(known: &mut Draft, other: Draft) {
     let Some(Suggestion { policy, regions }) = other.suggestion else { return };
     let regions = known.suggestion.map_or(regions, |known| known.regions.max(regions));
     known.suggestion = Some(Suggestion { policy, regions });
-    known.replaces |= other.replaces;
+    if other.replaces {
+        // The pools of different devices overlap in ways that only the ladder sorts out.
+        known.peaks = if known.replaces { Vec::new() } else { other.peaks };
+        known.replaces = true;
+    }
     if !other.map.pools().is_empty() {
         known.map = other.map;
     }

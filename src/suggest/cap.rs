@@ -2,9 +2,6 @@
 
 use super::pin::Pin;
 
-/// A spare handle is reckoned this many times less likely to be used than a needed one.
-const SPARE_ODDS: u64 = 8;
-
 #[derive(Clone, Copy)]
 pub struct Cap {
     pub handles: u64,
@@ -12,68 +9,140 @@ pub struct Cap {
     pub bytes: u64,
 }
 
+/// How many handles a pin has once a certain part of it is met.
+type Level = fn(&Pin) -> u64;
+
+/// What this run needed comes first, then what earlier runs pinned, and last the spares.
+const LEVELS: [Level; 3] = [|pin| pin.needed, |pin| pin.needed.max(pin.earlier), |pin| pin.count];
+
 impl Cap {
     pub fn used_by(pins: &[Pin]) -> Self {
-        let mut used = Self { handles: 0, bytes: 0 };
-        for pin in pins {
-            used.handles = used.handles.saturating_add(pin.count);
-            used.bytes = used.bytes.saturating_add(pin.key.table_bytes().saturating_mul(pin.count));
-        }
-        used
+        Self::cost(pins.iter().map(|pin| (pin, pin.count)))
     }
 
-    /// Leaves out first what saves least for its memory.
+    fn cost<'a>(counts: impl Iterator<Item = (&'a Pin, u64)>) -> Self {
+        counts.fold(Self { handles: 0, bytes: 0 }, |cost, (pin, count)| Self {
+            handles: cost.handles.saturating_add(count),
+            bytes: cost.bytes.saturating_add(pin.key.table_bytes().saturating_mul(count)),
+        })
+    }
+
+    pub fn allows_the_needs_of(self, pins: &[Pin]) -> bool {
+        let needs = Self::cost(pins.iter().map(|pin| (pin, pin.needed)));
+        needs.handles <= self.handles && needs.bytes <= self.bytes
+    }
+
+    /// Where handles are short, each pool gets the same share of what it lacks. Where memory is,
+    /// the small tables come first, since they warm the most regions for it.
     pub fn trim(self, pins: Vec<Pin>) -> Vec<Pin> {
-        self.leave_out(pins, &[Part::Spare, Part::Needed])
+        let mut grants = Grants::new(pins, self, |_| 0);
+        for level in LEVELS {
+            grants.share_out(level);
+            grants.fill_cheapest(level);
+        }
+        grants.into_pins()
     }
 
-    /// The same, but what is needed stays, even above the cap.
+    /// What is needed stays, even above the cap. Of the spares, the largest go first.
     pub fn trim_spares(self, pins: Vec<Pin>) -> Vec<Pin> {
-        self.leave_out(pins, &[Part::Spare])
+        let mut grants = Grants::new(pins, self, |pin| pin.needed);
+        grants.fill_cheapest(|pin| pin.count);
+        grants.into_pins()
     }
 
-    fn leave_out(self, mut pins: Vec<Pin>, parts: &[Part]) -> Vec<Pin> {
-        let mut used = Self::used_by(&pins);
-        let mut candidates = Vec::new();
-        for (position, pin) in pins.iter().enumerate() {
-            candidates.extend(parts.iter().map(|&part| Candidate::new(pin, position, part)));
+    fn less(self, used: Self) -> Self {
+        Self {
+            handles: self.handles.saturating_sub(used.handles),
+            bytes: self.bytes.saturating_sub(used.bytes),
         }
-        candidates.sort();
-        for Candidate { position, floor, .. } in candidates.into_iter().rev() {
-            let Some(pin) = pins.get_mut(position) else { continue };
-            let bytes = pin.key.table_bytes();
-            let for_memory = used.bytes.saturating_sub(self.bytes).div_ceil(bytes.max(1));
-            let excess = for_memory.max(used.handles.saturating_sub(self.handles));
-            let cut = excess.min(pin.count.saturating_sub(floor));
-            pin.count -= cut;
-            pin.needed = pin.needed.min(pin.count);
-            used.handles = used.handles.saturating_sub(cut);
-            used.bytes = used.bytes.saturating_sub(bytes.saturating_mul(cut));
-        }
-        pins
     }
 }
 
-#[derive(Clone, Copy)]
-enum Part {
-    Spare,
-    Needed,
+struct Grants {
+    /// With the smallest tables first.
+    grants: Vec<Grant>,
+    room: Cap,
 }
 
-/// The handles of one pin above `floor`.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Candidate {
-    bytes_for_a_use: u64,
-    position: usize,
-    floor: u64,
+struct Grant {
+    pin: Pin,
+    handles: u64,
 }
 
-impl Candidate {
-    fn new(pin: &Pin, position: usize, part: Part) -> Self {
-        let (odds, floor) = match part {
-            Part::Spare => (SPARE_ODDS, pin.needed),
-            Part::Needed => (1, 0),
+impl Grant {
+    fn lack(&self, level: Level) -> u64 {
+        level(&self.pin).min(self.pin.count).saturating_sub(self.handles)
+    }
+}
+
+impl Grants {
+    fn new(mut pins: Vec<Pin>, cap: Cap, granted: Level) -> Self {
+        pins.sort_by_key(|pin| (pin.key.table_bytes(), pin.key));
+        let room = cap.less(Cap::cost(pins.iter().map(|pin| (pin, granted(pin)))));
+        let grants = pins.into_iter().map(|pin| Grant { handles: granted(&pin), pin }).collect();
+        Self { grants, room }
+    }
+
+    /// Divides the handles that are left, if the memory allows that.
+    fn share_out(&mut self, level: Level) {
+        let lack: u128 = self.grants.iter().map(|grant| u128::from(grant.lack(level))).sum();
+        let room = u128::from(self.room.handles);
+        if lack <= room {
+            return;
+        }
+        let share = |grant: &Grant| (u128::from(grant.lack(level)) * room / lack) as u64;
+        let cost = Cap::cost(self.grants.iter().map(|grant| (&grant.pin, share(grant))));
+        if cost.bytes <= self.room.bytes {
+            self.grants.iter_mut().for_each(|grant| grant.handles += share(grant));
+            self.room = self.room.less(cost);
+        }
+    }
+
+    fn fill_cheapest(&mut self, level: Level) {
+        for grant in &mut self.grants {
+            let affordable = self.room.bytes.checked_div(grant.pin.key.table_bytes());
+            let more = grant.lack(level).min(self.room.handles).min(affordable.unwrap_or(u64::MAX));
+            grant.handles += more;
+            self.room = self.room.less(Cap::cost([(&grant.pin, more)].into_iter()));
+        }
+    }
+
+    /// In the order of their keys.
+    fn into_pins(mut self) -> Vec<Pin> {
+        self.grants.sort_by_key(|grant| grant.pin.key);
+        let cut =
+            |Grant { pin, handles }| Pin { count: handles, needed: pin.needed.min(handles), ..pin };
+        self.grants.into_iter().map(cut).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::rdma::key::PoolKey;
+
+    #[test]
+    fn spares_go_first_then_earlier_pins_and_the_binding_limit_decides_within_each() {
+        let pin = |blocks, needed, earlier, count| Pin {
+            needed,
+            earlier,
+            ..Pin::new(PoolKey { blocks, ..PoolKey::default() }, count, "")
         };
-        Self { bytes_for_a_use: pin.key.table_bytes().max(1).saturating_mul(odds), position, floor }
+        // A handle's table has 8 bytes for each block.
+        let pins = vec![pin(1, 200, 0, 300), pin(2, 0, 60, 60), pin(256, 100, 120, 150)];
+        for (handles, bytes, expected) in [
+            (510, u64::MAX, [300, 60, 150]),
+            (393, u64::MAX, [210, 60, 123]),
+            (380, u64::MAX, [200, 60, 120]),
+            (340, u64::MAX, [200, 30, 110]),
+            (300, u64::MAX, [200, 0, 100]),
+            (150, u64::MAX, [100, 0, 50]),
+            (u64::MAX, 1600 + 10 * 2048, [200, 0, 10]),
+            (150, 1200, [150, 0, 0]),
+        ] {
+            let trimmed = Cap { handles, bytes }.trim(pins.clone());
+            let counts = Vec::from_iter(trimmed.iter().map(|pin| pin.count));
+            assert_eq!(counts, expected, "{handles} handles, {bytes} bytes");
+        }
     }
 }

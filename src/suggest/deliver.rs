@@ -1,7 +1,8 @@
 //! Prints drafts, or stores them in the settings file of `--output`.
 
 use super::draft::Draft;
-use super::merge::{Merged, merge};
+use super::goal::{Counts, goal};
+use super::merge::merge;
 use crate::cli::Options;
 use crate::error::Result;
 use crate::host::Input;
@@ -24,7 +25,7 @@ impl Destination {
     }
 }
 
-/// Gives the drafts as they were printed or stored.
+/// Gives the drafts back, for a batch that is to store them.
 pub fn deliver(
     machine: &mut Machine,
     console: &mut Console,
@@ -37,39 +38,48 @@ pub fn deliver(
              use its name, which may change at the next boot"
         ));
     }
-    let (drafts, changed) = match &destination.file {
+    let (finished, changed) = match &destination.file {
         Some(path) => {
-            let merged = store(machine, console, &drafts, path)?;
+            let stored = store(machine, console, std::slice::from_ref(&drafts), path)?;
             console.output.commit()?;
-            (merged.drafts, merged.changed)
+            (stored.drafts, stored.changed)
         }
-        None => (drafts.into_iter().map(|draft| draft.finished().0).collect(), false),
+        None => (drafts.iter().map(|it| goal(it.clone(), &Counts::new()).draft).collect(), false),
     };
     match destination.format {
         Format::Json { pretty } => {
-            let comments = drafts.iter().flat_map(|draft| {
+            let comments = finished.iter().flat_map(|draft| {
                 draft.remarks().into_iter().map(move |it| Json::text(format_args!("{draft}: {it}")))
             });
-            let results = head(changed, false, drafts.iter().flat_map(Draft::results));
+            let results = head(changed, false, finished.iter().flat_map(Draft::results));
             console.print_results(results.with("comments", Json::array(comments)), pretty);
         }
         Format::Text if destination.file.is_none() => {
-            drafts.iter().for_each(|draft| console.print(&draft.text()));
+            finished.iter().for_each(|draft| console.print(&draft.text()));
         }
         Format::Text => {}
     }
     Ok(drafts)
 }
 
-/// Prints the file at `path`, which the output is about to replace, with the drafts in it.
+pub struct Stored {
+    /// Those of the last command, with the old pins that they have taken in.
+    drafts: Vec<Draft>,
+    changed: bool,
+}
+
+/// Prints the file at `path`, which the output is about to replace, as it is after the drafts of
+/// each of the `commands` have been merged into it.
 pub fn store(
     machine: &mut Machine,
     console: &mut Console,
-    drafts: &[Draft],
+    commands: &[Vec<Draft>],
     path: &[u8],
-) -> Result<Merged> {
-    if drafts.iter().all(|draft| draft.pins.is_empty()) {
-        let why = match drafts.first() {
+) -> Result<Stored> {
+    let has_pins = |drafts: &&Vec<Draft>| drafts.iter().any(|draft| !draft.pins.is_empty());
+    let drafts = || commands.iter().flatten();
+    if !commands.iter().any(|drafts| has_pins(&drafts)) {
+        let why = match drafts().next() {
             Some(Draft { suggestion: Some(_), .. }) => {
                 "no pool has been used yet; run the workload first"
             }
@@ -83,20 +93,28 @@ pub fn store(
     } else {
         Vec::new()
     };
-    let document = Document::parse(path, text)?;
-    let devices = match machine.identified_devices(document.settings.selectors()) {
+    let mut document = Document::parse(path, text)?;
+    let selectors = document.settings.selectors().chain(drafts().map(|draft| &draft.id));
+    let devices = match machine.identified_devices(selectors) {
         // Lines for a fleet can be written on a machine without RDMA.
-        Err(_) if drafts.iter().all(|draft| draft.index.is_none()) => Vec::new(),
+        Err(_) if drafts().all(|draft| draft.index.is_none()) => Vec::new(),
         devices => devices?,
     };
-    let merged = merge(&document, drafts, &devices)?;
-    merged.notices.iter().for_each(|notice| console.say(notice));
-    if merged.text.len() as u64 > LIMIT_MIB << 20 {
+    let (mut stored, mut notices) = (Stored { drafts: Vec::new(), changed: false }, Vec::new());
+    for drafts in commands.iter().filter(has_pins) {
+        let merged = merge(document, drafts, &devices)?;
+        document = merged.document;
+        stored = Stored { drafts: merged.drafts, changed: stored.changed || merged.changed };
+        notices.extend(merged.notices);
+    }
+    let text = document.into_text();
+    if text.len() as u64 > LIMIT_MIB << 20 {
         return Err(failure!(
             "the result is over the limit of {LIMIT_MIB} MiB for a settings file; write a file \
              for each device"
         ));
     }
-    console.output.buffer.extend_from_slice(&merged.text);
-    Ok(merged)
+    notices.iter().for_each(|notice| console.say(notice));
+    console.output.buffer.extend(text);
+    Ok(stored)
 }

@@ -3,13 +3,14 @@
 use std::fmt;
 
 use super::cap::Cap;
-use super::ladder::{self, Sizes};
+use super::ladder::Sizes;
 use super::pin::Pin;
 use super::reading::Reading;
 use crate::output::json::{Json, Object};
 use crate::pools::map::PoolMap;
+use crate::rdma::key::PoolKey;
 use crate::rdma::selector::Selector;
-use crate::settings::edit::COMMENT;
+use crate::settings::comments;
 use crate::text::{Inert, Size};
 
 /// A total beyond this share of the device's limit on regions gets a warning.
@@ -29,6 +30,12 @@ pub struct Draft {
     pub region_limit: Option<u64>,
     /// In the order of their keys.
     pub pins: Vec<Pin>,
+    /// A pin for each pool that the workload used, as the pool is. A tight cap gets these.
+    pub peaks: Vec<Pin>,
+    /// The notes of its pins already say how large their regions are.
+    pub is_described: bool,
+    /// What the comments take a block to be, in bytes.
+    pub page_size: u64,
     pub comments: Vec<String>,
     /// Whether it takes the place of the device's old pins in a file.
     pub replaces: bool,
@@ -62,6 +69,9 @@ impl Draft {
             map: PoolMap::default(),
             region_limit: None,
             pins: Vec::new(),
+            peaks: Vec::new(),
+            is_described: false,
+            page_size: rustix::param::page_size() as u64,
             comments: Vec::new(),
             replaces: false,
             suggestion: None,
@@ -80,44 +90,35 @@ impl Draft {
         }
     }
 
-    /// Holds a suggestion's pins to their cap, and adds the guards. This comes last, after the old
-    /// pins of a file have been taken in. Also gives the comments on what the cap has left out.
-    pub fn finished(mut self) -> (Self, Vec<String>) {
-        let Some(Suggestion { policy: Policy { sizes, mut cap, .. }, .. }) = self.suggestion else {
-            return (self, Vec::new());
-        };
-        let limit = self.region_limit.unwrap_or(u64::MAX);
-        for pin in &mut self.pins {
-            pin.count = pin.count.min(limit).min(u32::MAX.into());
-        }
-        if sizes == Sizes::Frugal {
-            // `apply` would refuse them all.
-            cap.handles = cap.handles.min(limit);
-        }
-        let mut pins = cap.trim(self.pins.clone());
-        let cuts = pins.iter().zip(&self.pins).filter(|(pin, uncapped)| pin.count < uncapped.count);
-        let cuts = Vec::from_iter(cuts.map(|(Pin { key, count, .. }, uncapped)| {
-            format!("left out {} handles of {key} to stay under the cap", uncapped.count - count)
-        }));
-        pins.retain(|pin| pin.count > 0);
-        self.pins = if sizes == Sizes::Frugal { ladder::with_guards(pins) } else { pins };
-        self.comments.extend(cuts.clone());
-        (self, cuts)
-    }
-
     /// Its lines of a settings file.
     pub fn text(&self) -> String {
-        let id = &self.id;
-        let about = |remark: &str| match &self.name {
-            Some(name) if remark.is_empty() => Inert(name).to_string(),
-            Some(name) => format!("{}: {remark}", Inert(name)),
-            None => remark.to_string(),
+        let line = |Pin { key, count, .. }: &Pin| {
+            format!("dev {} pinned {key} {count}  {}", self.id, self.note_for(key))
         };
-        let line = |Pin { key, count, note, .. }: &Pin| {
-            format!("dev {id} pinned {key} {count}  # {}\n", about(note))
-        };
-        let comment = |remark: String| format!("{COMMENT}{id}: {}\n", about(&remark));
-        self.pins.iter().map(line).chain(self.remarks().into_iter().map(comment)).collect()
+        self.pins.iter().map(line).chain(self.remark_lines()).map(|line| line + "\n").collect()
+    }
+
+    pub fn pin(&self, key: &PoolKey) -> Option<&Pin> {
+        self.pins.get(self.pins.binary_search_by_key(key, |pin| pin.key).ok()?)
+    }
+
+    /// The comment for the line of a pool.
+    pub fn note_for(&self, key: &PoolKey) -> String {
+        let size = format!("up to {}", Size(key.blocks.saturating_mul(self.page_size)));
+        comments::note(&self.about(&match self.pin(key) {
+            Some(pin) if self.is_described && pin.needed > 0 => pin.note.clone(),
+            Some(pin) if pin.note.is_empty() => size,
+            Some(pin) => format!("{size}; {}", pin.note),
+            None => format!("{size}; an exception to an earlier line"),
+        }))
+    }
+
+    pub fn remark_lines(&self) -> impl Iterator<Item = String> {
+        self.remarks().into_iter().map(|remark| comments::remark(&self.id, &self.about(&remark)))
+    }
+
+    fn about(&self, text: &str) -> String {
+        self.name.as_ref().map_or_else(|| text.into(), |name| format!("{}: {text}", Inert(name)))
     }
 
     pub fn results(&self) -> impl Iterator<Item = Object> {
@@ -133,7 +134,13 @@ impl Draft {
     /// Its comments, and a suggestion's totals.
     pub fn remarks(&self) -> Vec<String> {
         let totals = self.suggestion.into_iter().flat_map(|suggestion| self.totals(suggestion));
-        self.comments.iter().cloned().chain(totals).collect()
+        let sizes = (!self.is_described && !self.pins.is_empty()).then(|| {
+            format!(
+                "sizes are for pages of {}; huge pages hold larger regions",
+                Size(self.page_size)
+            )
+        });
+        self.comments.iter().cloned().chain(totals).chain(sizes).collect()
     }
 
     fn totals(&self, Suggestion { policy, regions }: Suggestion) -> Vec<String> {

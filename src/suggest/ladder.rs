@@ -47,23 +47,22 @@ pub fn keep_higher(pins: Vec<Pin>, others: Vec<Pin>, sizes: Sizes) -> Vec<Pin> {
             best.note = pin.note.clone();
         }
         (best.count, best.needed) = (best.count.max(pin.count), best.needed.max(pin.needed));
+        best.earlier = best.earlier.max(pin.earlier);
     })
 }
 
-/// Names every power of two from 1 to one above the largest small pin. No workload can then
-/// create a pool that overlaps one of them.
-pub fn with_guards(pins: Vec<Pin>) -> Vec<Pin> {
-    let mut guarded = Vec::new();
-    for (base_key, kind) in kinds(pins) {
+/// Empty pools for the powers of two that the pins lack, from 1 to one above the largest small pin.
+/// No workload can then create a pool that overlaps one of them.
+pub fn guards(pins: &[Pin]) -> Vec<Pin> {
+    let mut guards = Vec::new();
+    for (base_key, kind) in kinds(pins.to_vec()) {
         let powers = std::iter::successors(Some(top_guard(&kind)), |blocks| Some(blocks / 2));
         let powers = powers.take_while(|&blocks| blocks > 0);
         let missing = powers.filter(|&blocks| kind.iter().all(|pin| pin.key.blocks != blocks));
         let note = "keeps overlapping pools from appearing";
-        guarded.extend(missing.map(|blocks| Pin::new(base_key.with_blocks(blocks), 0, note)));
-        guarded.extend(kind);
+        guards.extend(missing.map(|blocks| Pin::new(base_key.with_blocks(blocks), 0, note)));
     }
-    guarded.sort_by_key(|pin| pin.key);
-    guarded
+    guards
 }
 
 /// The pins whose keys differ only in size, in ascending size, under their key with 0 blocks.
@@ -166,6 +165,7 @@ mod tests {
     #[test]
     fn other_boots_do_not_add_up_and_guards_fill_the_gaps() {
         let both = keep_higher(pins(&[(2, 5), (8, 1)]), pins(&[(2, 3), (8, 4)]), Sizes::Frugal);
-        assert_eq!(counts(with_guards(both)), [(1, 0), (2, 5), (4, 0), (8, 4), (16, 0)]);
+        assert_eq!(counts(guards(&both)), [(16, 0), (4, 0), (1, 0)]);
+        assert_eq!(counts(both), [(2, 5), (8, 4)]);
     }
 }

@@ -1,137 +1,222 @@
-//! Puts the drafts of `suggest` and `save` into the text of a settings file.
+//! Makes the smallest edit that gives a settings file the meaning which drafts ask for.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::draft::{Draft, Suggestion};
-use super::ladder;
-use super::old_pins::Coverage;
-use super::pin::Pin;
+use super::draft::Draft;
+use super::goal::{Counts, keys_of, overlaps};
+use super::subject::{Meanings, Subject, counts, subjects};
 use crate::error::Result;
-use crate::pools::map::PoolMap;
+use crate::host::input_name;
 use crate::rdma::device::Device;
 use crate::rdma::key::PoolKey;
-use crate::rdma::pool::Pool;
 use crate::rdma::selector::Selector;
-use crate::settings::edit::Document;
-use crate::settings::{Binding, PinRequest};
+use crate::settings::edit::{Document, Edits, Recount};
+use crate::settings::{DeviceSettings, Origin, PinRequest, TargetId, comments};
 
 pub struct Merged {
-    pub text: Vec<u8>,
+    pub document: Document,
     /// The drafts, with the old pins that they have taken in.
     pub drafts: Vec<Draft>,
+    /// Whether the file means something else now.
     pub changed: bool,
     pub notices: Vec<String>,
 }
 
-pub fn merge(old: &Document, drafts: &[Draft], devices: &[Device]) -> Result<Merged> {
-    let (settings, coverage) = (&old.settings, Coverage::new(drafts, devices));
-    let unbound = coverage.unbound_pins(settings);
-    let binding = Binding::new(settings.selectors(), devices);
-    let (mut finished, mut notices, mut changed) = (Vec::new(), Vec::new(), false);
-    for (draft, old_pins) in drafts.iter().zip(coverage.old_pins(settings, &binding, drafts)) {
-        if !draft.replaces {
-            finished.push(draft.clone());
-            continue;
+pub fn merge(old: Document, drafts: &[Draft], devices: &[Device]) -> Result<Merged> {
+    let meanings = Meanings::new(&old.settings, devices);
+    let subjects = subjects(&meanings, drafts, devices);
+    let warnings = warnings(&meanings.of_unknown_names(), &subjects, &old.settings.file);
+
+    // Each step works on what the one before has left. A wildcard's lines go before a device's.
+    let names = devices.iter().map(|device| device.name.as_slice());
+    let names = names.chain(drafts.iter().filter_map(|draft| draft.name.as_deref())).collect();
+    let mut document = old;
+    let removals = Editor::new(&document, &subjects, devices).removals();
+    document = document.edited(&removals, &names)?;
+    for is_here in [false, true] {
+        let editor = Editor::new(&document, &subjects, devices);
+        let edits = editor.amendments(|subject| subject.who.device.is_some() == is_here);
+        document = document.edited(&edits, &names)?;
+    }
+
+    let changes = read_back(&document, &subjects, devices)?;
+    let goals = subjects.into_iter().filter(|it| !it.is_under_wildcard).filter_map(|it| it.goal);
+    let mut goals = goals.collect::<Vec<_>>().into_iter();
+    let (mut finished, mut notices) = (Vec::new(), Vec::new());
+    for draft in drafts {
+        let goal = draft.replaces.then(|| goals.next()).flatten();
+        notices.extend(goal.iter().flat_map(|it| &it.cuts).map(|cut| format!("{draft}: {cut}")));
+        finished.push(goal.map_or_else(|| draft.clone(), |goal| goal.draft));
+    }
+    let changed = !changes.is_empty();
+    notices.extend(changes.into_iter().chain(warnings));
+    Ok(Merged { document, drafts: finished, changed, notices })
+}
+
+struct Editor<'a> {
+    document: &'a Document,
+    meanings: Meanings<'a>,
+    subjects: &'a [Subject],
+    /// The positions of the subjects that each target means.
+    audiences: BTreeMap<TargetId, Vec<usize>>,
+}
+
+impl<'a> Editor<'a> {
+    fn new(document: &'a Document, subjects: &'a [Subject], devices: &[Device]) -> Self {
+        let meanings = Meanings::new(&document.settings, devices);
+        let mut audiences = BTreeMap::<_, Vec<_>>::new();
+        for (position, subject) in subjects.iter().enumerate() {
+            for target in meanings.targets_of(&subject.who) {
+                audiences.entry(target).or_default().push(position);
+            }
         }
-        let before = highest(&draft.map, old_pins.all.iter().map(|pin| (pin.key, pin.count)));
-        let (draft, cuts) = with_old_pins(draft.clone(), &before).finished();
-        let after = highest(&draft.map, draft.pins.iter().map(|pin| (pin.key, pin.count as u32)));
-        changed |= before.pools() != after.pools();
-        let moves = draft.suggestion.into_iter().flat_map(|_| differences(&before, &after));
-        notices.extend(cuts.into_iter().chain(moves).map(|notice| format!("{draft}: {notice}")));
-        for pin in &old_pins.shared {
-            notices.extend(check_shared(pin, &draft, &after, &settings.file)?);
+        Self { document, meanings, subjects, audiences }
+    }
+
+    fn audience(&self, selector: &Selector) -> Vec<(usize, &Subject)> {
+        let positions = self.meanings.id_of(selector).and_then(|id| self.audiences.get(&id));
+        let positions = positions.into_iter().flatten();
+        positions.filter_map(|&position| Some((position, self.subjects.get(position)?))).collect()
+    }
+
+    /// A pin goes if it is in someone's way, or if nobody needs it, not even as an exception.
+    fn removals(&self) -> Edits {
+        let (mut edits, mut inherited) = (Edits::default(), BTreeSet::new());
+        for (selector, PinRequest { key, origin, .. }) in self.document.pins() {
+            let audience = self.audience(&selector);
+            let is_in_the_way = audience.iter().any(|(_, it)| it.forbidden.contains(&key));
+            // A line for all is also for devices that no draft for another machine knows of.
+            let is_known =
+                audience.iter().any(|(_, it)| it.who.device.is_some() || it.who.id == selector);
+            let is_needed = audience.iter().any(|(position, subject)| {
+                subject.wanted.contains_key(&key) || inherited.contains(&(*position, key))
+            });
+            if is_in_the_way || is_known && !is_needed {
+                edits.removed.insert((origin, key));
+            } else {
+                inherited.extend(audience.iter().map(|(position, _)| (*position, key)));
+            }
         }
-        for pin in unbound.iter().filter(|pin| overlaps(pin, &after)) {
-            let warning = format!(
-                "warning: this line may apply to {draft} at boot, when devices have other names, \
-                 and its key {} overlaps a new pin",
-                pin.key
-            );
-            notices.push(pin.origin.label(&settings.file, warning));
+        edits
+    }
+
+    /// A count changes in its place if the line is the subject's alone. Else a new line overrides it.
+    fn amendments(&self, is_due: impl Fn(&Subject) -> bool) -> Edits {
+        let mut edits = Edits::default();
+        for subject in self.subjects.iter().filter(|subject| is_due(subject)) {
+            let now = self.meanings.of(&subject.who);
+            let origins: BTreeMap<_, _> = now.pins.iter().map(|it| (it.key, it.origin)).collect();
+            let now = counts(&now);
+            let keys = now.keys().chain(subject.wanted.keys());
+            let wanted: Counts = keys.filter_map(|key| Some((*key, subject.count_for(key)?))).collect();
+
+            for (&key, &count) in wanted.iter().filter(|(key, count)| now.get(key) != Some(count)) {
+                let (origin, note) = (origins.get(&key).copied(), note(subject, &key));
+                if let Some(origin) = origin.filter(|&origin| self.is_own(subject, origin)) {
+                    edits.recounted.insert((origin, key), Recount { count, note });
+                    continue;
+                }
+                let line = format!("dev {} pinned {key} {count}  {note}", subject.who.id);
+                match self.first_exception(subject, &key, origin) {
+                    Some(exception) => edits.inserted.entry(exception).or_default().push(line),
+                    None => edits.appended.push(line),
+                }
+            }
+            if let Some(goal) = subject.goal.as_ref().filter(|_| !subject.is_under_wildcard)
+                && wanted != counts(&subject.before)
+            {
+                edits.outdated_remarks.insert(subject.who.id.clone());
+                edits.appended.extend(goal.draft.remark_lines());
+            }
         }
-        finished.push(draft);
+        edits
     }
-    for target in settings.targets.iter().filter(|target| coverage.is_dropped(target)) {
-        let notice = format!(
-            "the pins for '{}' are dropped, so its unused devices now have none",
-            target.selector
-        );
-        notices.push(target.first.label(&settings.file, notice));
+
+    fn is_own(&self, subject: &Subject, line: Origin) -> bool {
+        self.document.selector_at(line).is_some_and(|selector| {
+            selector == subject.who.id
+                || !selector.is_wildcard() && self.audience(&selector).len() == 1
+        })
     }
-    let new_lines: String = finished.iter().filter(|it| it.replaces).map(Draft::text).collect();
-    let mut known = BTreeMap::new();
-    let is_replaced =
-        |it: &Selector| *known.entry(it.clone()).or_insert_with(|| coverage.is_replaced(it));
-    let text = old.edited(is_replaced, new_lines.as_bytes())?;
-    Ok(Merged { text, drafts: finished, changed, notices })
+
+    /// A wildcard's new line must not override what a later line than `after` says for some device.
+    fn first_exception(
+        &self,
+        subject: &Subject,
+        key: &PoolKey,
+        after: Option<Origin>,
+    ) -> Option<Origin> {
+        if subject.who.device.is_some() || !subject.who.id.is_wildcard() {
+            return None;
+        }
+        let mut pins = self.document.pins().map(|(_, pin)| pin);
+        pins.find(|pin| pin.key == *key && Some(pin.origin) > after).map(|pin| pin.origin)
+    }
 }
 
-/// The pools that `pins` stand for, each with its highest count.
-fn highest(map: &PoolMap, pins: impl Iterator<Item = (PoolKey, u32)>) -> PoolMap {
-    let mut counts = BTreeMap::<PoolKey, u32>::new();
-    for (key, count) in pins {
-        let highest = counts.entry(map.rewritten(&key)).or_default();
-        *highest = count.max(*highest);
+fn note(subject: &Subject, key: &PoolKey) -> String {
+    match &subject.goal {
+        Some(goal) => goal.draft.note_for(&goal.draft.map.rewritten(key)),
+        None => comments::note("kept from a line that had to go"),
     }
-    map.with_pools(
-        counts.into_iter().map(|(key, pinned)| Pool { pinned, ..Pool::empty(key) }).collect(),
-    )
 }
 
-fn with_old_pins(mut draft: Draft, old: &PoolMap) -> Draft {
-    let Some(Suggestion { policy, .. }) = draft.suggestion.filter(|it| it.policy.keeps_old_pins)
-    else {
-        return draft;
+/// Checks that the file means what it should, and tells each change.
+fn read_back(document: &Document, subjects: &[Subject], devices: &[Device]) -> Result<Vec<String>> {
+    let meanings = Meanings::new(&document.settings, devices);
+    let (mut changes, mut of_wildcard) = (Vec::new(), BTreeSet::new());
+    for subject in subjects {
+        let now = meanings.of(&subject.who);
+        if !subject.is_content_with(&now) {
+            return Err(failure!(
+                "{}: its lines for '{}' are also for devices that need other pins; give each \
+                 device lines of its own. The file is left as it was",
+                input_name(&document.settings.file),
+                subject.who.id
+            ));
+        }
+        let Some(goal) = &subject.goal else { continue };
+        for change in differences(&counts(&subject.before), &counts(&now)) {
+            if !(subject.is_under_wildcard && of_wildcard.contains(&change)) {
+                changes.push(format!("{}: {change}", goal.draft));
+            }
+            if subject.who.device.is_none() {
+                of_wildcard.insert(change);
+            }
+        }
+    }
+    Ok(changes)
+}
+
+fn differences(before: &Counts, after: &Counts) -> Vec<String> {
+    let keys: BTreeSet<_> = before.keys().chain(after.keys()).collect();
+    let difference = |key: &PoolKey| match (before.get(key), after.get(key)) {
+        (from, to) if from == to => None,
+        (None, Some(0)) => Some(format!("{key} is added as an empty pool")),
+        (Some(0), None) => Some(format!("the empty pool {key} is taken out")),
+        (from, to) => {
+            let (from, to) = (from.unwrap_or(&0), to.unwrap_or(&0));
+            Some(format!("{key} goes from {from} to {to} handles"))
+        }
     };
-    // Each boot would move some spares, so pins that have proved enough get no more.
-    let is_enough = |pin: &Pin| {
-        pin.needed <= old.pool(&pin.key).pinned.min(draft.map.pool(&pin.key).pinned).into()
-    };
-    if draft.pins.iter().all(is_enough) {
-        draft.pins.iter_mut().for_each(|pin| pin.count = pin.needed);
+    keys.into_iter().filter_map(difference).collect()
+}
+
+/// A line for a name that no device has now may be for one of the subjects at boot.
+fn warnings(unknown: &DeviceSettings, subjects: &[Subject], file: &[u8]) -> Vec<String> {
+    let mut warnings = Vec::new();
+    for subject in subjects.iter().filter(|subject| subject.who.device.is_some()) {
+        let Some(goal) = &subject.goal else { continue };
+        let (draft, pinned) = (&goal.draft, keys_of(&goal.draft.pins));
+        for PinRequest { key, origin, .. } in &unknown.pins {
+            if overlaps(&pinned, &draft.map.rewritten(key)) {
+                let warning = format!(
+                    "warning: this line may apply to {draft} at boot, when devices have other \
+                     names, and its key {key} overlaps a new pin"
+                );
+                warnings.push(origin.label(file, warning));
+            }
+        }
     }
-    let earlier = |pool: &Pool| Pin {
-        needed: 0,
-        ..Pin::new(pool.key, pool.pinned.into(), "from an earlier run")
-    };
-    let pins =
-        ladder::keep_higher(draft.pins, old.pools().iter().map(earlier).collect(), policy.sizes);
-    Draft { pins, ..draft }
-}
-
-fn differences(before: &PoolMap, after: &PoolMap) -> Vec<String> {
-    let gone = before.pools().iter().filter(|pool| after.find(&pool.key).is_none());
-    let difference = |Pool { key, .. }: &Pool| {
-        let (from, to) = (before.pool(key).pinned, after.pool(key).pinned);
-        (from != to).then(|| format!("{key} goes from {from} to {to} handles"))
-    };
-    after.pools().iter().chain(gone).filter_map(difference).collect()
-}
-
-/// Whether an old pin that stays would upset the `new` ones. One with the same key overrides it.
-fn overlaps(PinRequest { key, count, .. }: &PinRequest, new: &PoolMap) -> bool {
-    let is_upset = |pool: &Pool| pool.key.blocks != key.blocks || pool.pinned != *count;
-    new.find(key).is_none() && (new.would_shadow(key) || new.reachable(key).any(is_upset))
-}
-
-/// Gives a notice if a pin that other devices need adds to the draft's, and fails if it upsets them.
-fn check_shared(
-    pin: &PinRequest,
-    draft: &Draft,
-    new: &PoolMap,
-    file: &[u8],
-) -> Result<Option<String>> {
-    let label = |message: String| pin.origin.label(file, message);
-    let key = &pin.key;
-    if overlaps(pin, new) {
-        let why = format!(
-            "other devices need this line, but its key {key} overlaps a new pin of {draft}; limit \
-             it to those devices, or remove it. The file is left as it was"
-        );
-        return Err(failure!("{}", label(why)));
-    }
-    let adds = pin.count > 0 && new.find(key).is_none() && new.reachable(key).next().is_none();
-    Ok(adds
-        .then(|| label(format!("other devices need this line, and it pins {key} on {draft} too"))))
+    warnings
 }

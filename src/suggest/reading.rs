@@ -40,13 +40,20 @@ pub fn read(
 impl Reading {
     /// Names change from boot to boot, so they are the last resort.
     pub fn id(&self) -> Selector {
-        // It becomes a pattern if the name has bytes that a settings file would misread.
-        let plain = |&byte: &u8| {
-            if byte.is_ascii_alphanumeric() || b"_-.".contains(&byte) { byte } else { b'?' }
-        };
-        let by_name = || Selector::new(&Vec::from_iter(self.device.name.iter().map(plain)));
-        self.lasting_id.clone().unwrap_or_else(by_name)
+        self.lasting_id.clone().unwrap_or_else(|| ids_of(&self.device).1)
     }
+}
+
+/// The words for a device that outlast a boot, the best first, and the one for its name.
+pub fn ids_of(device: &Device) -> (Vec<Selector>, Selector) {
+    let address = device.location.function.map(|function| function.to_string());
+    let guid = (device.guid != Guid(0)).then(|| device.guid.to_string());
+    let lasting = [address, guid].into_iter().flatten().map(|id| Selector::new(id.as_bytes()));
+    // It becomes a pattern if the name has bytes that a settings file would misread.
+    let plain = |&byte: &u8| {
+        if byte.is_ascii_alphanumeric() || b"_-.".contains(&byte) { byte } else { b'?' }
+    };
+    (lasting.collect(), Selector::new(&Vec::from_iter(device.name.iter().map(plain))))
 }
 
 struct Namer<'a> {
@@ -57,9 +64,7 @@ struct Namer<'a> {
 
 impl Namer<'_> {
     fn lasting_id(&mut self, kernel: &mut Kernel, device: &Device) -> Option<Selector> {
-        let address = device.location.function.map(|function| function.to_string());
-        let guid = (device.guid != Guid(0)).then(|| device.guid.to_string());
-        let mut ids = [address, guid].into_iter().flatten().map(|id| Selector::new(id.as_bytes()));
+        let mut ids = ids_of(device).0.into_iter();
         ids.find(|id| self.sharers_of(kernel, id).iter().all(|&index| index == device.index))
     }
 

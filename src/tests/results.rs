@@ -1,5 +1,7 @@
 //! The object of results that `-j` gives to programs.
 
+use std::collections::BTreeSet;
+
 use super::support::*;
 
 /// Each result as `IFNAME KEY FROM TO RESULT REASON`.
@@ -95,8 +97,8 @@ fn flush_save_and_suggest_have_results() {
         let line = |pin: &jzon::JsonValue| {
             format!("dev {} pinned {} {}", pin["dev"], pin["key"], pin["pinned"])
         };
-        let lines: Vec<_> =
-            ["aging 5".into()].into_iter().chain(pins.members().map(line)).collect();
-        assert_eq!(settings(&std::fs::read_to_string(&path).unwrap()), lines);
+        let lines = BTreeSet::from_iter(pins.members().map(line).chain(["aging 5".into()]));
+        let file = std::fs::read_to_string(&path).unwrap();
+        assert_eq!(BTreeSet::from_iter(settings(&file).into_iter().map(String::from)), lines);
     }
 }

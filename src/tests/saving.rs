@@ -86,35 +86,54 @@ fn a_file_that_is_no_settings_file_is_left() {
 }
 
 #[test]
-fn a_shared_line_that_would_upset_the_new_pins_stops_the_merge() {
-    // The same pool by a key that the driver rewrites, a larger pool, and a smaller one.
-    for shared in ["0:10:7:0", "0:18:0:0", "0:c:0:0"] {
-        for command in ["save", "suggest"] {
-            let old = format!("aging 9\ndev all pinned {shared} 1\n");
-            let machine = Machine::new([used(0), used(1)]);
-            let (run, new) = merge(&machine, &format!("{command} dev mlx5_0"), &old);
-            run.says(1, &["frmr.conf:2:", shared, "mlx5_0", "left as it was"]);
-            assert_eq!(new, old);
-        }
+fn a_shared_line_stays_for_the_others_unless_it_is_in_the_way() {
+    // The same pool by a key that the driver rewrites, one far off, a larger and a smaller one.
+    for (shared, pool, stays) in [
+        ("0:10:7:0", "0:10:0:0", true),
+        ("0:40:0:0", "0:40:0:0", true),
+        ("0:18:0:0", "0:18:0:0", false),
+        ("0:c:0:0", "0:c:0:0", false),
+    ] {
+        let old = format!("dev all pinned {shared} 1  # why\n");
+        let (run, new) = merge(&Machine::new([used(0), used(1)]), "save dev mlx5_0", &old);
+        run.says(0, &[&format!("mlx5_0: {shared} goes from 1 to")]);
+        assert!(new.starts_with(if stays { &old } else { "# why\n" }), "{new}");
+        let rebooted = Machine::new([Device::cold(0), Device::cold(1)]);
+        rebooted.apply(new).says(0, &[]);
+        assert_eq!(
+            [rebooted.pins(0), rebooted.pins(1)],
+            ["0:10:0:0=5".into(), format!("{pool}=1")]
+        );
     }
 }
 
 #[test]
-fn a_shared_line_stays_and_is_told_of_if_it_adds_a_pin() {
-    let save = |old: &str| {
-        let (run, new) = merge(&Machine::new([used(0), used(1)]), "save dev mlx5_0", old);
-        assert!(new.starts_with(old), "{new}");
-        let rebooted = Machine::new([Device::cold(0), Device::cold(1)]);
-        rebooted.apply(new).says(0, &[]);
-        (run, rebooted.pins(0))
-    };
-    for overridden in ["dev all pinned 0:10:0:0 9\n", "dev all pinned 0:10:7:0 5\n"] {
-        let (run, pins) = save(overridden);
-        assert_eq!((run.ok(), pins.as_str()), ("", "0:10:0:0=5"));
-    }
-    let (run, pins) = save("dev mlx5_* pinned 0:20:0:0 9\n");
-    run.says(0, &["frmr.conf:1:", "pins 0:20:0:0 on mlx5_0 too"]);
-    assert_eq!(pins, "0:10:0:0=5 0:20:0:0=9");
+fn save_keeps_the_guards_of_the_pins_that_it_writes() {
+    let old = "dev mlx5_0 pinned 0:8:0:0 0 pinned 0:10:0:0 9 pinned 0:20:0:0 4 pinned 0:40:0:0 1\n";
+    let new = merge(&Machine::new([used(0)]), "save", old).1;
+    assert_eq!(settings(&new), ["dev mlx5_0 pinned 0:8:0:0 0 pinned 0:10:0:0 5 pinned 0:20:0:0 0"]);
+}
+
+#[test]
+fn a_line_for_a_wildcard_goes_before_the_exceptions_of_other_machines() {
+    let old = "aging 5\ndev 0000:5e:00.0 pinned 0:1:0:0 70\n";
+    let new = merge(&Machine::new([]), "suggest --exact regions 9 1", old).1;
+    assert_eq!(
+        settings(&new)[1..],
+        ["dev pf pinned 0:1:0:0 9", "dev 0000:5e:00.0 pinned 0:1:0:0 70"]
+    );
+}
+
+#[test]
+fn a_file_that_cannot_mean_what_it_should_is_left() {
+    // Neither has an address or a GUID, and a file can only spell both names as `a?`.
+    let bare = |index, name| Device { guid: 0, pci_address: None, ..used(index).named(name) };
+    let (run, new) = merge(&Machine::new([bare(0, "a#"), bare(1, "a;")]), "save", "aging 5\n");
+    assert_eq!(run.status, 0, "the same pins suit both: {run}");
+    let other = bare(1, "a;").with_pool("0:40:0:0", [1, 0, 1, 1]);
+    let (run, same) = merge(&Machine::new([bare(0, "a#"), other]), "save", &new);
+    run.says(1, &["'a?'", "left as it was"]);
+    assert_eq!(same, new);
 }
 
 #[test]
@@ -122,7 +141,7 @@ fn a_continued_line_does_not_swallow_the_new_ones() {
     for end in ["\\\n", "\\\n\n", "\\\r\n \r\n", "\\\n\ndev mlx5_0 pinned 0:4:0:0 1\n"] {
         let old = format!("dev mlx5_1 pinned 0:99:0:0 2 {end}");
         let (run, new) = merge(&Machine::new([used(0), used(1)]), "save dev mlx5_0", &old);
-        run.ok();
+        run.says(0, &[]);
         let rebooted = Machine::new([Device::cold(0), Device::cold(1)]);
         rebooted.apply(new).ok();
         assert_eq!([rebooted.pins(0), rebooted.pins(1)], ["0:10:0:0=5", "0:99:0:0=2"]);
@@ -133,7 +152,7 @@ fn a_continued_line_does_not_swallow_the_new_ones() {
 fn an_edit_keeps_every_byte_that_it_does_not_mean_to_change() {
     for (old, kept) in [
         ("dev mlx5_0 aging 2m pinned 0:9:0:0 1  # why\n", "dev mlx5_0 aging 2m  # why\n"),
-        ("pinned 0:9:0:0 1 pinned 0:4:0:0 1\tAGING 1h\n", "AGING 1h\n"),
+        ("pinned 0:9:0:0 1 pinned 0:5:0:0 1\tAGING 1h\n", "AGING 1h\n"),
         ("dev 'mlx5_[0 #]' pinned 0:9:0:0 1 aging 5\n", "dev 'mlx5_[0 #]' aging 5\n"),
         ("frmr set aging 5 \\\n  pinned 0:9:0:0 1\n\n\n", "frmr set aging 5\n\n\n"),
         ("\u{feff}pinned 0:9:0:0 1\r\n# gr\u{fc}n \r\n", "\u{feff}# gr\u{fc}n \r\n"),

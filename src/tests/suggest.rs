@@ -18,7 +18,9 @@ fn pins(text: &str) -> String {
         let words = Vec::from_iter(line.split(' '));
         format!("{:x}={}", key(words[3]).blocks, words[4])
     };
-    Vec::from_iter(settings(text).into_iter().map(pin)).join(" ")
+    let mut lines = settings(text);
+    lines.sort_by_key(|line| key(line.split(' ').nth(3).unwrap()).blocks);
+    Vec::from_iter(lines.into_iter().map(pin)).join(" ")
 }
 
 #[test]
@@ -93,21 +95,42 @@ fn a_cap_leaves_out_what_saves_least_for_its_memory() {
     let run = machine.run("suggest --exact --max-memory 1M");
     assert_eq!(pins(run.ok()), "1=100 1000=31");
     assert!(run.ok().contains("left out 69 handles of 0:1000:0:0"), "{run}");
-    let machine = after(&[("0:10:0:0", 80)]);
-    let (run, file) = merge(&machine, "suggest --max-handles 100", "pinned 0:1000:0:0 9\n");
-    run.says(0, &["left out 9 handles of 0:1000:0:0"]);
-    assert_eq!(pins(&file), "1=0 2=10 4=10 8=0 10=80 20=0");
 }
 
 #[test]
-fn a_pool_that_loses_spare_and_needed_handles_is_listed_once() {
-    // The peak of 80 gives this pool 120 handles, of which 40 are spare.
-    let machine = after(&[("0:10:0:0", 80), ("0:1:0:0", 100)]);
-    let run = machine.run("suggest --max-handles 130");
-    assert_eq!(pins(run.ok()), "1=130 2=0");
+fn a_cap_leaves_out_spares_first_and_then_the_pins_of_earlier_runs() {
+    let machine = after(&[("0:10:0:0", 80)]);
+    let capped = |cap| {
+        let old = "dev mlx5_0 pinned 0:1000:0:0 9\n";
+        merge(&machine, &format!("suggest --max-handles {cap}"), old)
+    };
+    assert_eq!(pins(&capped(100).1), "1=0 2=1 4=2 8=4 10=80 20=4 40=0 1000=9");
+    let (run, file) = capped(84);
+    run.says(0, &["left out 5 handles of 0:1000:0:0"]);
+    assert_eq!(pins(&file), "1=0 2=0 4=0 8=0 10=80 20=0 1000=4");
+}
+
+#[test]
+fn a_workload_that_just_fits_under_the_cap_gets_its_own_pools() {
+    let run = after(&[("0:3:0:0", 200), ("0:101:0:0", 100)]).run("suggest --max-handles 400");
+    assert_eq!(pins(run.ok()), "1=0 3=200 8=0 10=0 20=0 40=0 80=0 101=100 400=0");
+}
+
+#[test]
+fn each_line_tells_the_size_of_its_regions() {
+    let run = after(&[("0:10:0:0", 80)]).run("suggest");
+    let line = |key| run.ok().lines().find(|line| line.contains(key)).unwrap();
+    assert!(line(" 0:10:0:0 80").contains("up to 64 KiB"), "{run}");
+    assert!(line(" 0:40:0:0 0").contains("up to 256 KiB"), "{run}");
+}
+
+#[test]
+fn where_handles_are_short_each_pool_gets_the_same_share() {
+    let run = after(&[("0:10:0:0", 80), ("0:1:0:0", 100)]).run("suggest --max-handles 135");
+    assert_eq!(pins(run.ok()), "1=75 2=0 4=0 8=0 10=60 20=0");
     let cuts = run.ok().lines().filter(|line| line.contains("handles of 0:10:0:0"));
     let [cut] = Vec::from_iter(cuts)[..] else { panic!("{run}") };
-    assert!(cut.contains("left out 120 handles"), "{run}");
+    assert!(cut.contains("left out 20 handles"), "{run}");
 }
 
 #[test]

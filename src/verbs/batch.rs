@@ -1,7 +1,5 @@
 //! `-b FILE`: a command on each line, each with a start of its own.
 
-use std::collections::BTreeSet;
-
 use super::line;
 use super::verb::{Command, OutputUse, Parsed, Verb};
 use crate::cli::script::{Line, Lines, place};
@@ -46,8 +44,8 @@ fn parse(words: &mut Words, options: &Options) -> Parsed {
 impl Command for Batch {
     fn run(&self, machine: &mut Machine, console: &mut Console) -> Result {
         let input = console.output.open_input(&self.file, LIMIT_MIB)?;
-        let (mut has_succeeded, mut printed_only_settings) = (false, true);
-        let mut drafts = Vec::<Draft>::new();
+        let mut printed_only_settings = true;
+        let mut drafts = Vec::<Vec<Draft>>::new();
         console.is_in_batch = true;
         let mut lines = Lines::new(&self.file, input.bytes());
         while let Some(line) = lines.next() {
@@ -73,13 +71,11 @@ impl Command for Batch {
                     if console.status != ExitStatus::Success {
                         console.say(format_args!("{place}: the command failed"));
                     }
-                    let ids: BTreeSet<_> = new.iter().map(|draft| &draft.id).collect();
-                    drafts.retain(|old| !ids.contains(&old.id));
-                    drafts.extend(new);
+                    drafts.extend(Some(new).filter(|new| !new.is_empty()));
                 }
             }
             if console.status == ExitStatus::Success {
-                (console.status, has_succeeded) = (earlier, true);
+                console.status = earlier;
             } else if !self.options.has(Flag::Force) {
                 console.output.abandon();
                 return written;
@@ -89,7 +85,7 @@ impl Command for Batch {
         if console.status == ExitStatus::Usage && console.has_changed {
             console.status = ExitStatus::Failure;
         }
-        if console.status != ExitStatus::Success && !has_succeeded {
+        if console.status != ExitStatus::Success || console.output.length() == 0 {
             console.output.abandon();
         } else if let Some(path) = &self.options.output
             // Settings alone are merged into the file, as they are outside a batch.

@@ -31,8 +31,8 @@ test_a_device_is_written_by_pci_address_or_else_guid() {
     fake_sys rocep0=0000:08:00.1
     for command in save suggest; do
         succeeds frmr $command
-        out_has '^dev 0000:08:00.1 pinned 0:8:0:0 4 +# rocep0'
-        out_has "^dev $guid pinned 0:8:0:0 4 +# rocep1"
+        out_has '^dev 0000:08:00.1 pinned 0:8:0:0 4 +# .*rocep0'
+        out_has "^dev $guid pinned 0:8:0:0 4 +# .*rocep1"
     done
 }
 

@@ -236,14 +236,14 @@ test_comments_give_the_evidence_and_the_warnings() {
     hold rocep0 0:8:0:0 3 5
     succeeds unprivileged frmr suggest --exact
     equal "0:2:0:0=10 0:4:0:0=10 0:10:0:0=5" "$(counts "$OUT")"
-    out_has ' 0:4:0:0 10 +# rocep0: peak 10 in 0:3:0:0$'
+    out_has ' 0:4:0:0 10 +# .*rocep0: .*peak 10 in 0:3:0:0]$'
     out_has '^#.* total 25 handles'
     out_has "^#.* warning: cannot pin 0:8:0:0:5 .*netlink cannot name"
     out_lacks limit
     succeeds frmr suggest --exact --headroom 50
     out_has ' pinned 0:10:0:0 8 '
     succeeds frmr suggest
-    out_has ' 0:10:0:0 [0-9]+ +# rocep0: peak 5 in 0:10:0:0, and [0-9]+ spare$'
+    out_has ' 0:10:0:0 [0-9]+ +# .*rocep0: .*peak 5 in 0:10:0:0, and [0-9]+ spare]$'
     hold rocep0 0:300:0:0 220000
     succeeds frmr suggest
     out_has "^#.* warning: .* limit of $REGION_LIMIT regions"
