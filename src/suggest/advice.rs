@@ -7,6 +7,7 @@ use super::draft::{Draft, Policy, Suggestion};
 use super::ladder::{self, Sizes};
 use super::pin::Pin;
 use super::reading::Reading;
+use super::regions::{Pages, Regions};
 use super::spares::add_up_with_spares;
 use crate::rdma::pool::Pool;
 use crate::rdma::selector::Selector;
@@ -51,9 +52,11 @@ pub fn for_peaks(reading: Reading, policy: Policy) -> Draft {
 }
 
 /// Each pin of `regions` covers every pool that its regions can come to, so it needs no spares.
-pub fn for_regions(id: Selector, regions: Vec<Pin>, policy: Policy) -> Draft {
-    let draft = Draft { is_described: true, ..Draft::for_id(id) };
-    advise(draft, regions, policy, |regions| ladder::add_up(regions, policy.sizes))
+pub fn for_regions(id: Selector, regions: &[Regions], pages: Pages, policy: Policy) -> Draft {
+    let (page_size, comments) = (pages.size(), pages.comments(regions));
+    let draft = Draft { is_described: true, page_size, comments, ..Draft::for_id(id) };
+    let pins = regions.iter().map(|regions| regions.pin(pages)).collect();
+    advise(draft, pins, policy, |pins| ladder::add_up(pins, policy.sizes))
 }
 
 fn advise(

@@ -108,7 +108,8 @@ impl<'a> Editor<'a> {
             let origins: BTreeMap<_, _> = now.pins.iter().map(|it| (it.key, it.origin)).collect();
             let now = counts(&now);
             let keys = now.keys().chain(subject.wanted.keys());
-            let wanted: Counts = keys.filter_map(|key| Some((*key, subject.count_for(key)?))).collect();
+            let wanted: Counts =
+                keys.filter_map(|key| Some((*key, subject.count_for(key)?))).collect();
 
             for (&key, &count) in wanted.iter().filter(|(key, count)| now.get(key) != Some(count)) {
                 let (origin, note) = (origins.get(&key).copied(), note(subject, &key));

@@ -26,7 +26,7 @@ impl Pages {
         Ok(pages)
     }
 
-    fn size(self) -> u64 {
+    pub fn size(self) -> u64 {
         self.size.unwrap_or_else(|| rustix::param::page_size() as u64)
     }
 

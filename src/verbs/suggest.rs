@@ -127,10 +127,7 @@ impl Command for Suggest {
             Workload::Described { id, regions, pages } => {
                 let warnings = regions.iter().flat_map(Regions::warnings);
                 warnings.chain(pages.warning(regions)).for_each(|it| console.say_at_length(&it));
-                let pins = regions.iter().map(|it| it.pin(*pages)).collect();
-                let mut draft = advice::for_regions(id.clone(), pins, self.policy);
-                draft.comments.extend(pages.comments(regions));
-                vec![draft]
+                vec![advice::for_regions(id.clone(), regions, *pages, self.policy)]
             }
             Workload::Past(past) => learn(machine, console, past, self.policy)?,
         };
