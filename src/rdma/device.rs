@@ -89,6 +89,10 @@ impl Device {
         }
     }
 
+    pub fn is_pf(&self) -> bool {
+        matches!(self.location.function, Some(Function::Physical(_))) && !self.is_sub_device
+    }
+
     pub fn link(&self, port: u32) -> Link {
         Link { device: self.index, port }
     }

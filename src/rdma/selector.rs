@@ -50,6 +50,11 @@ impl Selector {
         !(is_address || self.is_all() || self.is_pf())
     }
 
+    /// Whether it is a pattern for this name, or the name itself.
+    pub fn fits_name(&self, name: &[u8]) -> bool {
+        glob::matches(&self.0, name)
+    }
+
     /// Those of `devices` that are meant.
     pub fn select<'d>(
         &self,
@@ -72,9 +77,7 @@ impl Selector {
         match kind {
             SelectorKind::Function(meant) => function.map(Function::as_written) == Some(*meant),
             SelectorKind::Guid(guid) if *guid == device.guid => true,
-            _ if self.is_pf() => {
-                matches!(function, Some(Function::Physical(_))) && !device.is_sub_device
-            }
+            _ if self.is_pf() => device.is_pf(),
             _ => aliases(device).any(|it| *it == self.0) || glob::matches(&self.0, &device.name),
         }
     }

@@ -8,12 +8,12 @@ use crate::text::cut;
 
 const OPENING: &str = "# [frmr: ";
 
-/// What earlier releases wrote behind a pin, with `N` for each number or key.
+/// What earlier releases wrote behind a pin, with `N` for a number or a key, and `U` for a unit.
 const OLD_NOTES: [&str; 7] = [
     "peak N in N",
     "N spare",
-    "N regions of N",
-    "N regions of N (on a card with ATS, add the flag ats)",
+    "N regions of N U",
+    "N regions of N U (on a card with ATS, add the flag ats)",
     "from an earlier run",
     "holds only N now",
     "keeps overlapping pools from appearing",
@@ -25,7 +25,7 @@ const OLD_SEQUELS: [&str; 3] = ["N in N", "N more pools", "more"];
 /// What they wrote on a line of its own, after `# dev DEV: `.
 const OLD_REMARKS: [&str; 13] = [
     "total N handles, for peaks that add up to N and N headroom",
-    "total N handles with about N of tables; this run counted N regions and N headroom",
+    "total N handles with about N U of tables; this run counted N regions and N headroom",
     "a region's pool can differ at each boot, so it counts in several",
     "left out N handles of N to stay under the cap",
     "no pool that can be pinned has been used",
@@ -59,7 +59,9 @@ pub fn note_length(comment: &[u8], is_device: impl Fn(&[u8]) -> bool) -> usize {
     if comment.starts_with(OPENING.as_bytes()) {
         return through_bracket(comment, 0).unwrap_or(0);
     }
-    let is_own = |text: &[u8]| is_device(text) || shapes(text).any(|shape| is_old_note(&shape));
+    // The device may have had another name then, but one with a number.
+    let is_name = |word: &[u8]| is_device(word) || word.iter().any(u8::is_ascii_digit);
+    let is_own = |text: &[u8]| is_device(text) || is_old_note(&shape(after_name(text, is_name)));
     let text = before_next_comment(comment);
     if text.strip_prefix(b"# ").is_some_and(is_own) { text.len() } else { 0 }
 }
@@ -73,7 +75,8 @@ pub fn remark_in(comment: &[u8]) -> Option<(Selector, usize)> {
     if marked.is_some() {
         return Some((id, through_bracket(comment, comment.len() - rest.len())?));
     }
-    shapes(rest).any(|shape| OLD_REMARKS.contains(&shape.as_str())).then_some((id, old.len()))
+    let shape = shape(after_name(rest, |word| word != b"warning"));
+    OLD_REMARKS.contains(&shape.as_str()).then_some((id, old.len()))
 }
 
 /// The length of `comment` up to and with the first closing bracket from `start` on.
@@ -92,16 +95,21 @@ fn is_old_note(shape: &str) -> bool {
         && parts.all(|part| OLD_NOTES.contains(&part) || OLD_SEQUELS.contains(&part))
 }
 
-/// `text` with `N` for each number, both with and without a device's name in front.
-fn shapes(text: &[u8]) -> impl Iterator<Item = String> {
-    let shape = |text: &str| {
-        let words = text.split(' ').filter(|word| !UNITS.contains(&word.trim_end_matches(',')));
-        let is_number = |word: &str| word.starts_with(|first: char| first.is_ascii_digit());
-        Vec::from_iter(words.map(|word| if is_number(word) { "N" } else { word })).join(" ")
-    };
+/// `text` without the `NAME: ` that it may start with.
+fn after_name(text: &[u8], is_name: impl Fn(&[u8]) -> bool) -> &[u8] {
+    let (first, rest) = cut(text, b' ');
+    rest.filter(|_| first.strip_suffix(b":").is_some_and(is_name)).unwrap_or(text)
+}
+
+/// `text` in the form of the tables above.
+fn shape(text: &[u8]) -> String {
     let text = String::from_utf8_lossy(text).replace(", and ", " and ");
-    let after_name = text.split_once(": ").filter(|(name, _)| !name.contains(' '));
-    after_name.map(|(_, rest)| shape(rest)).into_iter().chain([shape(&text)])
+    let words = text.split(' ').map(|word| match word {
+        _ if word.starts_with(|first: char| first.is_ascii_digit()) => "N",
+        _ if UNITS.contains(&word) => "U",
+        _ => word,
+    });
+    Vec::from_iter(words).join(" ")
 }
 
 #[cfg(test)]
@@ -114,11 +122,13 @@ mod tests {
             ("# [frmr: mlx5_0, up to 64 KiB: 40 spare]", ""),
             ("# [frmr: 40 spare]", " too few [really]"),
             ("# mlx5_0", ""),
-            ("# hca: peak 5 in 0:c:0:0 + peak 2 in 0:10:0:0 + more, and 3 spare", "  # mine"),
+            ("# hca7: peak 5 in 0:c:0:0 + peak 2 in 0:10:0:0 + more, and 3 spare", "  # mine"),
             ("# mlx5_0: from an earlier run, and 3 spare", ""),
             ("# mlx5_0: peak 5 in 0:c:0:0 + 2 in 0:10:0:0 + 3 more pools", ""),
             ("# 9 regions of 2 MiB", ""),
             ("", "# more"),
+            ("", "# 500 regions of 48K"),
+            ("", "# NCCL: 500 regions of 48 KiB"),
             ("", "# important"),
             ("", "# mlx5_0: 40 spare, says the vendor"),
             ("", "# [frmr: never closed"),

@@ -88,12 +88,7 @@ pub fn store(
         };
         return Err(failure!("{why}; {} is left as it was", Inert(path)));
     }
-    let text = if console.output.replaces_file() {
-        Input::open(machine.host, path, LIMIT_MIB)?.read_all()?
-    } else {
-        Vec::new()
-    };
-    let mut document = Document::parse(path, text)?;
+    let mut document = Document::parse(path, old_text(machine, console, path)?)?;
     let selectors = document.settings.selectors().chain(drafts().map(|draft| &draft.id));
     let devices = match machine.identified_devices(selectors) {
         // Lines for a fleet can be written on a machine without RDMA.
@@ -117,4 +112,17 @@ pub fn store(
     notices.iter().for_each(|notice| console.say(notice));
     console.output.buffer.extend(text);
     Ok(stored)
+}
+
+/// Whether the output is about to replace a file of settings.
+pub fn replaces_settings(machine: &Machine, console: &Console, path: &[u8]) -> bool {
+    let document = old_text(machine, console, path).and_then(|text| Document::parse(path, text));
+    document.is_ok_and(|document| !document.settings.targets.is_empty())
+}
+
+fn old_text(machine: &Machine, console: &Console, path: &[u8]) -> Result<Vec<u8>> {
+    match console.output.replaces_file() {
+        true => Input::open(machine.host, path, LIMIT_MIB)?.read_all(),
+        false => Ok(Vec::new()),
+    }
 }

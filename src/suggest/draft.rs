@@ -26,6 +26,8 @@ pub struct Draft {
     pub name: Option<Vec<u8>>,
     /// That of its device on this machine. `None` if it is for whatever `id` means.
     pub index: Option<u32>,
+    /// Whether lines for `pf` are for it too. That is presumed of a device that is only named.
+    pub is_pf: bool,
     pub map: PoolMap,
     pub region_limit: Option<u64>,
     /// In the order of their keys.
@@ -62,6 +64,7 @@ pub struct Policy {
 impl Draft {
     pub fn for_id(id: Selector) -> Self {
         Self {
+            is_pf: !id.is_wildcard(),
             id,
             is_id_fleeting: false,
             name: None,
@@ -82,6 +85,7 @@ impl Draft {
         let empty = Self::for_id(reading.id());
         Self {
             is_id_fleeting: reading.lasting_id.is_none(),
+            is_pf: reading.device.is_pf(),
             name: Some(reading.device.name),
             index: Some(reading.device.index),
             region_limit: reading.snapshot.summary.region_limit(),

@@ -25,28 +25,28 @@ pub struct Merged {
 pub fn merge(old: Document, drafts: &[Draft], devices: &[Device]) -> Result<Merged> {
     let meanings = Meanings::new(&old.settings, devices);
     let subjects = subjects(&meanings, drafts, devices);
-    let warnings = warnings(&meanings.of_unknown_names(), &subjects, &old.settings.file);
+    let mut warnings = warnings(&meanings.of_unknown_names(), &subjects, &old.settings.file);
 
     // Each step works on what the one before has left. A wildcard's lines go before a device's.
     let names = devices.iter().map(|device| device.name.as_slice());
     let names = names.chain(drafts.iter().filter_map(|draft| draft.name.as_deref())).collect();
     let mut document = old;
-    let removals = Editor::new(&document, &subjects, devices).removals();
+    let removals = Editor::new(&document, &subjects, devices).removals()?;
+    warnings.extend(losses_elsewhere(&document, &removals, drafts));
     document = document.edited(&removals, &names)?;
     for is_here in [false, true] {
         let editor = Editor::new(&document, &subjects, devices);
-        let edits = editor.amendments(|subject| subject.who.device.is_some() == is_here);
+        let edits = editor.amendments(|subject| subject.who.is_here() == is_here);
         document = document.edited(&edits, &names)?;
     }
 
     let changes = read_back(&document, &subjects, devices)?;
-    let goals = subjects.into_iter().filter(|it| !it.is_under_wildcard).filter_map(|it| it.goal);
-    let mut goals = goals.collect::<Vec<_>>().into_iter();
-    let (mut finished, mut notices) = (Vec::new(), Vec::new());
-    for draft in drafts {
-        let goal = draft.replaces.then(|| goals.next()).flatten();
-        notices.extend(goal.iter().flat_map(|it| &it.cuts).map(|cut| format!("{draft}: {cut}")));
-        finished.push(goal.map_or_else(|| draft.clone(), |goal| goal.draft));
+    let (mut finished, mut notices) = (drafts.to_vec(), Vec::new());
+    for Subject { draft, goal, .. } in subjects {
+        if let Some((draft, goal)) = draft.and_then(|at| finished.get_mut(at)).zip(goal) {
+            notices.extend(goal.cuts.iter().map(|cut| format!("{draft}: {cut}")));
+            *draft = goal.draft;
+        }
     }
     let changed = !changes.is_empty();
     notices.extend(changes.into_iter().chain(warnings));
@@ -80,24 +80,30 @@ impl<'a> Editor<'a> {
     }
 
     /// A pin goes if it is in someone's way, or if nobody needs it, not even as an exception.
-    fn removals(&self) -> Edits {
+    fn removals(&self) -> Result<Edits> {
         let (mut edits, mut inherited) = (Edits::default(), BTreeSet::new());
         for (selector, PinRequest { key, origin, .. }) in self.document.pins() {
             let audience = self.audience(&selector);
-            let is_in_the_way = audience.iter().any(|(_, it)| it.forbidden.contains(&key));
-            // A line for all is also for devices that no draft for another machine knows of.
-            let is_known =
-                audience.iter().any(|(_, it)| it.who.device.is_some() || it.who.id == selector);
+            let hindered = audience.iter().find(|(_, it)| it.forbidden.contains(&key));
+            // With none of a wildcard's devices here, nothing could make up for its line.
+            let is_known = audience.iter().any(|(_, it)| it.who.is_here() || it.who.id == selector);
             let is_needed = audience.iter().any(|(position, subject)| {
                 subject.wanted.contains_key(&key) || inherited.contains(&(*position, key))
             });
-            if is_in_the_way || is_known && !is_needed {
+            if let Some((_, Subject { who, .. })) = hindered.filter(|_| !is_known) {
+                let why = format!(
+                    "other devices may need this line, but its key {key} overlaps a new pin for \
+                     '{}'; limit it to those devices, or remove it. The file is left as it was",
+                    who.id
+                );
+                return Err(failure!("{}", origin.label(&self.document.settings.file, why)));
+            } else if is_known && (hindered.is_some() || !is_needed) {
                 edits.removed.insert((origin, key));
             } else {
                 inherited.extend(audience.iter().map(|(position, _)| (*position, key)));
             }
         }
-        edits
+        Ok(edits)
     }
 
     /// A count changes in its place if the line is the subject's alone. Else a new line overrides it.
@@ -123,7 +129,7 @@ impl<'a> Editor<'a> {
                     None => edits.appended.push(line),
                 }
             }
-            if let Some(goal) = subject.goal.as_ref().filter(|_| !subject.is_under_wildcard)
+            if let Some(goal) = subject.goal.as_ref().filter(|_| subject.draft.is_some())
                 && wanted != counts(&subject.before)
             {
                 edits.outdated_remarks.insert(subject.who.id.clone());
@@ -147,7 +153,7 @@ impl<'a> Editor<'a> {
         key: &PoolKey,
         after: Option<Origin>,
     ) -> Option<Origin> {
-        if subject.who.device.is_some() || !subject.who.id.is_wildcard() {
+        if subject.who.is_here() || !subject.who.id.is_wildcard() {
             return None;
         }
         let mut pins = self.document.pins().map(|(_, pin)| pin);
@@ -178,10 +184,10 @@ fn read_back(document: &Document, subjects: &[Subject], devices: &[Device]) -> R
         }
         let Some(goal) = &subject.goal else { continue };
         for change in differences(&counts(&subject.before), &counts(&now)) {
-            if !(subject.is_under_wildcard && of_wildcard.contains(&change)) {
+            if subject.draft.is_some() || !of_wildcard.contains(&change) {
                 changes.push(format!("{}: {change}", goal.draft));
             }
-            if subject.who.device.is_none() {
+            if !subject.who.is_here() {
                 of_wildcard.insert(change);
             }
         }
@@ -203,10 +209,28 @@ fn differences(before: &Counts, after: &Counts) -> Vec<String> {
     keys.into_iter().filter_map(difference).collect()
 }
 
+/// A wildcard's pin that goes is lost to the devices that are not here now.
+fn losses_elsewhere(document: &Document, removals: &Edits, drafts: &[Draft]) -> Vec<String> {
+    let is_lost = |(selector, pin): &(Selector, PinRequest)| {
+        pin.count > 0
+            && selector.is_wildcard()
+            && removals.removed.contains(&(pin.origin, pin.key))
+            && drafts.iter().all(|draft| draft.id != *selector)
+    };
+    let notice = |(selector, PinRequest { key, origin, .. })| {
+        let loss = format!(
+            "the pin of {key} for '{selector}' is taken out, also for any such device that is not \
+             here now"
+        );
+        origin.label(&document.settings.file, loss)
+    };
+    document.pins().filter(is_lost).map(notice).collect()
+}
+
 /// A line for a name that no device has now may be for one of the subjects at boot.
 fn warnings(unknown: &DeviceSettings, subjects: &[Subject], file: &[u8]) -> Vec<String> {
     let mut warnings = Vec::new();
-    for subject in subjects.iter().filter(|subject| subject.who.device.is_some()) {
+    for subject in subjects.iter().filter(|subject| subject.who.is_here()) {
         let Some(goal) = &subject.goal else { continue };
         let (draft, pinned) = (&goal.draft, keys_of(&goal.draft.pins));
         for PinRequest { key, origin, .. } in &unknown.pins {

@@ -21,32 +21,57 @@ pub struct Subject {
     pub forbidden: BTreeSet<PoolKey>,
     /// `None` if the command has left it out.
     pub goal: Option<Goal>,
-    /// It is only here because a draft's wildcard means it.
-    pub is_under_wildcard: bool,
+    /// The position of the draft that is for just this subject. A device has none if it is only
+    /// among those that a draft's wildcard means.
+    pub draft: Option<usize>,
 }
 
-#[derive(Clone)]
 pub struct Who {
     /// What new lines call it.
     pub id: Selector,
-    pub device: Option<Device>,
+    pub place: Place,
+}
+
+pub enum Place {
+    Here {
+        index: u32,
+    },
+    /// All that is known of it, apart from its id.
+    Elsewhere {
+        name: Vec<u8>,
+        is_pf: bool,
+    },
+}
+
+impl Who {
+    pub fn is_here(&self) -> bool {
+        matches!(self.place, Place::Here { .. })
+    }
 }
 
 /// A file, as it applies to this machine's devices.
 pub struct Meanings<'a> {
     settings: &'a Settings,
     binding: Binding,
+    wildcards: Vec<(TargetId, &'a Selector)>,
 }
 
 impl<'a> Meanings<'a> {
     pub fn new(settings: &'a Settings, devices: &[Device]) -> Self {
-        Self { settings, binding: Binding::new(settings.selectors(), devices) }
+        let wildcards =
+            settings.selectors().enumerate().filter(|(_, it)| it.is_wildcard()).collect();
+        Self { settings, binding: Binding::new(settings.selectors(), devices), wildcards }
     }
 
     pub fn targets_of(&self, who: &Who) -> BTreeSet<TargetId> {
-        match &who.device {
-            Some(device) => self.binding.targets_of(device.index).collect(),
-            None => [&who.id, &Selector::all()].iter().flat_map(|it| self.id_of(it)).collect(),
+        match &who.place {
+            Place::Here { index } => self.binding.targets_of(*index).collect(),
+            Place::Elsewhere { name, is_pf } => {
+                let means =
+                    |it: &Selector| it.is_all() || it.is_pf() && *is_pf || it.fits_name(name);
+                let wildcards = self.wildcards.iter().filter(|(_, it)| means(it));
+                wildcards.map(|(id, _)| *id).chain(self.id_of(&who.id)).collect()
+            }
         }
     }
 
@@ -70,39 +95,40 @@ pub fn counts(settings: &DeviceSettings) -> Counts {
     settings.pins.iter().map(|pin| (pin.key, pin.count)).collect()
 }
 
-/// One for each draft that has pins to give, in their order, and then the other devices.
+/// One for each draft that has pins to give, and then the other devices.
 pub fn subjects(meanings: &Meanings, drafts: &[Draft], devices: &[Device]) -> Vec<Subject> {
     let directory = Directory::new(devices);
     let mut subjects = Vec::new();
     // A sub-device shares its parent's address, and has no pools.
     let mut others: BTreeMap<u32, (&Device, Option<&Draft>)> =
         devices.iter().filter(|it| !it.is_sub_device).map(|it| (it.index, (it, None))).collect();
-    for draft in drafts.iter().filter(|draft| draft.replaces) {
+    for (position, draft) in drafts.iter().enumerate().filter(|(_, draft)| draft.replaces) {
         let meant = directory.select(&draft.id);
-        let mut device = None;
+        let name = draft.name.clone().unwrap_or_else(|| draft.id.word().to_vec());
+        let mut place = Place::Elsewhere { name, is_pf: draft.is_pf };
         if draft.index.is_none() && draft.id.is_wildcard() {
             for device in meant {
                 others.entry(device.index).and_modify(|(_, covering)| *covering = Some(draft));
             }
         } else {
             let is_it = |it: &&&Device| draft.index.map_or(!it.is_sub_device, |at| at == it.index);
-            device = meant.iter().find(is_it).map(|&device| device.clone());
+            place = meant.iter().find(is_it).map_or(place, |it| Place::Here { index: it.index });
             for twin in meant {
                 others.remove(&twin.index);
             }
         }
-        subjects.push(Subject::of(meanings, Who { id: draft.id.clone(), device }, draft.clone()));
+        let subject = Subject::of(meanings, Who { id: draft.id.clone(), place }, draft.clone());
+        subjects.push(Subject { draft: Some(position), ..subject });
     }
     for (device, covering) in others.into_values() {
         let is_other = |it: &&Device| it.index != device.index && !it.is_sub_device;
         let (lasting, by_name) = ids_of(device);
         let own = lasting.into_iter().find(|id| !directory.select(id).iter().any(is_other));
-        let who = Who { id: own.unwrap_or(by_name), device: Some(device.clone()) };
+        let who = Who { id: own.unwrap_or(by_name), place: Place::Here { index: device.index } };
         subjects.push(match covering {
             Some(draft) => {
                 let (id, name) = (who.id.clone(), Some(device.name.clone()));
-                let draft = Draft { id, name, ..draft.clone() };
-                Subject { is_under_wildcard: true, ..Subject::of(meanings, who, draft) }
+                Subject::of(meanings, who, Draft { id, name, ..draft.clone() })
             }
             None => Subject::left_out(meanings, who),
         });
@@ -114,20 +140,17 @@ impl Subject {
     fn left_out(meanings: &Meanings, who: Who) -> Self {
         let before = meanings.of(&who);
         let (wanted, forbidden) = (counts(&before), BTreeSet::new());
-        Self { who, before, wanted, forbidden, goal: None, is_under_wildcard: false }
+        Self { who, before, wanted, forbidden, goal: None, draft: None }
     }
 
     fn of(meanings: &Meanings, who: Who, draft: Draft) -> Self {
         let before = meanings.of(&who);
         let map = draft.map.clone();
         let named: BTreeSet<PoolKey> = draft.pins.iter().map(|pin| pin.key).collect();
-        // A card in another machine may be a PF, and a new line must not lower what it then has.
-        let pf = meanings.id_of(&Selector::new(b"pf")).filter(|_| who.device.is_none());
-        let as_pf = meanings.settings.for_device(pf).pins.into_iter();
 
         // Several keys may stand for one pool.
         let mut old = Counts::new();
-        for pin in before.pins.iter().copied().chain(as_pf.filter(|pin| named.contains(&pin.key))) {
+        for pin in &before.pins {
             let highest = old.entry(map.rewritten(&pin.key)).or_default();
             *highest = pin.count.max(*highest);
         }
@@ -141,6 +164,7 @@ impl Subject {
             let pool = map.rewritten(&pin.key);
             unwritten.remove(&pool);
             if let Some(count) = pools.get(&pool) {
+                // Keys that disagree about a pool stay so, unless the draft has a say in it.
                 let is_untouched = !named.contains(&pool) && old.get(&pool) == Some(count);
                 wanted.insert(pin.key, if is_untouched { pin.count } else { *count });
             } else if overlaps(&pinned, &pool) {
@@ -148,7 +172,7 @@ impl Subject {
             }
         }
         wanted.append(&mut unwritten);
-        Self { who, before, wanted, forbidden, goal: Some(goal), is_under_wildcard: false }
+        Self { who, before, wanted, forbidden, goal: Some(goal), draft: None }
     }
 
     /// What a key should get if some line gives it to the subject. `None` if none may.

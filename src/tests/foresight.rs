@@ -47,6 +47,8 @@ fn the_results_of_a_dry_run_are_those_of_the_real_run() {
             "seed {seed}:\n{file}{planned}\n{done}"
         );
         assert_eq!(machine.pools(0).undersized, 0, "seed {seed}");
+        let refusals = done.err().split_once("not done:").unwrap_or_default().1;
+        assert!(refusals.lines().all(|line| line.len() <= 80), "seed {seed}: {done}");
         statuses[usize::from(done.status)] += 1;
     }
     assert!(statuses.iter().all(|&count| count > 100), "{statuses:?}");

@@ -169,7 +169,9 @@ fn a_batch_gives_the_file_that_its_lines_give_one_after_another() {
 #[test]
 fn a_batch_that_fails_or_prints_nothing_leaves_the_file() {
     let (machine, scratch) = (random_machine(&mut Random(0)), Scratch::new());
-    for (lines, status) in [("show mr\n", 0), ("", 0), ("save\nsave dev absent\nshow\n", 1)] {
+    for (lines, status) in
+        [("show mr\n", 0), ("", 0), ("show\nsave\n", 1), ("save\nsave dev absent\nshow\n", 1)]
+    {
         let batch = format!("-f -b {}", scratch.file("batch", lines).display());
         let (run, new) = merge(&machine, &batch, "# mine\naging 2m\n");
         assert_eq!((run.status, new.as_str()), (status, "# mine\naging 2m\n"), "{run}");

@@ -97,6 +97,7 @@ fn a_shared_line_stays_for_the_others_unless_it_is_in_the_way() {
         let old = format!("dev all pinned {shared} 1  # why\n");
         let (run, new) = merge(&Machine::new([used(0), used(1)]), "save dev mlx5_0", &old);
         run.says(0, &[&format!("mlx5_0: {shared} goes from 1 to")]);
+        assert_eq!(run.err().contains("frmr.conf:1: the pin of"), !stays, "{run}");
         assert!(new.starts_with(if stays { &old } else { "# why\n" }), "{new}");
         let rebooted = Machine::new([Device::cold(0), Device::cold(1)]);
         rebooted.apply(new).says(0, &[]);
@@ -122,6 +123,20 @@ fn a_line_for_a_wildcard_goes_before_the_exceptions_of_other_machines() {
         settings(&new)[1..],
         ["dev pf pinned 0:1:0:0 9", "dev 0000:5e:00.0 pinned 0:1:0:0 70"]
     );
+}
+
+#[test]
+fn a_device_in_another_machine_has_the_lines_that_would_mean_it() {
+    let suggest =
+        |old| merge(&Machine::new([]), "suggest --exact regions 9 64K,odp dev mlx5_0", old);
+    for old in ["dev mlx5_* pinned 0:10:0:0 500\n", "dev pf pinned 0:10:0:0 500\n"] {
+        assert_eq!(settings(&suggest(old).1), [old.trim_end(), "dev mlx5_0 pinned 0:20:0:0 9"]);
+    }
+    for old in ["dev all pinned 0:c:0:0 500\n", "dev pf pinned 0:c:0:0 500\n"] {
+        let (run, new) = suggest(old);
+        run.says(1, &["frmr.conf:1:", "0:c:0:0", "left as it was"]);
+        assert_eq!(new, old);
+    }
 }
 
 #[test]

@@ -7,7 +7,7 @@ use crate::cli::{Flag, Flags, Options, Spelling, Words};
 use crate::error::{Cause, Error, ExitStatus, Result};
 use crate::machine::Machine;
 use crate::output::Console;
-use crate::suggest::deliver::store;
+use crate::suggest::deliver::{replaces_settings, store};
 use crate::suggest::draft::Draft;
 use crate::text::Inert;
 
@@ -87,13 +87,17 @@ impl Command for Batch {
         }
         if console.status != ExitStatus::Success || console.output.length() == 0 {
             console.output.abandon();
-        } else if let Some(path) = &self.options.output
+        } else if let Some(path) = self.options.output.as_ref().filter(|_| !drafts.is_empty()) {
             // Settings alone are merged into the file, as they are outside a batch.
-            && printed_only_settings
-            && !drafts.is_empty()
-            && console.output.restart()
-        {
-            store(machine, console, &drafts, path)?;
+            if printed_only_settings && console.output.restart() {
+                store(machine, console, &drafts, path)?;
+            } else if replaces_settings(machine, console, path) {
+                return Err(failure!(
+                    "the batch has printed more than settings, which would ruin those in {}; it \
+                     is left as it was. Run 'suggest' or 'save' with --output on its own",
+                    Inert(path)
+                ));
+            }
         }
         Ok(())
     }

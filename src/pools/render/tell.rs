@@ -5,7 +5,7 @@ use super::text::{self, Complaint};
 use crate::error::ExitStatus;
 use crate::machine::Machine;
 use crate::output::{Console, Format};
-use crate::pools::event::{Event, Outcome};
+use crate::pools::event::{Event, Outcome, Refusal};
 use crate::pools::report::{Report, Stage};
 use crate::pools::run::Run;
 use crate::pools::steps::Intent;
@@ -67,11 +67,15 @@ pub fn conclusion(machine: &mut Machine, console: &mut Console, run: &Run) {
 
 /// `file` is that of the settings.
 pub fn complaints(console: &mut Console, file: &[u8], complaints: &[Complaint]) {
-    for Complaint { origin, message, is_deferred } in complaints {
+    for Complaint { origin, message, refusal } in complaints {
         let message = origin.label(file, message);
-        if *is_deferred { console.complain_at_length(&message) } else { console.complain(message) }
+        match refusal {
+            // Scripts search for the words of the kernel's error, so those stay on one line.
+            None | Some(Refusal::Kernel(_)) => console.complain(message),
+            Some(_) => console.complain_at_length(&message),
+        }
     }
-    if complaints.iter().any(|complaint| complaint.is_deferred) {
+    if complaints.iter().any(|complaint| complaint.refusal.is_some_and(Refusal::ends_at_boot)) {
         console.say_at_length(text::WAYS_OUT);
     }
 }

@@ -113,13 +113,12 @@ pub fn cost(run: &Run) -> Option<String> {
 pub struct Complaint {
     pub origin: Origin,
     pub message: String,
-    /// The pin would work on a fresh device.
-    pub is_deferred: bool,
+    pub refusal: Option<Refusal>,
 }
 
 impl Complaint {
     fn new(origin: Origin, message: impl ToString) -> Self {
-        Self { origin, message: message.to_string(), is_deferred: false }
+        Self { origin, message: message.to_string(), refusal: None }
     }
 }
 
@@ -178,8 +177,11 @@ pub fn complaints<'r>(
                 failure(event, stage).filter(|_| !(is_general && is_general_said))
             {
                 let message = format!("{device}: {failure}");
-                let is_deferred = event.refusal().is_some_and(Refusal::ends_at_boot);
-                complaints.push(Complaint { origin: event.origin(), message, is_deferred });
+                complaints.push(Complaint {
+                    origin: event.origin(),
+                    message,
+                    refusal: event.refusal(),
+                });
             }
             is_general_said |= is_general;
         }
