@@ -2,6 +2,7 @@
 
 mod console;
 pub mod json;
+pub mod shell;
 mod sink;
 pub mod table;
 pub mod time;

@@ -191,7 +191,7 @@ impl<'a> Kernel<'a> {
         let Err(mut error) = self.exchange(request, visit) else { return Ok(()) };
         let is_refused = error.cause() == Cause::Refused(Errno::INVAL);
         if is_refused {
-            error = failure!("{}", question.refusal);
+            error = Error::new(error.cause(), question.refusal);
         }
         Err(match about {
             Some(Link { device, .. }) if is_refused && self.is_gone(device) => removed(),

@@ -6,6 +6,7 @@ pub mod changes;
 pub mod counting;
 pub mod debugfs;
 pub mod device;
+pub mod error_counters;
 mod glob;
 mod kernel;
 pub mod key;

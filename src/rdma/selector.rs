@@ -22,6 +22,20 @@ impl Selector {
         Self(word.to_vec())
     }
 
+    /// The device of this name. Where the name would be read as `all` or as an option, it is a
+    /// pattern that fits nothing else.
+    pub fn exactly(name: &[u8]) -> Self {
+        if name != b"all" && !name.starts_with(b"-") {
+            return Self::new(name);
+        }
+        let literal =
+            |(position, &byte): (usize, &u8)| match position == 0 || b"*?[".contains(&byte) {
+                true => vec![b'[', byte, b']'],
+                false => vec![byte],
+            };
+        Self(name.iter().enumerate().flat_map(literal).collect())
+    }
+
     pub fn all() -> Self {
         Self::new(b"all")
     }

@@ -2,13 +2,13 @@
 
 use std::fmt;
 
-use super::state::{
-    Counter, DeviceState, Holder, MachineState, Process, Shortage, reaches, shortages,
-};
+use super::state::{DeviceState, Holder, MachineState, Process, Shortage, reaches, shortages};
 use crate::listing::names::Names;
+use crate::output::shell::device_word;
 use crate::pools::map::PoolMap;
 use crate::pools::steps::{self, Intent};
 use crate::rdma::device::Device;
+use crate::rdma::error_counters::{ErrorCount, PortCounters};
 use crate::rdma::pool::Pool;
 use crate::rdma::snapshot::Snapshot;
 use crate::rdma::sysfs::FunctionState;
@@ -22,9 +22,6 @@ const MANY_COLD_PERCENT: u64 = 5;
 const MUCH_MEMORY_PERCENT: u64 = 5;
 /// No more processes than this are named for one cause.
 const MAX_NAMED: usize = 3;
-
-/// A counter of errors has one of these in its name. Flushes are no fault.
-const ERROR_WORDS: [&str; 5] = ["_err", "out_of_", "exceeded", "invalid", "downed"];
 
 pub struct Finding<'a> {
     /// Scripts depend on it.
@@ -149,17 +146,15 @@ fn locked_memory(machine: &MachineState) -> impl Iterator<Item = Finding<'_>> {
 }
 
 fn error_counters(DeviceState { device, counters, .. }: &DeviceState) -> Option<Finding<'static>> {
-    let is_error = |counter: &&Counter| {
-        let name = String::from_utf8_lossy(&counter.name);
-        counter.value > 0
-            && ERROR_WORDS.iter().any(|it| name.contains(it))
-            && !name.contains("flush")
-    };
-    let errors = counters.iter().filter(is_error);
-    let Counter { name, value } = errors.clone().rev().max_by_key(|counter| counter.value)?;
+    let errors = counters.iter().flat_map(PortCounters::errors).filter(|it| it.count > 0);
+    let ErrorCount { name, count, .. } = errors.clone().rev().max_by_key(|it| it.count)?;
     let more = if errors.count() > 1 { ", and others are above 0 too" } else { "" };
-    let message = format!("The error counter {} is at {value}{more}.", Inert(name));
-    Some(finding("error-counters", message, format!("frmr statistic show link {device}")))
+    let message = format!("The error counter {name} is at {count}{more}.");
+    Some(finding(
+        "error-counters",
+        message,
+        format!("frmr statistic show link {}", device_word(device)),
+    ))
 }
 
 fn bad_settings(machine: &MachineState) -> Option<Finding<'static>> {

@@ -93,7 +93,7 @@ const METRICS: &[Metric] = &[
     Metric {
         name: "frmr_firmware_keys_created_total",
         help: "Keys made since the driver was loaded.",
-        series: Series::Device(|device| device.firmware.mkeys_created),
+        series: Series::Device(|device| device.firmware.mkeys_asked_for),
     },
 ];
 

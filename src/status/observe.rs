@@ -1,17 +1,16 @@
 //! Reads the machine for `status`. It changes nothing, and dumps single objects only where a
 //! finding needs their owners.
 
-use super::state::{Counter, DeviceState, Holder, MachineState, Process, is_near, shortages};
+use super::state::{DeviceState, Holder, MachineState, Process, is_near, shortages};
 use crate::error::Result;
 use crate::host::Facts;
 use crate::listing::owner::{self, Owner};
 use crate::machine::Machine;
 use crate::rdma::debugfs::FirmwareCounters;
 use crate::rdma::device::Device;
-use crate::rdma::question::{self, Port};
+use crate::rdma::error_counters::PortCounters;
 use crate::rdma::snapshot::{PoolSupport, Snapshot};
 use crate::rdma::sysfs::pending_functions;
-use crate::rdma::uapi::attr;
 use crate::settings::{self, Binding, Boot, DEFAULT_FILE, LIMIT_MIB, Loaded, PinRequest, Settings};
 
 /// The kernel gives its first pid namespace this number.
@@ -46,8 +45,12 @@ pub fn observe(machine: &mut Machine, all: &[Device], chosen: &[Device]) -> Mach
         (any(|it| it.snapshot.is_kernel_too_old), "pools (they need Linux 7.1)"),
         (any(|it| it.ports.len() < it.device.ports as usize), "ports (not all could be queried)"),
         (
-            any(|it| it.firmware.mkeys_created.is_none() && !it.snapshot.pools.is_empty()),
+            any(|it| it.firmware.mkeys_created().is_none() && !it.snapshot.pools.is_empty()),
             "the driver's counters (they need root and debugfs)",
+        ),
+        (
+            any(|it| it.counters.iter().any(PortCounters::is_driver_unknown)),
+            "errors (a driver's counters are unknown)",
         ),
         (facts.folder("/sys/class").is_none(), "addresses and cards without a driver (no /sys)"),
         (memlock_users.is_none(), "locked memory (no /proc)"),
@@ -112,7 +115,11 @@ fn observe_device(
     let may_have_orphans = sees_all_processes && snapshot.summary.is_in_use();
     Ok(DeviceState {
         device: device.clone(),
-        counters: ports.iter().flat_map(|port| counters(machine, device, port)).collect(),
+        counters: (ports.iter())
+            .flat_map(|port| {
+                PortCounters::read(&mut machine.kernel, machine.facts, device, port.number)
+            })
+            .collect(),
         firmware: FirmwareCounters::read(machine.facts, device),
         keepers_of_orphans: may_have_orphans.then(|| keepers_of_orphans(machine, device)).flatten(),
         snapshot,
@@ -120,18 +127,6 @@ fn observe_device(
         requested_pins,
         largest_holders,
     })
-}
-
-fn counters(machine: &mut Machine, device: &Device, port: &Port) -> Vec<Counter> {
-    let mut counters = Vec::new();
-    // Many ports have no counters.
-    let _ = machine.kernel.ask(&question::COUNTERS, Some(device.link(port.number)), &mut |reply| {
-        let listed = question::counters(reply.require(attr::HWCOUNTERS)?.nested())?;
-        counters
-            .extend(listed.iter().map(|it| Counter { name: it.name.to_vec(), value: it.value }));
-        Ok(())
-    });
-    counters
 }
 
 fn process(facts: &dyn Facts, pid: u32) -> Process {

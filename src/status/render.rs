@@ -73,7 +73,7 @@ fn heading(DeviceState { device, ports, .. }: &DeviceState) -> String {
 }
 
 fn firmware_line(counters: FirmwareCounters) -> Option<String> {
-    let (keys, mean) = (counters.mkeys_created?, counters.mean_nanoseconds.unwrap_or(0));
+    let (keys, mean) = (counters.mkeys_created()?, counters.mean_nanoseconds.unwrap_or(0));
     Some(format!(
         "  firmware: {keys} keys made in {} ms ({} us each), {} failed, {} held",
         keys.saturating_mul(mean) / 1_000_000,
@@ -114,7 +114,7 @@ fn device_json(DeviceState { device, snapshot, ports, firmware, .. }: &DeviceSta
         .with("limit", usage.limit)
         .with("table_bytes", usage.table_bytes)
         .with("cold_registrations", usage.cold)
-        .with("keys_created", firmware.mkeys_created)
+        .with("keys_created", firmware.mkeys_asked_for)
         .with("key_mean_ns", firmware.mean_nanoseconds)
         .with("key_failures", firmware.failures)
         .with("firmware_bytes", firmware.held_bytes)

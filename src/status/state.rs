@@ -6,6 +6,7 @@ use crate::error::Error;
 use crate::host::MemlockUser;
 use crate::rdma::debugfs::FirmwareCounters;
 use crate::rdma::device::Device;
+use crate::rdma::error_counters::PortCounters;
 use crate::rdma::question::Port;
 use crate::rdma::snapshot::Snapshot;
 use crate::rdma::sysfs::PendingFunction;
@@ -39,7 +40,7 @@ pub struct DeviceState {
     /// Those that could be queried.
     pub ports: Vec<Port>,
     /// Those of all its ports.
-    pub counters: Vec<Counter>,
+    pub counters: Vec<PortCounters>,
     pub firmware: FirmwareCounters,
     /// What the settings ask of it, if it can have pools.
     pub requested_pins: Vec<PinRequest>,
@@ -47,11 +48,6 @@ pub struct DeviceState {
     pub largest_holders: BTreeMap<Vec<u8>, Holder>,
     /// If objects have outlived their creator, the processes that may be keeping them.
     pub keepers_of_orphans: Option<Vec<Process>>,
-}
-
-pub struct Counter {
-    pub name: Vec<u8>,
-    pub value: u64,
 }
 
 pub struct Process {

@@ -11,7 +11,7 @@ fn card() -> Device {
     Device { driver: Some(1), ..Device::cold(0) }
         .with_port(
             1,
-            Port::on("eth0").counting("ack_deferred", 9, None).counting(
+            Port::on("eth0").counting("rx_dct_connect", 9, None).counting(
                 "req_cqe_flush_error",
                 9,
                 None,
@@ -67,7 +67,9 @@ fn a_missing_device_has_its_cause() {
 
 #[test]
 fn ports_come_before_their_counters() {
-    let port = Port { state: Some(DOWN), ..Port::default() }.counting("out_of_buffer", 7, None);
+    let port = Port { state: Some(DOWN), ..Port::default() }
+        .counting("rx_dct_connect", 0, None)
+        .counting("out_of_buffer", 7, None);
     let ids = ["port-down", "error-counters"];
     assert_finds(machine([card().with_port(2, port)]), &ids, "out_of_buffer is at 7");
 }
