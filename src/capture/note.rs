@@ -3,7 +3,7 @@
 //! The first gives the format's version, and the last marks the end.
 
 use crate::error::Result;
-use crate::host::MemlockUser;
+use crate::host::{Access, MemlockUser};
 use crate::netlink::{Builder, Message};
 use crate::text::{parse_digits, parts};
 
@@ -28,6 +28,8 @@ pub mod kind {
     pub const HOLDERS: u16 = 0x10b;
     pub const PARAMETERS: u16 = 0x10c;
     pub const EXISTS: u16 = 0x10d;
+    pub const ACCESS: u16 = 0x10e;
+    pub const OWN_MEMLOCK: u16 = 0x10f;
 }
 
 mod attr {
@@ -102,4 +104,17 @@ pub fn parse_memlock_line(line: &[u8]) -> Option<MemlockUser> {
         pinned: parse_number(pinned)?,
         limit: parse_number(limit)?,
     })
+}
+
+pub fn access_word(access: Access) -> &'static str {
+    match access {
+        Access::Granted => "granted",
+        Access::Denied => "denied",
+        Access::Missing => "missing",
+    }
+}
+
+pub fn parse_access(word: &[u8]) -> Option<Access> {
+    let all = [Access::Granted, Access::Denied, Access::Missing];
+    all.into_iter().find(|&access| access_word(access).as_bytes() == word)
 }

@@ -7,7 +7,7 @@ use rustix::io::Errno;
 use super::note::{self, FORMAT_VERSION, PIECE_SIZE, Subject, kind};
 use super::pcap::{self, Packet};
 use crate::error::Result;
-use crate::host::{Clock, Facts, MemlockUser};
+use crate::host::{Access, Clock, Facts, MemlockUser};
 use crate::machine::Machine;
 use crate::netlink::{Arrival, Transport};
 use crate::output::Output;
@@ -127,6 +127,16 @@ impl Facts for NotedFacts<'_> {
     fn kernel_parameters(&self) -> Option<Vec<Vec<u8>>> {
         let subject = Subject::machine(kind::PARAMETERS);
         self.live.kernel_parameters().inspect(|words| self.note(subject, note::join(words)))
+    }
+
+    fn access(&self, path: &str) -> Option<Access> {
+        let subject = Subject::at(kind::ACCESS, path);
+        self.live.access(path).inspect(|&access| self.note(subject, note::access_word(access)))
+    }
+
+    fn own_memlock(&self) -> Option<u64> {
+        let subject = Subject::machine(kind::OWN_MEMLOCK);
+        self.live.own_memlock().inspect(|limit| self.note(subject, limit.to_string()))
     }
 
     fn memlock_users(&self) -> Option<Vec<MemlockUser>> {

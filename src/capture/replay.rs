@@ -6,7 +6,7 @@ use super::index::{Capture, Exchange, RequestKey};
 use super::note::{self, Subject, kind};
 use super::pcap::{self, Packet};
 use crate::error::Result;
-use crate::host::{Facts, Host, Input, MemlockUser, input_name};
+use crate::host::{Access, Facts, Host, Input, MemlockUser, input_name};
 use crate::machine::Machine;
 use crate::netlink::{Arrival, ByteOrder, Message, Transport};
 
@@ -88,6 +88,14 @@ impl Facts for Capture<'_> {
 
     fn kernel_parameters(&self) -> Option<Vec<Vec<u8>>> {
         self.list(Subject::machine(kind::PARAMETERS), |word| Some(word.to_vec()))
+    }
+
+    fn access(&self, path: &str) -> Option<Access> {
+        note::parse_access(&self.text(Subject::at(kind::ACCESS, path))?)
+    }
+
+    fn own_memlock(&self) -> Option<u64> {
+        note::parse_number(&self.text(Subject::machine(kind::OWN_MEMLOCK))?)
     }
 
     fn memlock_users(&self) -> Option<Vec<MemlockUser>> {

@@ -23,7 +23,7 @@ pub fn take(
     record::begin(&mut console.output, machine.host);
     let listed = recording(machine, &mut console.output, |machine| {
         machine.facts.memory();
-        let devices = machine.kernel.devices()?;
+        let devices = machine.kernel.described_devices()?;
         machine.kernel.is_exclusive();
         Ok(devices)
     });

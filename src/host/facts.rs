@@ -21,6 +21,10 @@ pub trait Facts {
     fn folder(&self, path: &str) -> Option<Vec<Vec<u8>>>;
     /// The parameters on the kernel's command line that start with `frmr.`.
     fn kernel_parameters(&self) -> Option<Vec<Vec<u8>>>;
+    /// Whether the caller may read and write this file.
+    fn access(&self, path: &str) -> Option<Access>;
+    /// The memory that the caller may lock, in bytes. It is `u64::MAX` if no limit binds it.
+    fn own_memlock(&self) -> Option<u64>;
     fn memlock_users(&self) -> Option<Vec<MemlockUser>>;
     /// The processes that have this file of `/dev/infiniband` open.
     fn holders(&self, node: &[u8]) -> Option<Vec<u32>>;
@@ -36,7 +40,14 @@ pub trait Facts {
     }
 }
 
-/// A process that has pinned memory under a limit. The amounts are in bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Access {
+    Granted,
+    Denied,
+    Missing,
+}
+
+/// A process under a limit, which has pinned memory or has a device open. The amounts are in bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct MemlockUser {
     pub pid: u32,

@@ -1,6 +1,6 @@
 //! The real surroundings.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 use std::fs::{self, File};
 use std::io::Read;
 use std::os::fd::BorrowedFd;
@@ -12,10 +12,10 @@ use rustix::fs::OFlags;
 use rustix::io::Errno;
 
 use super::clock::{Clock, Milliseconds};
-use super::facts::{Facts, MemlockUser};
+use super::facts::{Access, Facts, MemlockUser};
 use super::lock::Lock;
 use super::replacement::Replacement;
-use super::surroundings::{Host, Stream};
+use super::surroundings::{Host, Job, Stream};
 use super::{file, parameters, processes};
 use crate::IS_FULL;
 use crate::error::Result;
@@ -30,6 +30,7 @@ const DESCRIPTORS_FOR_A_THREAD: usize = 4;
 pub struct Linux {
     proc_is_ours: OnceCell<bool>,
     start: OnceCell<Instant>,
+    has_detached: Cell<bool>,
 }
 
 impl Linux {
@@ -38,6 +39,20 @@ impl Linux {
         let own_pid = || std::process::id().to_string().into_bytes();
         let is_ours = || file::read_link(b"/proc/self") == Some(own_pid());
         IS_FULL && *self.proc_is_ours.get_or_init(is_ours)
+    }
+}
+
+/// A thread that hangs in the kernel keeps the process's files open. Letting go of the streams
+/// gives a pipe's reader its end of file all the same.
+impl Drop for Linux {
+    fn drop(&mut self) {
+        if IS_FULL
+            && self.has_detached.get()
+            && let Ok(nowhere) = file::open(b"/", OFlags::PATH)
+        {
+            let _ = rustix::stdio::dup2_stdout(&nowhere);
+            let _ = rustix::stdio::dup2_stderr(&nowhere);
+        }
     }
 }
 
@@ -86,6 +101,19 @@ impl Facts for Linux {
 
     fn kernel_parameters(&self) -> Option<Vec<Vec<u8>>> {
         Some(parameters::own(&self.file("/proc/cmdline")?))
+    }
+
+    fn access(&self, path: &str) -> Option<Access> {
+        match rustix::fs::access(path, rustix::fs::Access::READ_OK | rustix::fs::Access::WRITE_OK) {
+            Ok(()) => Some(Access::Granted),
+            Err(Errno::ACCESS | Errno::PERM) => Some(Access::Denied),
+            Err(Errno::NOENT | Errno::NOTDIR) => Some(Access::Missing),
+            Err(_) => None,
+        }
+    }
+
+    fn own_memlock(&self) -> Option<u64> {
+        IS_FULL.then(processes::own_memlock)
     }
 
     fn memlock_users(&self) -> Option<Vec<MemlockUser>> {
@@ -171,6 +199,18 @@ impl Host for Linux {
             }
             work(self);
         });
+    }
+
+    fn detach(&self, job: Job) {
+        if !IS_FULL {
+            return job(self);
+        }
+        let (builder, shared) = (thread::Builder::new().stack_size(STACK_SIZE), job.clone());
+        match builder.spawn(move || shared(&Self::default())) {
+            Ok(_) => self.has_detached.set(true),
+            // A late answer is better than none.
+            Err(_) => job(self),
+        }
     }
 }
 

@@ -14,11 +14,13 @@ mod replacement;
 mod surroundings;
 
 pub use clock::{Clock, Milliseconds};
-pub use facts::{Facts, MemlockUser};
+pub use facts::{Access, Facts, MemlockUser};
 pub use input::{Input, input_name};
 pub use linux::Linux;
 #[cfg(any(test, fuzzing))]
 pub use lock::Lock;
 pub use namespace::open_namespace;
 pub use replacement::Replacement;
+#[cfg(any(test, fuzzing))]
+pub use surroundings::Job;
 pub use surroundings::{Host, Stream, map_in_parallel};

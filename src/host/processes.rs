@@ -1,12 +1,16 @@
 //! What `/proc` says of processes.
 
+use std::fmt::Display;
 use std::fs;
+
+use rustix::process::{Resource, getrlimit};
+use rustix::thread::{CapabilitySet, capabilities};
 
 use super::facts::MemlockUser;
 use super::file;
 use crate::text::{parse_digits, parts};
 
-/// With this capability a process may pin any amount.
+/// With this capability a process may pin any amount, but only in the first user namespace.
 const CAP_IPC_LOCK: u32 = 14;
 
 pub fn name(thread: u32) -> Option<Vec<u8>> {
@@ -21,9 +25,22 @@ pub fn memlock_users() -> Option<Vec<MemlockUser>> {
     Some(pids()?.into_iter().filter_map(memlock_user).collect())
 }
 
+pub fn own_memlock() -> u64 {
+    let is_capable =
+        capabilities(None).is_ok_and(|it| it.effective.contains(CapabilitySet::IPC_LOCK));
+    let is_exempt = is_capable && is_in_first_user_namespace("self");
+    getrlimit(Resource::Memlock).current.filter(|_| !is_exempt).unwrap_or(u64::MAX)
+}
+
+/// The first one maps every id. Anyone may read the map, unlike the link to the namespace, and a
+/// kernel without user namespaces has none.
+fn is_in_first_user_namespace(process: impl Display) -> bool {
+    read(process, "uid_map").is_none_or(|map| map.trim_ascii_end().ends_with(b" 4294967295"))
+}
+
 pub fn holders(node: &[u8]) -> Option<Vec<u32>> {
     let path = [b"/dev/infiniband/", node].concat();
-    Some(pids()?.into_iter().filter(|&pid| has_open(pid, &path)).collect())
+    Some(pids()?.into_iter().filter(|&pid| has_open(pid, |it| it == path)).collect())
 }
 
 /// In ascending order.
@@ -38,23 +55,24 @@ fn pids() -> Option<Vec<u32>> {
 fn memlock_user(pid: u32) -> Option<MemlockUser> {
     let status = read(pid, "status")?;
     let kibibytes = number_after(&status, "VmPin:", 10)?;
-    let is_exempt = number_after(&status, "CapEff:", 16)? >> CAP_IPC_LOCK & 1 != 0;
-    if kibibytes == 0 || is_exempt {
+    let is_capable = number_after(&status, "CapEff:", 16)? >> CAP_IPC_LOCK & 1 != 0;
+    if is_capable && is_in_first_user_namespace(pid) {
         return None;
     }
     // "unlimited" is no number.
     let limit = number_after(&read(pid, "limits")?, "Max locked memory", 10)?;
-    Some(MemlockUser { pid, pinned: kibibytes << 10, limit })
+    let is_user = kibibytes > 0 || has_open(pid, |it| it.starts_with(b"/dev/infiniband/uverbs"));
+    is_user.then_some(MemlockUser { pid, pinned: kibibytes << 10, limit })
 }
 
-fn has_open(pid: u32, path: &[u8]) -> bool {
+fn has_open(pid: u32, is_wanted: impl Fn(&[u8]) -> bool) -> bool {
     let folder = format!("/proc/{pid}/fd/");
     file::read_folder(&folder).into_iter().flatten().any(|descriptor| {
-        file::read_link(&[folder.as_bytes(), &descriptor].concat()).as_deref() == Some(path)
+        file::read_link(&[folder.as_bytes(), &descriptor].concat()).is_some_and(|it| is_wanted(&it))
     })
 }
 
-fn read(pid: u32, name: &str) -> Option<Vec<u8>> {
+fn read(pid: impl Display, name: &str) -> Option<Vec<u8>> {
     fs::read(format!("/proc/{pid}/{name}")).ok()
 }
 

@@ -1,7 +1,7 @@
 //! What a run can do outside its process.
 
 use std::fs::File;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use rustix::io::Errno;
 
@@ -21,6 +21,8 @@ pub enum Stream {
     Stderr,
 }
 
+pub type Job = Arc<dyn Fn(&dyn Host) + Send + Sync>;
+
 pub trait Host: Facts + Clock {
     fn transport(&self) -> Box<dyn Transport>;
     /// Opens a file to read, or stdin for the path `-`.
@@ -37,6 +39,8 @@ pub trait Host: Facts + Clock {
     fn lock(&self, device: u32) -> Result<Lock>;
     /// Runs `work` on up to this many threads at once, and at least once.
     fn in_parallel(&self, threads: usize, work: &(dyn Fn(&dyn Host) + Sync));
+    /// Starts a job that may hang in the kernel, and does not wait for it.
+    fn detach(&self, job: Job);
 }
 
 /// A thread's stacks, and its socket's buffer.

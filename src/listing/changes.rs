@@ -158,7 +158,7 @@ mod tests {
     }
 
     fn port(state: u8) -> Port {
-        Port { number: 1, state, interface: None }
+        Port { number: 1, state, physical_state: None, interface: None }
     }
 
     fn pool(queue: u32, in_use: u64) -> Pool {

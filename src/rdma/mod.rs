@@ -7,6 +7,7 @@ pub mod counting;
 pub mod debugfs;
 pub mod device;
 pub mod error_counters;
+pub mod gids;
 mod glob;
 mod kernel;
 pub mod key;

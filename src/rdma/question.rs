@@ -48,6 +48,7 @@ pub static SYSTEM: Question = Question {
 pub struct Port {
     pub number: u32,
     pub state: u8,
+    pub physical_state: Option<u8>,
     /// `None` if it has none in this network namespace.
     pub interface: Option<Vec<u8>>,
 }
@@ -57,6 +58,7 @@ impl Port {
         Ok(Self {
             number: reply.number(attr::PORT_INDEX, 4)? as u32,
             state: reply.number(attr::PORT_STATE, 1)? as u8,
+            physical_state: reply.optional_number(attr::PORT_PHYS_STATE, 1)?.map(|it| it as u8),
             interface: reply
                 .find(attr::NDEV_NAME)?
                 .map(|it| it.string())

@@ -4,9 +4,10 @@ use super::address::{Function, Guid, PciAddress};
 use super::device::{Device, Location};
 use super::kernel::Kernel;
 use crate::host::Facts;
-use crate::text::{Inert, parts};
+use crate::text::{Inert, parse_number, parts};
 
 const PCI: &str = "/sys/bus/pci/devices";
+const AUXILIARY: &str = "/sys/bus/auxiliary/devices";
 const MELLANOX: &str = "0x15b3";
 /// Ethernet, InfiniBand, and InfiniBand on old cards.
 const NETWORK_CLASSES: [&str; 3] = ["0x0200", "0x0207", "0x0c06"];
@@ -73,14 +74,52 @@ pub enum FunctionState {
 
 /// The functions for mlx5 that are none of `devices`.
 pub fn pending_functions(facts: &dyn Facts, devices: &[Device]) -> Vec<PendingFunction> {
+    functions_without_device(facts, devices)
+        .filter_map(|function| Some(PendingFunction { function, state: state(facts, function)? }))
+        .collect()
+}
+
+/// The functions that `mlx4_core` drives, and that are none of `devices`.
+pub fn pending_mlx4_functions(facts: &dyn Facts, devices: &[Device]) -> Vec<Function> {
+    let is_mlx4 = |function: &Function| {
+        facts
+            .link(&format!("{PCI}/{function}/driver"))
+            .is_some_and(|it| it.ends_with(b"/mlx4_core"))
+    };
+    functions_without_device(facts, devices).filter(is_mlx4).collect()
+}
+
+/// Whether the card is a ConnectX-3 or older, by its PCI id.
+pub fn is_for_mlx4(facts: &dyn Facts, function: Function) -> bool {
+    let id =
+        facts.line(&format!("{PCI}/{function}/device")).and_then(|id| parse_number(&id, 16).ok());
+    matches!(id, Some(0x1002..=0x1010 | 0x6340..=0x676e))
+}
+
+/// The sub-functions that are none of `devices`, by their names in sysfs.
+pub fn pending_sub_functions(
+    facts: &dyn Facts,
+    devices: &[Device],
+) -> Vec<(String, FunctionState)> {
+    let names = facts.folder(AUXILIARY).into_iter().flatten();
+    names
+        .filter(|name| name.starts_with(b"mlx5_core.sf."))
+        .filter(|name| devices.iter().all(|it| it.location.parent.as_ref() != Some(name)))
+        .map(|name| Inert(&name).to_string())
+        .map(|name| (name.clone(), state_of_children(facts, &format!("{AUXILIARY}/{name}"))))
+        .collect()
+}
+
+fn functions_without_device(
+    facts: &dyn Facts,
+    devices: &[Device],
+) -> impl Iterator<Item = Function> {
     let names = facts.folder(PCI).into_iter().flatten();
     let addresses = names.filter_map(|name| PciAddress::parse(&name));
     let cards = addresses.filter(|&address| is_mellanox_network_card(facts, address));
     cards
         .map(|address| pci_function(facts, address))
         .filter(|&function| devices.iter().all(|it| it.location.function != Some(function)))
-        .filter_map(|function| Some(PendingFunction { function, state: state(facts, function)? }))
-        .collect()
 }
 
 /// `None` for a function that is not meant for mlx5.
@@ -90,19 +129,20 @@ fn state(facts: &dyn Facts, function: Function) -> Option<FunctionState> {
         // Virtual functions are often left unbound on purpose.
         return matches!(function, Function::Physical(_)).then_some(FunctionState::Unbound);
     };
-    if !driver.ends_with(b"/mlx5_core") {
-        return None;
-    }
-    let names = facts.folder(&folder).unwrap_or_default();
+    driver.ends_with(b"/mlx5_core").then(|| state_of_children(facts, &folder))
+}
+
+fn state_of_children(facts: &dyn Facts, folder: &str) -> FunctionState {
+    let names = facts.folder(folder).unwrap_or_default();
     let child = |prefix: &[u8]| names.iter().find(|name| name.starts_with(prefix));
-    Some(match child(b"mlx5_core.rdma") {
+    match child(b"mlx5_core.rdma") {
         Some(name) if facts.link(&format!("{folder}/{}/driver", Inert(name))).is_some() => {
             FunctionState::RdmaBound
         }
         Some(_) => FunctionState::RdmaUnbound,
         None if child(b"mlx5_core.").is_some() => FunctionState::WithoutRdma,
         None => FunctionState::Childless,
-    })
+    }
 }
 
 /// While its module is being loaded, `mlx5_core` is still giving the functions their children.

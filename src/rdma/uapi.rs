@@ -168,6 +168,13 @@ pub const EVENT_GROUP: u32 = 1 << 3;
 pub const PORT_INIT: u8 = 2;
 pub const PORT_ARMED: u8 = 3;
 pub const PORT_ACTIVE: u8 = 4;
+
+/// Values of `PORT_PHYS_STATE`.
+pub mod physical {
+    pub const POLLING: u8 = 2;
+    pub const DISABLED: u8 = 3;
+    pub const LINK_UP: u8 = 5;
+}
 pub const DEV_TYPE_SMI: u8 = 1;
 pub const COUNTER_MODE_AUTO: u32 = 1;
 pub const COUNTER_MODE_MANUAL: u32 = 2;

@@ -1,53 +1,125 @@
 //! All that `status` has read. The checks look at nothing else.
 
 use std::collections::BTreeMap;
+use std::fmt;
 
 use crate::error::Error;
-use crate::host::MemlockUser;
+use crate::host::{Access, MemlockUser};
 use crate::rdma::debugfs::FirmwareCounters;
 use crate::rdma::device::Device;
 use crate::rdma::error_counters::PortCounters;
+use crate::rdma::gids::Addressing;
 use crate::rdma::question::Port;
+use crate::rdma::selector::Selector;
 use crate::rdma::snapshot::Snapshot;
-use crate::rdma::sysfs::PendingFunction;
+use crate::rdma::sysfs::FunctionState;
+use crate::rdma::uapi::{PORT_ACTIVE, attr};
 use crate::settings::PinRequest;
-
-/// From this share of a limit on, in percent, it counts as near.
-const NEAR: u64 = 80;
+use crate::text::Inert;
 
 #[derive(Default)]
 pub struct MachineState {
+    /// Every device, whether asked for or not.
+    pub all: Vec<Device>,
     /// Those that were asked for, and could be read.
     pub devices: Vec<DeviceState>,
-    /// Of all the devices, whether asked for or not.
-    pub has_devices: bool,
-    pub has_cards: bool,
+    /// Those that were asked for, and could not.
+    pub unread: Vec<(Device, Error)>,
     pub lacks_core: bool,
     pub is_exclusive: bool,
-    pub pending_functions: Vec<PendingFunction>,
+    pub bare_functions: Vec<BareFunction>,
+    /// Whether `ib_uverbs` and `rdma_ucm` are loaded, if `/sys` tells.
+    pub has_verbs: Option<bool>,
+    pub has_connection_manager: Option<bool>,
+    pub connection_manager_file: Option<Access>,
     pub memory: Option<u64>,
-    /// Those that are near their limit.
+    /// The caller's limit on locked memory, which a job from its shell would inherit.
+    pub own_memlock: Option<u64>,
     pub memlock_users: Vec<(Process, MemlockUser)>,
     pub settings_error: Option<Error>,
+    /// What the settings name, and no device answers to.
+    pub absent_devices: Vec<Selector>,
     /// What could not be seen, each once.
     pub unseen: Vec<&'static str>,
-    pub errors: Vec<Error>,
 }
 
+/// A function of a card that has no RDMA device here.
+pub struct BareFunction {
+    /// Its name in sysfs.
+    pub name: String,
+    pub state: FunctionState,
+    /// `mlx4` or `mlx5`, which starts the names of both its modules.
+    pub family: &'static str,
+    /// Whether the module that it waits for is loaded, if `/sys` tells.
+    pub has_module: Option<bool>,
+}
+
+#[derive(Default)]
 pub struct DeviceState {
     pub device: Device,
     pub snapshot: Snapshot,
-    /// Those that could be queried.
-    pub ports: Vec<Port>,
-    /// Those of all its ports.
-    pub counters: Vec<PortCounters>,
+    pub card: CardState,
     pub firmware: FirmwareCounters,
+    /// The path of the file through which programs open it, and whether the caller can.
+    pub file: Option<(String, Access)>,
     /// What the settings ask of it, if it can have pools.
     pub requested_pins: Vec<PinRequest>,
-    /// Who holds most of each kind of object that is near its limit, by the summary's word.
+    /// Who holds most of each kind of object that is running out, by the summary's word.
     pub largest_holders: BTreeMap<Vec<u8>, Holder>,
     /// If objects have outlived their creator, the processes that may be keeping them.
     pub keepers_of_orphans: Option<Vec<Process>>,
+}
+
+/// What only the card's firmware can tell.
+#[derive(Default)]
+pub struct CardState {
+    /// Those that could be queried.
+    pub ports: Vec<PortState>,
+    pub failed_queries: Vec<Error>,
+    /// It gave no answer in time.
+    pub is_silent: bool,
+}
+
+pub struct PortState {
+    pub port: Port,
+    pub counters: PortCounters,
+    /// For a RoCE port, if its GIDs could be seen.
+    pub addressing: Option<Addressing>,
+}
+
+impl PortState {
+    pub fn is_active(&self) -> bool {
+        self.port.state == PORT_ACTIVE
+    }
+
+    /// Whether a job could connect through it, as far as was seen.
+    pub fn is_usable(&self) -> bool {
+        self.is_active() && self.addressing.is_none_or(|it| it == Addressing::Addressed)
+    }
+}
+
+pub fn firmware_version(device: &Device) -> Option<&[u8]> {
+    device.description().optional_string(attr::FW_VERSION).ok().filter(|it| !it.is_empty())
+}
+
+pub fn is_roce(device: &Device) -> bool {
+    device.description().optional_string(attr::DEV_PROTOCOL).is_ok_and(|it| it == b"roce")
+}
+
+/// In switchdev mode a device has a port for every possible function, and the uplink is the last.
+pub fn leads_to_network(device: &Device, port: &Port) -> bool {
+    port.number == device.ports || device.ports <= 2 || !is_roce(device)
+}
+
+impl DeviceState {
+    pub fn network_ports(&self) -> impl Iterator<Item = &PortState> {
+        self.card.ports.iter().filter(|it| leads_to_network(&self.device, &it.port))
+    }
+
+    /// Whether a process has it open.
+    pub fn is_in_use(&self) -> bool {
+        self.snapshot.summary.is_in_use()
+    }
 }
 
 pub struct Process {
@@ -61,31 +133,19 @@ pub enum Holder {
     Nobody,
 }
 
-/// Whether `part` is at least this percentage of `whole`.
-pub fn reaches(part: u64, percent: u64, whole: u64) -> bool {
-    whole > 0 && part.saturating_mul(100) >= whole.saturating_mul(percent)
+/// Such as `trainer (pid 812)`.
+impl fmt::Display for Process {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{} (pid {})", Inert(self.name.as_deref().unwrap_or(b"a process")), self.pid)
+    }
 }
 
-pub fn is_near(part: u64, limit: u64) -> bool {
-    reaches(part, NEAR, limit)
-}
-
-/// A kind of object of which a device has nearly as many as it may.
-pub struct Shortage<'a> {
-    pub kind: &'a [u8],
-    pub used: u64,
-    pub limit: u64,
-    /// It is of handles, and most of them are idle.
-    pub is_by_idle_handles: bool,
-}
-
-pub fn shortages(snapshot: &Snapshot) -> impl Iterator<Item = Shortage<'_>> {
-    let usage = snapshot.usage();
-    snapshot.summary.counts.iter().filter_map(move |count| {
-        let is_regions = count.name == b"mr";
-        let used = if is_regions { usage.handles() } else { count.current };
-        let limit = count.limit.filter(|&limit| is_near(used, limit))?;
-        let is_by_idle_handles = is_regions && usage.idle > usage.busy;
-        Some(Shortage { kind: &count.name, used, limit, is_by_idle_handles })
-    })
+impl fmt::Display for Holder {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Process(process) => process.fmt(f),
+            Self::Module(name) => write!(f, "the module {}", Inert(name)),
+            Self::Nobody => f.write_str("a process that has ended or is hidden"),
+        }
+    }
 }

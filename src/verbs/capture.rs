@@ -6,7 +6,8 @@ use crate::cli::{Flag, Flags, Options, Spelling, Words};
 use crate::error::Result;
 use crate::machine::Machine;
 use crate::output::Console;
-use crate::status::observe::observe;
+use crate::rdma::selector::Selector;
+use crate::status::observe::{Pace, observe};
 
 pub static VERB: Verb = Verb {
     name: "capture",
@@ -40,6 +41,8 @@ impl Command for Capture {
         if self.is_for_stdout {
             machine.host.make_stdout_private();
         }
-        capture::take(machine, console, |machine, devices| _ = observe(machine, devices, devices))
+        capture::take(machine, console, |machine, devices| {
+            _ = observe(machine, devices.to_vec(), &Selector::all(), Pace::InTurn)
+        })
     }
 }

@@ -1,7 +1,7 @@
 //! Runs the process's command line.
 
 use super::verb::{Command, OutputUse, Verb};
-use super::{batch, line};
+use super::{batch, line, suggest};
 use crate::IS_FULL;
 use crate::capture;
 use crate::cli::{Flag, Options, Spelling, Words};
@@ -56,6 +56,9 @@ fn start<'a>(
         options.output.as_ref().filter(|_| IS_FULL && verb.output != OutputUse::None)
     {
         console.output.redirect(path, verb.output == OutputUse::Private)?;
+    }
+    if IS_FULL && options.captures.len() > 1 && verb.name != suggest::VERB.name {
+        console.say("only the last --from is read; only suggest reads several");
     }
     match options.captures.last().filter(|_| IS_FULL) {
         Some(path) => {

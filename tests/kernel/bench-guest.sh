@@ -45,6 +45,16 @@ machine() {
     done
 }
 
+status() {
+    local number
+    for number in $(seq 8); do
+        add_device "bench$number"
+        workload "bench$number" mr=50,65536 qp=4 >/dev/null
+    done
+    [ "$(frmr -j status | jq '[.devices[] | select(.regions == 50 and .ports != [])] | length')" = 8 ]
+    echo "status of 8 devices in use: $(microseconds 20 'frmr status') us"
+}
+
 # compare_regions COUNT
 compare_regions() {
     local floor option ours theirs

@@ -15,7 +15,7 @@ use super::numbers::command;
 use super::pools::Pools;
 use super::wire::{Bytes, Request};
 use crate::error::Result;
-use crate::host::{Clock, Facts, Host, Lock, MemlockUser, Replacement, Stream, file};
+use crate::host::{Access, Clock, Facts, Host, Job, Lock, MemlockUser, Replacement, Stream, file};
 use crate::netlink::{Arrival, Transport};
 
 /// Far more reads than any test needs. A run that makes them has hung.
@@ -234,6 +234,18 @@ impl Facts for Machine {
         self.folder("parameters")
     }
 
+    fn access(&self, path: &str) -> Option<Access> {
+        self.fact(Some(match self.files.get(path).map(String::as_str) {
+            Some("denied") => Access::Denied,
+            Some("missing") => Access::Missing,
+            _ => Access::Granted,
+        }))
+    }
+
+    fn own_memlock(&self) -> Option<u64> {
+        self.fact(Some(self.files.get("memlock").map_or(u64::MAX, |it| it.parse().unwrap())))
+    }
+
     fn memlock_users(&self) -> Option<Vec<MemlockUser>> {
         let pinner = |line: &str| {
             let numbers = Vec::from_iter(line.split(' ').map(|word| word.parse().unwrap()));
@@ -312,6 +324,10 @@ impl Host for Machine {
 
     fn in_parallel(&self, _: usize, work: &(dyn Fn(&dyn Host) + Sync)) {
         work(self);
+    }
+
+    fn detach(&self, job: Job) {
+        job(self);
     }
 }
 

@@ -24,6 +24,8 @@ pub struct Counter {
 pub struct Port {
     /// `None` if the driver fails to query it.
     pub state: Option<u8>,
+    /// By default it follows from the state.
+    pub physical_state: Option<u8>,
     pub interface: Option<Bytes>,
     /// What only some ports have, such as an InfiniBand address.
     pub attributes: Bytes,
@@ -38,7 +40,14 @@ pub type Ports = BTreeMap<u32, Port>;
 impl Default for Port {
     fn default() -> Self {
         let (attributes, counters) = Default::default();
-        Self { state: Some(ACTIVE), interface: None, attributes, counters, auto_mask: 0 }
+        Self {
+            state: Some(ACTIVE),
+            physical_state: None,
+            interface: None,
+            attributes,
+            counters,
+            auto_mask: 0,
+        }
     }
 }
 
@@ -54,7 +63,8 @@ impl Port {
 
     pub fn description(&self, interface_index: u32) -> Result<Bytes, Errno> {
         let state = self.state.ok_or(Errno::INVAL)?;
-        let physical = byte(PORT_PHYS_STATE, if state == DOWN { DISABLED } else { LINK_UP });
+        let usual = if state == DOWN { DISABLED } else { LINK_UP };
+        let physical = byte(PORT_PHYS_STATE, self.physical_state.unwrap_or(usual));
         let interface =
             |name| [word(NDEV_INDEX, interface_index), string(NDEV_NAME, name)].concat();
         let interface = self.interface.as_ref().map(interface).unwrap_or_default();

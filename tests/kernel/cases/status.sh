@@ -42,7 +42,11 @@ test_what_each_device_is_agrees_with_rdma_and_sysfs() {
     equal "$(rdma -j link | jq -c 'map([.port, .state, .netdev])')" \
         "$(reported '[.devices[].ports[] | [.port, .state, .netdev]] | tojson')"
     equal "0000:08:00.0 0000:08:00.1 null" "$(reported '.devices[].address' | xargs)"
+    out_has '^mlx5_1 +0000:08:00.1 +ACTIVE '
+    out_has '^rocep0 +- +ACTIVE +dummy_1 '
+    succeeds frmr status mlx5_1
     out_has "^mlx5_1 at 0000:08:00.1, firmware $(cat /sys/class/infiniband/mlx5_1/fw_ver), port 1 ACTIVE$"
+    succeeds frmr status rocep0
     out_has '^rocep0, port 1 ACTIVE on dummy_1$'
     succeeds frmr -j status dev 0000:08:00.1
     json_is '["mlx5_1"]' '.devices | map(.ifname)'
@@ -69,7 +73,7 @@ test_the_drivers_counters_agree_with_debugfs_and_the_card() {
     healthy_card create_us=2000 budget=30
     start mlx5_0 mr=30,65536,odp
     exits 1 workload mlx5_0 mr=1,65536,odp
-    finds ""
+    finds 'handles-refused!@mlx5_0'
     for pair in keys_created=n key_mean_ns=average key_failures=failed; do
         for function in 0 1; do
             equal "$(debugfs "0000:08:00.$function" "commands/CREATE_MKEY/${pair#*=}")" \
@@ -82,14 +86,15 @@ test_the_drivers_counters_agree_with_debugfs_and_the_card() {
     # The driver counts the command that failed, too.
     equal $(($(card created) + $(card unpooled) + 1)) "$(reported '.devices | map(.keys_created) | add')"
     keys=$(debugfs 0000:08:00.0 commands/CREATE_MKEY/n) mean=$(debugfs 0000:08:00.0 commands/CREATE_MKEY/average)
-    out_has " $keys (keys|handles) .*in $((keys * mean / 1000000)) ms \($((mean / 1000)) us each\), 1 failed"
+    succeeds frmr status mlx5_0
+    out_has " $((keys - 1)) handles made in $((keys * mean / 1000000)) ms \($((mean / 1000000)) ms each\), 1 refused"
 }
 
 test_two_functions_with_four_findings_fit_a_console() {
     mlx5_devices port_state=4,1 ack_timeouts=2
     start mlx5_0 mr=200,65536,odp
     start mlx5_1 mr=2,65536,odp
-    finds "port-down@mlx5_1 error-counters@mlx5_0 error-counters@mlx5_1 cold-registrations@mlx5_0"
+    finds "port-down!@mlx5_1 error-counters@mlx5_0 error-counters@mlx5_1 cold-registrations@mlx5_0"
     prints "$(cat "$OUT")" terminal frmr status
     # The command line and the next prompt take a row each.
     holds [ "$(wc -l <"$OUT")" -le 22 ]
@@ -123,16 +128,42 @@ test_a_chroot_that_holds_only_the_binary_still_has_findings() {
     start mlx5_0 mr=200,65536,odp
     mkdir root
     cp /usr/local/bin/frmr root/
-    finds "port-down@mlx5_1 cold-registrations@mlx5_0" env PATH=/ /bin/chroot root
+    finds "device-file!@mlx5_0 device-file!@mlx5_1 no-rdma-cm port-down@mlx5_1 cold-registrations@mlx5_0" \
+        env PATH=/ /bin/chroot root
     misses 'no /sys'
     misses 'no /proc'
     equal frmr "$(ls -A root)"
 }
 
-test_a_port_that_cannot_be_queried_is_unseen() {
+test_a_port_that_cannot_be_queried_is_a_problem() {
     healthy_card
     card failing_port 1
-    finds ""
+    finds 'query-failed!@mlx5_1'
     misses ports
+    follow query-failed
     card failing_port -1
+    finds ""
+}
+
+test_27_devices_of_which_4_are_up_fit_a_console() {
+    devices plain1 plain2 plain3 plain4
+    for number in $(seq 5 27); do
+        ip link add "spare$number" type dummy
+        rdma link add "plain$number" type rxe netdev "spare$number"
+    done
+    succeeds frmr status --check
+    holds [ "$(wc -l <"$OUT")" -le 22 ]
+    for number in $(seq 5 27); do
+        rdma link delete "plain$number"
+        ip link delete "spare$number"
+    done
+}
+
+test_a_name_is_quoted_for_the_shell() {
+    mlx5_devices port_state=4,2
+    rdma dev set mlx5_1 name 'a;>ran'
+    finds 'port-down!@a;>ran'
+    follow port-down
+    out_has '^link a;>ran/1 '
+    holds [ ! -e ran ]
 }

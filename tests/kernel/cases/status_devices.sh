@@ -13,29 +13,65 @@ test_no_rdma_core() {
 }
 
 test_no_card() {
-    finds no-device
+    finds no-device!
+    follow no-device
     devices plain0
     finds ""
 }
 
 test_a_card_without_either_half_of_its_driver() {
     insmod /card.ko port_state=4,4
-    finds no-driver
-    tells no-driver 0000:08:00.0
-    finds_without /sys no-device
+    finds 'no-driver! no-driver!'
+    tells no-driver '0000:08:00.0 .* mlx5_core is not loaded'
+    finds_without /sys no-device!
     misses 'without a driver'
     insmod /mlx5_core.ko
-    finds no-driver
-    insmod /mlx5_ib.ko
+    finds 'no-driver! no-driver!'
+    # The guest keeps its modules where modprobe does not look.
+    modules=/lib/modules/$(uname -r)
+    mkdir -p "$modules" && cp /mlx5_ib.ko "$modules" && echo mlx5_ib.ko: >"$modules/modules.dep"
+    follow no-driver
+    rm -r "$modules"
     finds ""
 }
 
 test_a_function_that_its_driver_has_let_go() {
     healthy_card
     unbind 0000:08:00.1
-    finds no-driver
+    finds no-driver!
     tells no-driver 0000:08:00.1
-    bind 0000:08:00.1
+    follow no-driver
+    finds ""
+}
+
+test_a_probe_that_failed_beside_one_that_worked() {
+    healthy_card failing_port=1
+    finds no-driver!
+    tells no-driver '0000:08:00.1 .* mlx5_ib has failed'
+    follow no-driver
+}
+
+test_the_device_files_as_the_caller_sees_them() {
+    healthy_card
+    finds_without /dev/infiniband 'device-file!@mlx5_0 device-file!@mlx5_1 no-rdma-cm'
+    chmod 600 /dev/infiniband/uverbs1
+    says 1 mlx5_1 unprivileged workload mlx5_1 mr=1,4096
+    finds_as_nobody 'device-file!@mlx5_1'
+    finds ""
+}
+
+test_a_roce_port_without_an_address_here() {
+    devices plain0
+    ip netns add pod
+    finds 'no-gid!@plain0' /usr/bin/ip netns exec pod
+    tells no-gid 'in this network namespace'
+    ip netns delete pod
+    ip address flush dev dummy_1
+    eventually not frmr status --check >/dev/null
+    finds 'no-gid!@plain0'
+    tells no-gid 'dummy_1 has no IP address'
+    ip address add 192.0.2.1/24 dev dummy_1
+    eventually frmr status --check >/dev/null
     finds ""
 }
 
@@ -43,7 +79,8 @@ test_a_port_in_each_state() {
     healthy_card
     for state in 1=DOWN 2=INIT 3=ARMED; do
         card port_state "4,${state%=*}"
-        finds port-down@mlx5_1
+        # A port that never had a cable is ordinary beside one that works.
+        if [ "$state" = 1=DOWN ]; then finds port-down@mlx5_1; else finds 'port-down!@mlx5_1'; fi
         tells port-down "Port 1 is ${state#*=}"
         equal "" "$(dumps)"
         follow port-down
@@ -56,12 +93,12 @@ test_a_port_in_each_state() {
 test_a_roce_port_whose_interface_is_down() {
     devices rocep0
     ip link set dummy_1 down
-    finds "port-down@rocep0 error-counters@rocep0"
+    finds 'port-down!@rocep0'
     follow port-down
-    out_has 'dummy_1: <BROADCAST,NOARP>'
+    out_has 'state DOWN .* netdev dummy_1'
     ip link set dummy_1 up
-    finds error-counters@rocep0
-    tells error-counters 'link_downed is at 1\.'
+    eventually frmr status --check >/dev/null
+    finds ""
 }
 
 test_error_counters_and_not_those_of_traffic() {
@@ -71,7 +108,7 @@ test_error_counters_and_not_those_of_traffic() {
     card ack_timeouts 7
     finds "error-counters@mlx5_0 error-counters@mlx5_1"
     count=$(rdma -j statistic show link mlx5_0/1 | jq '.[0].local_ack_timeout_err')
-    tells error-counters "local_ack_timeout_err is at $count\."
+    tells error-counters "local_ack_timeout_err $count\."
     equal "" "$(dumps)"
     follow error-counters
     out_has "local_ack_timeout_err $count "
@@ -85,7 +122,7 @@ test_handles_near_the_limit_and_who_holds_most() {
     greater=$PID
     finds ""
     start mlx5_0 name=last mr=1,65536,odp
-    finds near-limit@mlx5_0
+    finds 'near-limit!@mlx5_0'
     tells near-limit "52 .*64.* greater \(pid $greater\) holds most"
     equal "$GET_REGIONS $GET_CONTEXTS" "$(dumps)"
     follow near-limit
@@ -96,7 +133,7 @@ test_an_implicit_region_counts_with_all_its_handles() {
     healthy_card log_max_mkey=6
     start_regions mlx5_0 26,4096,implicit
     equal "26 52" "$(rdma resource show mr | wc -l) $(card live)"
-    finds near-limit@mlx5_0
+    finds 'near-limit!@mlx5_0'
     tells near-limit '52 .*64'
 }
 
@@ -104,7 +141,7 @@ test_idle_handles_near_the_limit_need_no_dump() {
     healthy_card log_max_mkey=6
     start mlx5_0 mr=55,65536,odp
     stop "$PID"
-    finds near-limit@mlx5_0
+    finds 'near-limit!@mlx5_0'
     tells near-limit '55 .*64.* idle'
     equal "" "$(dumps)"
     follow near-limit

@@ -70,12 +70,11 @@ test_a_pool_that_firmware_left_short() {
     pin mlx5_0 0:10:0:0 20
     card budget 20
     exits 1 pin mlx5_0 0:10:0:0 21
-    finds short-pool@mlx5_0
+    finds 'handles-refused!@mlx5_0 short-pool@mlx5_0'
     tells short-pool "0:10:0:0 .* $(card live) of its 21 "
-    card budget 0
     follow short-pool
-    equal 21 "$(card live)"
-    finds ""
+    equal 0:10:0:0=20 "$(pins mlx5_0)"
+    finds 'handles-refused!@mlx5_0'
 }
 
 test_cold_registrations_count_from_a_hundred() {
@@ -84,7 +83,7 @@ test_cold_registrations_count_from_a_hundred() {
     finds ""
     start mlx5_0 mr=1,4096,odp
     finds cold-registrations@mlx5_0
-    tells cold-registrations "At least $(card created) "
+    tells cold-registrations "have $(card created) more "
     follow cold-registrations
     out_has ' pinned 0:10:0:0 '
 }
@@ -96,7 +95,7 @@ test_cold_registrations_count_from_a_twentieth_of_the_peaks() {
     finds ""
     start mlx5_0 mr=1,65536,odp
     finds cold-registrations@mlx5_0
-    tells cold-registrations 'At least 105 '
+    tells cold-registrations 'have 105 more '
 }
 
 test_the_suggested_pins_end_the_cold_registrations() {
@@ -123,4 +122,14 @@ test_idle_handles_count_from_a_twentieth_of_the_memory() {
     tells idle-memory "about $((2 * below + 2)) MiB"
     follow idle-memory
     out_has 0:40000:0:0
+}
+
+test_a_pin_that_must_wait_for_a_reload_gets_no_apply() {
+    healthy_card
+    start_regions mlx5_0 10,49152,odp 10,65536,odp
+    settings 'dev mlx5_0 pinned 0:c:0:0 100'
+    exits 1 frmr apply
+    finds pins-differ@mlx5_0
+    tells pins-differ reloaded
+    out_lacks '\$ frmr apply'
 }

@@ -7,23 +7,24 @@ GET_CONTEXTS=16
 # Requests, as rdma_netlink.h numbers them: the seven kinds of object; and with them devices,
 # ports, the system's settings, the summary, device files, counters and pools.
 OBJECT_DUMPS='0a|0b|0c|0d|0e|16|17'
-READING_REQUESTS="$OBJECT_DUMPS|01|05|06|09|0f|11|1d"
+READING_REQUESTS="$OBJECT_DUMPS|01|05|06|09|0f|11|1a|1d"
 
-# healthy_card [PARAMETER=VALUE...]: mlx5_0 and mlx5_1, with active ports.
+# healthy_card [PARAMETER=VALUE...]: mlx5_0 and mlx5_1, with active ports, and no limit on locked memory.
 # shellcheck disable=SC2120
-healthy_card() { mlx5_devices port_state=4,4 "$@"; }
+healthy_card() { ulimit -l unlimited && mlx5_devices port_state=4,4 "$@"; }
 
 # settings LINE...
 settings() { mkdir -p "${SETTINGS%/*}" && lines "$@" >"$SETTINGS"; }
 
-# finds "ID[@DEV]..." [WRAPPER...]: these are the findings, in this order. In every state, status
-# also changes nothing, keeps to 80 columns and replays from a capture. Its text is left in $OUT.
+# finds "ID[!][@DEV]..." [WRAPPER...]: these are the findings, in this order, and "!" marks a problem.
+# In every state, status also changes nothing, keeps to 80 columns and replays from a capture.
+# Its text is left in $OUT.
 finds() {
     local expected="$1" before
     shift
     before=$(rdma resource show frmr_pools)
     succeeds "$@" frmr -j status
-    equal "$expected" "$(jq -r '.findings | map([.id, .ifname // empty] | join("@")) | join(" ")' "$OUT")"
+    equal "$expected" "$(jq -r '.findings | map([.id + {problem: "!", advice: ""}[.level], .ifname // empty] | join("@")) | join(" ")' "$OUT")"
     cp "$OUT" status.json
     "$@" frmr capture >status.pcap
     prints "$(cat status.json)" frmr --from status.pcap -j status
@@ -35,7 +36,10 @@ finds() {
     cp "$OUT" status.txt
     succeeds frmr --from status.pcap status
     same_files status.txt "$OUT"
-    if [ -z "$expected" ]; then out_has '^Nothing is wrong\.$'; else out_lacks 'Nothing is wrong'; fi
+    case $expected in
+    *!*) out_lacks 'No problem found' ;;
+    *) out_has '^No problem found\.$' ;;
+    esac
 }
 
 # dumps: the kinds of single object that the last status asked for.

@@ -1,0 +1,52 @@
+//! Why a program cannot open a device that the kernel lists.
+
+use crate::host::Access;
+use crate::status::finding::{Finding, Level};
+use crate::status::state::{DeviceState, MachineState};
+
+pub fn missing_modules(machine: &MachineState) -> impl Iterator<Item = Finding> {
+    let findings = [no_verbs(machine), no_connection_manager(machine)];
+    findings.into_iter().flatten().filter(|_| !machine.devices.is_empty())
+}
+
+fn no_verbs(machine: &MachineState) -> Option<Finding> {
+    let message = "Programs find no device, because ib_uverbs is not loaded.";
+    (machine.has_verbs == Some(false))
+        .then(|| Finding::new("no-uverbs", Level::Problem, message).next("modprobe ib_uverbs"))
+}
+
+/// It is only advice, since many jobs connect without the manager.
+fn no_connection_manager(machine: &MachineState) -> Option<Finding> {
+    let finding = |why: &str| {
+        let message = format!("Programs that connect through librdmacm fail: {why}.");
+        Finding::new("no-rdma-cm", Level::Advice, message)
+    };
+    let access = machine.connection_manager_file?;
+    if machine.has_connection_manager == Some(false) {
+        return Some(finding("rdma_ucm is not loaded").next("modprobe rdma_ucm"));
+    }
+    Some(finding(&obstacle("/dev/infiniband/rdma_cm", access)?))
+}
+
+/// A container is often given only some of the devices.
+pub fn device_file(state: &DeviceState, machine: &MachineState) -> Option<Finding> {
+    let (path, access) = state.file.as_ref()?;
+    let can_open = |it: &DeviceState| matches!(it.file, Some((_, Access::Granted)));
+    let is_denied = *access == Access::Denied;
+    let level = Level::problem_if(is_denied || !machine.devices.iter().any(can_open));
+    let message = format!("Programs cannot open it: {}.", obstacle(path, *access)?);
+    Some(Finding::new("device-file", level, message).because(if is_denied { "mode" } else { "" }))
+}
+
+fn obstacle(path: &str, access: Access) -> Option<String> {
+    match access {
+        Access::Granted => None,
+        Access::Missing => {
+            Some(format!("{path} is missing. Give the container that file, or mount devtmpfs"))
+        }
+        Access::Denied => Some(format!(
+            "this user may not read and write {path}. Have root give it the mode 666, or allow \
+             the container that device"
+        )),
+    }
+}

@@ -1,0 +1,46 @@
+//! The findings. Each check is a pure function of what was read.
+
+mod access;
+mod counters;
+mod drivers;
+mod firmware;
+mod pins;
+mod ports;
+mod processes;
+mod tuning;
+
+use super::finding::{Finding, Subject};
+use super::state::{DeviceState, MachineState};
+
+/// The problems come first, and within each level the causes come before their effects.
+pub fn findings(machine: &MachineState) -> Vec<Finding> {
+    let mut findings = drivers::missing_devices(machine);
+    findings.extend(drivers::absent_devices(machine));
+    findings.extend(firmware::unread_devices(machine));
+    findings.extend(on_each(machine, firmware::unanswered));
+    findings.extend(access::missing_modules(machine));
+    findings.extend(on_each(machine, |state| access::device_file(state, machine)));
+    findings.extend(on_each(machine, |state| ports::inactive(state, machine)));
+    findings.extend(on_each(machine, |state| ports::unaddressed(state, machine)));
+    findings.extend(on_each(machine, firmware::refusals));
+    findings.extend(on_each(machine, firmware::near_limits));
+    findings.extend(on_each(machine, firmware::slowness));
+    findings.extend(processes::locked_memory(machine));
+    findings.extend(on_each(machine, counters::errors));
+    findings.extend(pins::bad_settings(machine));
+    findings.extend(on_each(machine, |state| pins::differing(state, machine.memory)));
+    findings.extend(on_each(machine, pins::short_pool));
+    findings.extend(on_each(machine, processes::orphans));
+    findings.extend(on_each(machine, |state| tuning::advice(state, machine.memory)));
+    findings.sort_by_key(|finding| finding.level);
+    findings
+}
+
+fn on_each<F: IntoIterator<Item = Finding>>(
+    machine: &MachineState,
+    check: impl Fn(&DeviceState) -> F,
+) -> impl Iterator<Item = Finding> {
+    machine.devices.iter().flat_map(move |state| {
+        check(state).into_iter().map(|it| it.about(Subject::Device(state.device.name.clone())))
+    })
+}

@@ -1,0 +1,76 @@
+//! What a device is running out of, and what holds the room.
+
+use crate::rdma::debugfs::FirmwareCounters;
+use crate::rdma::pool::Pool;
+use crate::rdma::snapshot::Snapshot;
+
+/// From this share of a limit on, in percent, it counts as near.
+const NEAR: u64 = 80;
+
+/// Whether `part` is at least this percentage of `whole`.
+pub fn reaches(part: u64, percent: u64, whole: u64) -> bool {
+    whole > 0 && part.saturating_mul(100) >= whole.saturating_mul(percent)
+}
+
+pub fn is_near(part: u64, limit: u64) -> bool {
+    reaches(part, NEAR, limit)
+}
+
+/// A kind of object of which a device has nearly as many as it may.
+pub struct Shortage<'a> {
+    pub kind: &'a [u8],
+    pub used: u64,
+    pub limit: u64,
+}
+
+pub fn shortages(snapshot: &Snapshot) -> impl Iterator<Item = Shortage<'_>> {
+    let handles = snapshot.usage().handles();
+    snapshot.summary.counts.iter().filter_map(move |count| {
+        let used = if count.name == b"mr" { handles } else { count.current };
+        let limit = count.limit.filter(|&limit| is_near(used, limit))?;
+        Some(Shortage { kind: &count.name, used, limit })
+    })
+}
+
+/// Whether firmware has refused a handle, and the device still holds half of the most it has held.
+/// The count of refusals never falls, so only the handles can tell that room has been made.
+pub fn is_refusing(snapshot: &Snapshot, firmware: &FirmwareCounters) -> bool {
+    let usage = snapshot.usage();
+    firmware.failures.is_some_and(|failures| failures > 0) && usage.handles() >= usage.peaks / 2
+}
+
+/// Whether more handles would do harm.
+pub fn is_full(snapshot: &Snapshot, firmware: &FirmwareCounters) -> bool {
+    is_refusing(snapshot, firmware) || shortages(snapshot).any(|it| it.kind == b"mr")
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Occupant {
+    /// Idle handles that no pin keeps.
+    Spares,
+    /// Idle handles that a pin keeps.
+    Pins,
+    Regions,
+}
+
+/// What has the largest share of the handles and of their tables, since firmware can run out of
+/// either. With it comes its number of handles.
+pub fn main_occupant(snapshot: &Snapshot) -> Option<(Occupant, u64)> {
+    let usage = snapshot.usage();
+    let sum = |handles: fn(&Pool) -> u64| {
+        snapshot.pools.iter().fold((0u64, 0u64), |(count, bytes), pool| {
+            let more = pool.key.table_bytes().saturating_mul(handles(pool));
+            (count.saturating_add(handles(pool)), bytes.saturating_add(more))
+        })
+    };
+    let occupants = [
+        (Occupant::Spares, sum(Pool::reclaimable)),
+        (Occupant::Pins, sum(|pool| u64::from(pool.queue) - pool.reclaimable())),
+        (Occupant::Regions, (usage.busy, sum(|pool| pool.in_use).1)),
+    ];
+    let percent = |part: u64, whole: u64| part.saturating_mul(100) / whole.max(1);
+    let share =
+        |(count, bytes)| percent(count, usage.handles()) + percent(bytes, usage.table_bytes);
+    let (occupant, (count, _)) = occupants.into_iter().max_by_key(|&(_, held)| share(held))?;
+    (count > 0).then_some((occupant, count))
+}

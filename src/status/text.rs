@@ -1,0 +1,177 @@
+//! The state and the findings, on one screen.
+
+use super::finding::{Finding, Subject, has_problem, some_of};
+use super::state::{DeviceState, MachineState, PortState, firmware_version};
+use super::waiting::{Nanoseconds, Waiting};
+use crate::listing::names::Names;
+use crate::output::table::{Column, Table};
+use crate::output::{self, CONSOLE_WIDTH};
+use crate::text::{Inert, Size};
+
+const MAX_PORTS: usize = 4;
+/// With more devices than this, those that are not in use get no row.
+const MAX_ROWS: usize = 12;
+
+#[derive(Clone, Copy)]
+pub enum View {
+    Overview,
+    Details,
+}
+
+pub fn lines(machine: &MachineState, findings: &[Finding], view: View) -> Vec<String> {
+    let mut lines = match view {
+        View::Overview => overview(&machine.devices),
+        View::Details => machine.devices.iter().flat_map(details).collect(),
+    };
+    if !lines.is_empty() {
+        lines.push(String::new());
+    }
+    lines.extend(alike(findings).iter().flat_map(|group| finding_lines(group)));
+    if !findings.iter().any(|it| matches!(it.id, "handles-age-out" | "cold-registrations")) {
+        lines.extend(longest_wait(&machine.devices).iter().flat_map(|it| wrap(it)));
+    }
+    if !has_problem(findings) {
+        lines.push("No problem found.".to_string());
+    }
+    if !machine.unseen.is_empty() {
+        lines.extend(wrap(&format!("Not seen: {}.", machine.unseen.join(", "))));
+    }
+    lines
+}
+
+fn wrap(text: &str) -> Vec<String> {
+    output::wrap(text, CONSOLE_WIDTH)
+}
+
+fn alike(findings: &[Finding]) -> Vec<Vec<&Finding>> {
+    let kind = |it: &Finding| (it.id, it.level, it.cause);
+    let mut groups = Vec::<Vec<&Finding>>::new();
+    for finding in findings {
+        match groups.iter_mut().find(|it| it.first().is_some_and(|it| kind(it) == kind(finding))) {
+            Some(group) => group.push(finding),
+            None => groups.push(vec![finding]),
+        }
+    }
+    groups
+}
+
+/// The first finding speaks for the group.
+fn finding_lines(group: &[&Finding]) -> Vec<String> {
+    let Some((first, others)) = group.split_first() else { return Vec::new() };
+    let mut text = match &first.subject {
+        Subject::Device(name) => format!("{}: {}: ", first.level.name(), Inert(name)),
+        _ => format!("{}: ", first.level.name()),
+    };
+    text += &first.message;
+    if !others.is_empty() {
+        let name = |it: &&Finding| match &it.subject {
+            Subject::Device(name) => Inert(name).to_string(),
+            Subject::Other(name) => name.clone(),
+            Subject::Machine => "the machine".to_string(),
+        };
+        text += &format!(" Likewise {}.", some_of(others.iter().map(name)));
+    }
+    let mut lines = wrap(&text);
+    lines.extend(first.next.iter().map(|command| format!("  $ {command}")));
+    lines
+}
+
+/// Whether tuning is worth it, where no finding says so.
+fn longest_wait(devices: &[DeviceState]) -> Option<String> {
+    let used = devices.iter().filter(|it| it.snapshot.usage().peaks > 0);
+    let time = used.filter_map(|it| Waiting::of(&it.firmware)).map(|it| it.time).max()?;
+    Some(format!("Registrations have waited at most {time} on a device; tuning can save no more."))
+}
+
+fn overview(devices: &[DeviceState]) -> Vec<String> {
+    let is_busy = |it: &&DeviceState| it.is_in_use() || it.snapshot.usage().handles() > 0;
+    let is_up = |it: &&DeviceState| is_busy(it) || it.network_ports().any(PortState::is_usable);
+    let mut shown = Vec::from_iter(devices);
+    if shown.len() > MAX_ROWS {
+        shown.retain(is_up);
+    }
+    if shown.len() > MAX_ROWS {
+        shown.retain(is_busy);
+    }
+    let mut lines = table(&shown);
+    if shown.len() < devices.len() {
+        let hidden = devices.len() - shown.len();
+        lines.push(format!(
+            "{hidden} devices that are not in use are left out; 'frmr link' has all."
+        ));
+    }
+    lines
+}
+
+fn table(devices: &[&DeviceState]) -> Vec<String> {
+    if devices.is_empty() {
+        return Vec::new();
+    }
+    let left = ["device", "address", "link", "netdev"].map(Column::left);
+    let right = ["regions", "handles", "idle", "tables"].map(Column::right);
+    let mut table = Table::new(left.into_iter().chain(right).collect());
+    let rows = Vec::from_iter(devices.iter().map(|it| row(it)));
+    rows.iter().for_each(|row| _ = table.measure(row.as_bytes()));
+    table.fit(CONSOLE_WIDTH);
+    let mut text = Vec::new();
+    table.put_header(&mut text);
+    rows.iter().for_each(|row| table.put_line(&mut text, row.as_bytes()));
+    String::from_utf8_lossy(&text).lines().map(String::from).collect()
+}
+
+fn row(state: &DeviceState) -> String {
+    let (device, usage) = (&state.device, state.snapshot.usage());
+    let address = device.location.function.map(|it| it.to_string()).unwrap_or_default();
+    let link = Vec::from_iter(state.network_ports().take(MAX_PORTS).map(port_state)).join(",");
+    let interface = state.network_ports().find_map(|it| it.port.interface.as_deref());
+    let tables =
+        if usage.table_bytes > 0 { Size(usage.table_bytes).to_string() } else { "".into() };
+    format!(
+        "{device}\t{address}\t{link}\t{}\t{}\t{}\t{}\t{tables}",
+        Inert(interface.unwrap_or_default()),
+        usage.regions,
+        usage.handles(),
+        usage.idle
+    )
+}
+
+fn port_state(state: &PortState) -> &'static str {
+    Names::PortState.name(state.port.state.into())
+}
+
+fn details(state: &DeviceState) -> Vec<String> {
+    let usage = state.snapshot.usage();
+    let mut lines = wrap(&heading(state));
+    lines.push(format!("  {usage}"));
+    if usage.table_bytes > 0 {
+        lines.push(format!("  their tables take about {}", Size(usage.table_bytes)));
+    }
+    if usage.cold > 0 {
+        lines.push(format!("  the pools' peaks are {} handles above their pins", usage.cold));
+    }
+    if let Some(Waiting { handles, time }) = Waiting::of(&state.firmware) {
+        lines.push(format!(
+            "  firmware: {handles} handles made in {time} ({} each), {} refused, {} held",
+            Nanoseconds(state.firmware.mean_nanoseconds.unwrap_or(0)),
+            state.firmware.failures.unwrap_or(0),
+            Size(state.firmware.held_bytes.unwrap_or(0))
+        ));
+    }
+    lines
+}
+
+fn heading(state: &DeviceState) -> String {
+    let device = &state.device;
+    let mut heading = device.to_string();
+    heading.extend(device.location.function.map(|function| format!(" at {function}")));
+    heading.extend(firmware_version(device).map(|it| format!(", firmware {}", Inert(it))));
+    let shown = Vec::from_iter(state.network_ports().take(MAX_PORTS));
+    for it in &shown {
+        heading += &format!(", port {} {}", it.port.number, port_state(it));
+        heading.extend(it.port.interface.as_ref().map(|name| format!(" on {}", Inert(name))));
+    }
+    if state.card.ports.len() > shown.len() {
+        heading += &format!(" and {} more ports", state.card.ports.len() - shown.len());
+    }
+    heading
+}
