@@ -13,6 +13,14 @@ _frmr() {
         unset 'line[-1]'
     fi
 
+    # What follows "measure --" is another program's command line.
+    if [[ " ${line[*]} " == *' measure '*'-- '* ]]; then
+        COMPREPLY=()
+        [[ ${line[-1]} != -- ]] || mapfile -t COMPREPLY < <(compgen -c -- "$current")
+        compopt -o default 2>/dev/null
+        return 0
+    fi
+
     local takes_file='^(--from|--output|--batch|-b)$'
     local takes_value='^--(wait|interval|count|headroom|as|max-memory|max-handles|page-size|huge-page-size)$'
     frmr=("${line[0]/#\~\//$HOME/}")

@@ -35,6 +35,8 @@ pub enum ExitStatus {
     Usage,
     /// `--check` found something that is not as it should be.
     CheckFailed,
+    /// That of the command which `measure` has run. No failure of frmr's takes its place.
+    OfCommand(u8),
 }
 
 impl ExitStatus {
@@ -44,6 +46,7 @@ impl ExitStatus {
             Self::Failure => 1,
             Self::Usage => 2,
             Self::CheckFailed => 3,
+            Self::OfCommand(code) => code,
         }
     }
 }

@@ -22,6 +22,7 @@ mod cli;
 mod host;
 mod listing;
 mod machine;
+mod measure;
 mod netlink;
 mod output;
 mod pools;

@@ -64,6 +64,14 @@ groups:
           summary: The device {{ $labels.device }} keeps creating {{ $value | humanize }} keys a second
           description: Run "frmr status". Pins help only if registrations miss the pools, since other keys count too.
 
+      - alert: FrmrFirmwareRefusesKeys
+        expr: increase(frmr_firmware_keys_failed_total[15m]) > 0
+        labels:
+          severity: critical
+        annotations:
+          summary: Firmware has refused keys on {{ $labels.device }}
+          description: Registrations or pins have failed. Run "frmr status" to see what holds the room.
+
       - alert: FrmrDeviceUnreadable
         expr: frmr_device_up == 0
         for: 5m

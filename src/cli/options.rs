@@ -43,6 +43,8 @@ pub struct Options {
     pub max_handles: Option<u64>,
     pub page_size: Option<u64>,
     pub huge_page_size: Option<u64>,
+    /// How many of the words stood after `--`.
+    pub words_after_dashes: usize,
 }
 
 impl Options {
@@ -103,10 +105,14 @@ impl Options {
     pub fn parse(mut self, arguments: Vec<Vec<u8>>) -> Result<(Self, Vec<Vec<u8>>)> {
         let mut parser = Parser::from_args(arguments.into_iter().map(OsString::from_vec));
         let (mut words, mut last) = (Vec::new(), "");
-        // The parser fails only on a value that the option before it has not taken.
-        while let Some(argument) =
-            next(&mut parser).map_err(|_| usage!("--{last} takes no value"))?
-        {
+        loop {
+            if let Some(rest) = after_dashes(&mut parser) {
+                self.words_after_dashes = rest.len();
+                words.extend(rest);
+            }
+            // The parser fails only on a value that the option before it has not taken.
+            let next = next(&mut parser).map_err(|_| usage!("--{last} takes no value"))?;
+            let Some(argument) = next else { break };
             let name = match argument {
                 Arg::Value(word) => {
                     words.push(word.into_vec());
@@ -186,6 +192,13 @@ impl Options {
         }
         Ok(())
     }
+}
+
+/// Takes all the remaining words, if `--` is next.
+fn after_dashes(parser: &mut Parser) -> Option<Vec<Vec<u8>>> {
+    let mut raw = parser.try_raw_args()?;
+    raw.next_if(|word| word == "--")?;
+    Some(raw.map(OsString::into_vec).collect())
 }
 
 /// A negative number is no option but a bad value, and should be refused as one.

@@ -79,6 +79,12 @@ impl<'a> Words<'a> {
         std::mem::take(&mut self.rest)
     }
 
+    /// Takes this many words from the end, or none if there are fewer.
+    pub fn take_last(&mut self, count: usize) -> &'a [Vec<u8>] {
+        let start = self.rest.len().checked_sub(count);
+        start.and_then(|start| self.rest.split_off(start..)).unwrap_or_default()
+    }
+
     pub fn is_next(&self, keyword: &'static str) -> bool {
         self.offer(Offer::Keyword(keyword));
         self.rest.first().is_some_and(|word| self.spelling.fits(word, keyword))

@@ -14,6 +14,7 @@ use rustix::io::Errno;
 use super::clock::{Clock, Milliseconds};
 use super::facts::{Access, Facts, MemlockUser};
 use super::lock::Lock;
+use super::program::{self, Ending};
 use super::replacement::Replacement;
 use super::surroundings::{Host, Job, Stream};
 use super::{file, parameters, processes};
@@ -177,6 +178,10 @@ impl Host for Linux {
         if self.is_terminal(Stream::Stderr) && is_ready(Stream::Stderr, PollFlags::OUT) {
             let _ = self.write(Stream::Stderr, text.as_bytes());
         }
+    }
+
+    fn run_program(&self, program: &[u8], arguments: &[Vec<u8>]) -> Ending {
+        if IS_FULL { program::run(program, arguments) } else { Ending::NotStarted(Errno::NOSYS) }
     }
 
     fn lock(&self, device: u32) -> Result<Lock> {

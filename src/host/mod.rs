@@ -10,6 +10,7 @@ mod namespace;
 mod parameters;
 mod permissions;
 mod processes;
+mod program;
 mod replacement;
 mod surroundings;
 
@@ -20,6 +21,7 @@ pub use linux::Linux;
 #[cfg(any(test, fuzzing))]
 pub use lock::Lock;
 pub use namespace::open_namespace;
+pub use program::Ending;
 pub use replacement::Replacement;
 #[cfg(any(test, fuzzing))]
 pub use surroundings::Job;

@@ -114,7 +114,7 @@ fn open_in_place(path: &[u8], is_descriptor: bool) -> Option<Result<File, Errno>
     };
     for stream in [stdio::stdout(), stdio::stderr()] {
         if is_same(stream, &status) {
-            return Some(rustix::io::dup(stream).map(File::from));
+            return Some(rustix::io::fcntl_dupfd_cloexec(stream, 0).map(File::from));
         }
     }
     let is_replaceable = file::is_regular(&status) && !is_descriptor;

@@ -8,6 +8,7 @@ use rustix::io::Errno;
 use super::clock::Clock;
 use super::facts::Facts;
 use super::lock::Lock;
+use super::program::Ending;
 use super::replacement::Replacement;
 use crate::error::Result;
 use crate::netlink::Transport;
@@ -35,6 +36,8 @@ pub trait Host: Facts + Clock {
     fn reader_left(&self) -> bool;
     /// Writes to stderr if that is a terminal which takes it at once.
     fn show_progress(&self, text: &str);
+    /// Starts a program, and waits for it to end.
+    fn run_program(&self, program: &[u8], arguments: &[Vec<u8>]) -> Ending;
     /// Waits until no other run is changing the pools of the device with this index.
     fn lock(&self, device: u32) -> Result<Lock>;
     /// Runs `work` on up to this many threads at once, and at least once.

@@ -44,6 +44,12 @@ impl FirmwareCounters {
         }
     }
 
+    /// The time that all those commands took. The mean is rounded down, so this may fall short
+    /// by a nanosecond for each.
+    pub fn wait_nanoseconds(&self) -> Option<u64> {
+        Some(self.mkeys_asked_for?.saturating_mul(self.mean_nanoseconds?))
+    }
+
     pub fn mkeys_created(&self) -> Option<u64> {
         Some(self.mkeys_asked_for?.saturating_sub(self.failures.unwrap_or(0)))
     }

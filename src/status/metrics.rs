@@ -11,6 +11,8 @@ use crate::rdma::summary::Count;
 use crate::rdma::uapi::PORT_ACTIVE;
 use crate::text::{Quoting, Text, put};
 
+const SECOND: u64 = 1_000_000_000;
+
 /// No single objects are dumped for it: that is slow, and has crashed unpatched kernels.
 pub struct DeviceMetrics {
     pub device: Device,
@@ -39,6 +41,8 @@ struct Metric {
 /// What a metric has a value for.
 enum Series {
     Device(fn(&DeviceMetrics) -> Option<u64>),
+    /// It gives nanoseconds, which are printed as seconds.
+    DeviceTime(fn(&DeviceMetrics) -> Option<u64>),
     EachPool(fn(&Pool) -> u64),
     EachKindOfObject(fn(&Count) -> Option<u64>),
     EachPort(fn(&Port) -> u64),
@@ -92,8 +96,19 @@ const METRICS: &[Metric] = &[
     },
     Metric {
         name: "frmr_firmware_keys_created_total",
-        help: "Keys made since the driver was loaded.",
+        help: "Keys asked of firmware since the driver was loaded.",
         series: Series::Device(|device| device.firmware.mkeys_asked_for),
+    },
+    Metric {
+        name: "frmr_firmware_keys_failed_total",
+        help: "Keys that firmware did not make.",
+        series: Series::Device(|device| device.firmware.failures),
+    },
+    // No counter, since it can fall a little, which Prometheus would take for a reset.
+    Metric {
+        name: "frmr_firmware_key_wait_seconds",
+        help: "Time spent asking firmware for keys since the driver was loaded.",
+        series: Series::DeviceTime(|device| device.firmware.wait_nanoseconds()),
     },
 ];
 
@@ -108,7 +123,7 @@ impl Series {
         let labelled = |name, label: Vec<u8>, value| Sample { label: Some((name, label)), value };
         let snapshot = device.snapshot.iter();
         match self {
-            Self::Device(value) => {
+            Self::Device(value) | Self::DeviceTime(value) => {
                 Vec::from_iter(value(device).map(|value| Sample { label: None, value }))
             }
             Self::EachPool(value) => (snapshot.flat_map(|it| &it.pools))
@@ -139,7 +154,12 @@ pub fn text(devices: &[DeviceMetrics]) -> Vec<u8> {
                     put!(&mut text, "\",{name}=\"");
                     text.put_name(&value, Quoting::Label);
                 }
-                put!(&mut text, "\"}} {value}\n");
+                match series {
+                    Series::DeviceTime(_) => {
+                        put!(&mut text, "\"}} {}.{:09}\n", value / SECOND, value % SECOND)
+                    }
+                    _ => put!(&mut text, "\"}} {value}\n"),
+                }
             }
         }
     }

@@ -153,7 +153,7 @@ fn each_help_ends_in_examples_that_parse() {
         for example in examples.lines() {
             let line = example.trim().strip_prefix("frmr ").unwrap().split("  ").next().unwrap();
             // The parser takes all the words before it looks at the options.
-            Machine::new([]).run(&format!("{line} --unpin --exact")).err().lines().for_each(
+            Machine::new([]).run(&format!("--unpin --exact {line}")).err().lines().for_each(
                 |error| {
                     assert!(error.contains("does not go with"), "{line}: {error}");
                 },

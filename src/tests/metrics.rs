@@ -25,6 +25,8 @@ fn series(text: &str) -> BTreeMap<&str, u64> {
         } else {
             let (name, value) = line.rsplit_once(' ').unwrap();
             assert_eq!(name.split('{').next(), declared.last().copied());
+            // Seconds have nine decimals, and are read as nanoseconds.
+            let value = value.replace('.', "");
             assert_eq!(found.insert(name, value.parse().unwrap()), None, "{name}");
         }
     }

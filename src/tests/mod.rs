@@ -36,6 +36,7 @@ mod limits;
 mod links;
 mod listing;
 mod manual;
+mod measure;
 mod merging;
 mod metrics;
 mod model;

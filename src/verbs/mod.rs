@@ -10,6 +10,7 @@ pub mod help;
 mod line;
 mod link;
 mod lookup;
+mod measure;
 mod metrics;
 mod monitor;
 mod rdma_changes;

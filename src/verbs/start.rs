@@ -34,6 +34,10 @@ fn run_line(words: &[Vec<u8>], options: &Options, host: &dyn Host) -> Result<Exi
         .and_then(|()| console.output.commit());
     console.output.flush();
     match ran {
+        Err(error) if matches!(console.status, ExitStatus::OfCommand(_)) => {
+            say(host, error);
+            Ok(console.status)
+        }
         Err(error) if error.cause() != Cause::ClosedPipe => {
             let results = line::failed_results(verb, options, &error, console.has_changed);
             // The error itself is about to be reported, which matters more than a failed write.

@@ -2,7 +2,7 @@
 
 use super::verb::Verb;
 use super::{
-    apply, capture, dev, flush, link, metrics, monitor, resource, save, set, show, small,
+    apply, capture, dev, flush, link, measure, metrics, monitor, resource, save, set, show, small,
     statistic, status, suggest, system, watch,
 };
 use crate::IS_FULL;
@@ -18,6 +18,7 @@ const FULL: &[&Verb] = &[
     &watch::VERB,
     &metrics::VERB,
     &capture::VERB,
+    &measure::VERB,
     &suggest::VERB,
     &save::VERB,
     &apply::VERB,

@@ -125,3 +125,19 @@ tests:
             exp_annotations:
               summary: The device cold keeps creating 1.1 keys a second
               description: Run "frmr status". Pins help only if registrations miss the pools, since other keys count too.
+
+  - name: refused keys
+    input_series:
+      - { series: 'frmr_firmware_keys_failed_total{device="full"}', values: 0x20 1x30 }
+      - { series: 'frmr_firmware_keys_failed_total{device="long ago"}', values: 7x50 }
+      - { series: 'frmr_firmware_keys_failed_total{device="reloaded"}', values: 7x20 0x30 }
+    alert_rule_test:
+      - { eval_time: 19m, alertname: FrmrFirmwareRefusesKeys, exp_alerts: [] }
+      - eval_time: 23m
+        alertname: FrmrFirmwareRefusesKeys
+        exp_alerts:
+          - exp_labels: { severity: critical, device: full }
+            exp_annotations:
+              summary: Firmware has refused keys on full
+              description: Registrations or pins have failed. Run "frmr status" to see what holds the room.
+      - { eval_time: 45m, alertname: FrmrFirmwareRefusesKeys, exp_alerts: [] }

@@ -15,7 +15,9 @@ use super::numbers::command;
 use super::pools::Pools;
 use super::wire::{Bytes, Request};
 use crate::error::Result;
-use crate::host::{Access, Clock, Facts, Host, Job, Lock, MemlockUser, Replacement, Stream, file};
+use crate::host::{
+    Access, Clock, Ending, Facts, Host, Job, Lock, MemlockUser, Replacement, Stream, file,
+};
 use crate::netlink::{Arrival, Transport};
 
 /// Far more reads than any test needs. A run that makes them has hung.
@@ -68,6 +70,9 @@ pub struct Machine {
     /// The uptime from which nobody reads stdout.
     pub reader_leaves: u64,
     pub fact_lookups: Cell<u32>,
+    /// The command lines that frmr has asked to run, and how each ends.
+    pub programs: RefCell<Vec<Vec<Bytes>>>,
+    pub ending: Ending,
     /// How many requests had been sent when the lock was last taken.
     pub locked_after: Cell<Option<usize>>,
 }
@@ -112,6 +117,8 @@ impl Machine {
             stdout_failure: None,
             reader_leaves: u64::MAX,
             fact_lookups: Cell::new(0),
+            programs: RefCell::default(),
+            ending: Ending::Exited(0),
             locked_after: Cell::new(None),
         }
     }
@@ -315,6 +322,13 @@ impl Host for Machine {
         if self.is_terminal {
             self.write(Stream::Stderr, text.as_bytes()).unwrap();
         }
+    }
+
+    /// Starts nothing, so no test or fuzzer can. A second passes, for [`Machine::on_sleep`].
+    fn run_program(&self, program: &[u8], arguments: &[Bytes]) -> Ending {
+        self.programs.borrow_mut().push([&[program.to_vec()], arguments].concat());
+        self.sleep(1000);
+        self.ending
     }
 
     fn lock(&self, _: u32) -> Result<Lock> {

@@ -3,7 +3,7 @@
 # The regions use on-demand paging, so that they land in the same pools at every boot.
 
 # steady: takes out of stdin what differs from run to run.
-steady() { sed -E 's/ *$//; s/in [0-9]+ ms \([0-9]+ us/in N ms (N us/; s/ pid [0-9]+/ pid N/'; }
+steady() { sed -E 's/ *$//; s/in [0-9]+ ms \([0-9]+ us/in N ms (N us/; s/[0-9.]+ m?s spent/N spent/; s/ pid [0-9]+/ pid N/'; }
 
 # section HEADING: the section whose blocks come next. The one before must have none left.
 section() {
@@ -38,10 +38,12 @@ reboot_card() {
 
 tune_one_machine() {
     section 'Should I tune at all?'
-    start mlx5_0 mr=400,65536,odp
+    write_job workload mlx5_0 mr=400,65536,odp
+    next_block
     next_block
 
     section 'One machine'
+    start mlx5_0 mr=400,65536,odp
     next_block
     reboot_card
     next_block

@@ -94,6 +94,17 @@ stop() {
     while [ -d "/proc/$1" ]; do usleep 10000; done
 }
 
+# write_job COMMAND...: puts a program "job" on the PATH. It runs this workload, and ends it.
+write_job() {
+    cat >job <<END
+#!/bin/sh
+pid=\$($*) && kill \$pid || exit
+while [ -d /proc/\$pid ]; do usleep 10000; done
+END
+    chmod +x job
+    PATH=$PWD:$PATH
+}
+
 # idle DEV KEY COUNT: leaves that many idle handles in the pool. It ends every hold on DEV.
 idle() { hold "$@" && release "$1"; }
 

@@ -1,0 +1,96 @@
+//! A device's pools and counters at one moment.
+
+use crate::error::{Cause, Result};
+use crate::machine::Machine;
+use crate::rdma::debugfs::{FirmwareCounters, mkeys_destroyed};
+use crate::rdma::device::Device;
+use crate::rdma::error_counters::PortCounters;
+use crate::rdma::pool::Pool;
+use crate::rdma::uapi::DRIVER_MLX5;
+
+pub struct Reading {
+    pub device: Device,
+    pub pools: Result<Pools>,
+    /// The driver's counts just before the pools were listed, and just after.
+    pub keys: Option<[Keys; 2]>,
+    /// Each port's, from port 1 on.
+    pub ports: Vec<Result<PortCounters>>,
+}
+
+pub enum Pools {
+    Listed(Vec<Pool>),
+    NotOfThisDevice,
+    NotOfThisKernel,
+}
+
+/// The driver's counts of keys, in the pools and outside them.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Keys {
+    pub asked_for: u64,
+    pub refused: u64,
+    pub destroyed: u64,
+    pub wait_ns: u64,
+}
+
+impl Reading {
+    pub fn take(machine: &mut Machine, device: Device) -> Self {
+        let earlier = Keys::read(machine, &device);
+        let pools = Pools::read(machine, &device, earlier.is_some());
+        let keys = earlier.zip(Keys::read(machine, &device)).map(<[Keys; 2]>::from);
+        let ports = (1..=device.ports)
+            .map(|port| PortCounters::read(&mut machine.kernel, machine.facts, &device, port))
+            .collect();
+        Self { device, pools, keys, ports }
+    }
+}
+
+impl Pools {
+    fn read(machine: &mut Machine, device: &Device, is_mlx5: bool) -> Result<Self> {
+        let pools = match machine.kernel.pools(device, true) {
+            Err(error) if error.cause() == Cause::Unsupported => return Ok(Self::NotOfThisKernel),
+            pools => pools?,
+        };
+        // Asking for the driver loads `ib_uverbs`, so it comes last.
+        let mut has_other_driver = || {
+            let driver = machine.kernel.verbs_node(device).and_then(|node| node.driver);
+            driver.is_some_and(|driver| driver != DRIVER_MLX5)
+        };
+        let has_none = pools.is_empty() && !is_mlx5 && (device.is_sub_device || has_other_driver());
+        Ok(if has_none { Self::NotOfThisDevice } else { Self::Listed(pools) })
+    }
+
+    pub fn listed(&self) -> &[Pool] {
+        match self {
+            Self::Listed(pools) => pools,
+            Self::NotOfThisDevice | Self::NotOfThisKernel => &[],
+        }
+    }
+}
+
+impl Keys {
+    fn read(machine: &Machine, device: &Device) -> Option<Self> {
+        let firmware = FirmwareCounters::read(machine.facts, device);
+        Some(Self {
+            asked_for: firmware.mkeys_asked_for?,
+            // Older drivers do not count them.
+            refused: firmware.failures.unwrap_or(0),
+            destroyed: mkeys_destroyed(machine.facts, device)?,
+            wait_ns: firmware.wait_nanoseconds()?,
+        })
+    }
+
+    /// `None` if a count has fallen, as it does when root resets it.
+    pub fn since(self, earlier: Self) -> Option<Self> {
+        Some(Self {
+            asked_for: self.asked_for.checked_sub(earlier.asked_for)?,
+            refused: self.refused.checked_sub(earlier.refused)?,
+            destroyed: self.destroyed.checked_sub(earlier.destroyed)?,
+            // It comes from a rounded mean, so it may fall a little.
+            wait_ns: self.wait_ns.saturating_sub(earlier.wait_ns),
+        })
+    }
+
+    pub fn created(self) -> u64 {
+        self.asked_for.saturating_sub(self.refused)
+    }
+}
