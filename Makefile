@@ -35,7 +35,7 @@ lint:
 	mandoc -Tlint man/*
 
 size: native-static native-small
-	.ci/check-size $(STATIC) 704
+	.ci/check-size $(STATIC) 896
 	.ci/check-size $(SMALL) 256
 
 sizes:

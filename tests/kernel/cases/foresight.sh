@@ -44,12 +44,13 @@ test_the_runs_of_the_units_together_keep_to_half_of_the_memory() {
     equal 0 "$(card created)"
 }
 
+with_proc() { unshare -m sh -c 'mount --bind proc /proc && "$@"' - "$@"; }
+
 # The /proc is built.
 test_a_crash_kernel_and_a_late_frmr_off_get_no_pins() {
     mlx5_devices
     mkdir proc
     echo 'frmr.set=dev,pf,pinned,0:10:0:0,5 -- frmr.off' >proc/cmdline
-    with_proc() { unshare -m sh -c 'mount --bind proc /proc && "$@"' - "$@"; }
     says 0 'frmr.off' with_proc frmr apply --cmdline
     echo 'frmr.set=dev,pf,pinned,0:10:0:0,5' >proc/cmdline
     : >proc/vmcore
