@@ -6,6 +6,8 @@ use crate::rdma::snapshot::Snapshot;
 
 /// From this share of a limit on, in percent, it counts as near.
 const NEAR: u64 = 80;
+/// Fewer than this fill no card, and the driver makes fewer for itself.
+const FEW_HANDLES: u64 = 16;
 
 /// Whether `part` is at least this percentage of `whole`.
 pub fn reaches(part: u64, percent: u64, whole: u64) -> bool {
@@ -32,11 +34,15 @@ pub fn shortages(snapshot: &Snapshot) -> impl Iterator<Item = Shortage<'_>> {
     })
 }
 
-/// Whether firmware has refused a handle, and the device still holds half of the most it has held.
-/// The count of refusals never falls, so only the handles can tell that room has been made.
+/// Whether firmware has refused a handle, and nothing shows that room has been made since. The
+/// count of refusals never falls, so only the handles can tell.
 pub fn is_refusing(snapshot: &Snapshot, firmware: &FirmwareCounters) -> bool {
     let usage = snapshot.usage();
-    firmware.failures.is_some_and(|failures| failures > 0) && usage.handles() >= usage.peaks / 2
+    let is_below_peaks = usage.handles() < usage.peaks / 2;
+    // Pins that were taken off leave no peak behind.
+    let freed = firmware.mkeys_created().unwrap_or(0).saturating_sub(usage.handles());
+    let is_emptied = usage.handles() < FEW_HANDLES && freed >= FEW_HANDLES;
+    firmware.failures.is_some_and(|failures| failures > 0) && !is_below_peaks && !is_emptied
 }
 
 /// Whether more handles would do harm.

@@ -37,6 +37,10 @@ fn each_occupant_of_a_full_card_has_its_cure() {
 fn a_refusal_is_still_told_once_there_is_room() {
     let machine = with_commands(with_pool([0, 0, 90, 0]), 98, 3, 100);
     assert_finds(&machine, "handles-refused", "3 times. Most handles have been freed since");
+    let unpinned = with_commands(with_pool([0, 0, 0, 0]), 508, 3, 100);
+    assert_finds(&unpinned, "handles-refused", "freed since");
+    let never_had_room = with_commands(with_pool([0, 0, 0, 0]), 12, 3, 100);
+    assert_finds(&never_had_room, "handles-refused!", "3 times");
 }
 
 #[test]

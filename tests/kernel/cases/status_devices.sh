@@ -45,7 +45,7 @@ test_a_function_that_its_driver_has_let_go() {
 }
 
 test_a_probe_that_failed_beside_one_that_worked() {
-    healthy_card failing_port=1
+    plug_card port_state=4,4 failing_port=1
     finds no-driver!
     tells no-driver '0000:08:00.1 .* mlx5_ib has failed'
     follow no-driver
