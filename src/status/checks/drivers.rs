@@ -22,12 +22,11 @@ pub fn missing_devices(machine: &MachineState) -> Vec<Finding> {
 
 fn no_driver(function: &BareFunction, machine: &MachineState) -> Option<Finding> {
     let BareFunction { name, family, has_module, state } = function;
-    let has_cards = machine.all.iter().any(|device| device.location.function.is_some());
     let module = match state {
         FunctionState::Unbound => format!("{family}_core"),
         FunctionState::RdmaUnbound => format!("{family}_ib"),
         // Before Linux 5.11 no function has children.
-        FunctionState::Childless if !has_cards && *has_module == Some(false) => {
+        FunctionState::Childless if !has_cards(machine) && *has_module == Some(false) => {
             format!("{family}_ib")
         }
         _ => return None,
@@ -55,10 +54,15 @@ fn load(function: &BareFunction) -> String {
     format!("modprobe {}_ib", function.family)
 }
 
-/// Giving a function to a container is ordinary, as long as some device is left.
+fn has_cards(machine: &MachineState) -> bool {
+    machine.all.iter().any(|device| device.location.function.is_some())
+}
+
+/// Giving a function to a container is ordinary, as long as some device is left. If none has an
+/// address, `/sys` may be another namespace's, and then the function may well be here.
 fn elsewhere(function: &BareFunction, machine: &MachineState) -> Option<Finding> {
     let message = format!("The device of {} is in another network namespace.", function.name);
-    (function.state == FunctionState::RdmaBound && machine.is_exclusive && !machine.all.is_empty())
+    (function.state == FunctionState::RdmaBound && machine.is_exclusive && has_cards(machine))
         .then(|| Finding::new("other-namespace", Level::Advice, message))
 }
 

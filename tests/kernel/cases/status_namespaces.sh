@@ -18,7 +18,7 @@ test_a_function_that_went_to_a_pod_does_not_lack_its_driver() {
     ip netns add pod
     rdma dev set mlx5_1 netns pod
     finds other-namespace
-    finds other-namespace nsenter -n/run/netns/pod
+    finds "" nsenter -n/run/netns/pod
     equal mlx5_1 "$(reported '.devices[].ifname')"
     ip netns delete pod
 }
