@@ -7,6 +7,7 @@ use crate::error::{Error, Result};
 use crate::rdma::device::Device;
 use crate::rdma::error_counters::{ErrorCount, PortCounters};
 use crate::rdma::pool::Pool;
+use crate::status::state::PortState;
 
 pub struct Cost {
     pub device: Device,
@@ -103,13 +104,16 @@ impl Cost {
             Ok(outcome) => cost.outcome = outcome,
             Err(error) => cost.errors.push(error.clone()),
         }
-        for (port, readings) in (1..).zip(before.ports.iter().zip(&after.ports)) {
-            match readings {
-                (Ok(before), Ok(after)) => {
-                    cost.risen.extend(risen(before, after).map(|counter| (port, counter)));
-                    cost.has_unknown_counters |= after.is_driver_unknown();
-                }
-                (Err(error), _) | (_, Err(error)) => cost.errors.push(error.clone()),
+        for card in [&before.card, &after.card] {
+            cost.errors.extend(card.failed_queries.iter().cloned());
+        }
+        if before.card.is_silent || after.card.is_silent {
+            cost.errors.push(failure!("the card does not answer; see 'frmr status'"));
+        }
+        for PortState { port, counters, .. } in &after.card.ports {
+            if let Some(old) = before.card.ports.iter().find(|it| it.port.number == port.number) {
+                cost.risen.extend(risen(&old.counters, counters).map(|it| (port.number, it)));
+                cost.has_unknown_counters |= counters.is_driver_unknown();
             }
         }
         cost

@@ -4,17 +4,17 @@ use crate::error::{Cause, Result};
 use crate::machine::Machine;
 use crate::rdma::debugfs::{FirmwareCounters, mkeys_destroyed};
 use crate::rdma::device::Device;
-use crate::rdma::error_counters::PortCounters;
 use crate::rdma::pool::Pool;
 use crate::rdma::uapi::DRIVER_MLX5;
+use crate::status::observe::{Pace, read_cards};
+use crate::status::state::CardState;
 
 pub struct Reading {
     pub device: Device,
     pub pools: Result<Pools>,
     /// The driver's counts just before the pools were listed, and just after.
     pub keys: Option<[Keys; 2]>,
-    /// Each port's, from port 1 on.
-    pub ports: Vec<Result<PortCounters>>,
+    pub card: CardState,
 }
 
 pub enum Pools {
@@ -33,14 +33,17 @@ pub struct Keys {
 }
 
 impl Reading {
-    pub fn take(machine: &mut Machine, device: Device) -> Self {
+    /// A card that does not answer holds this up for only a few seconds.
+    pub fn of_each(machine: &mut Machine, devices: Vec<Device>) -> Vec<Self> {
+        let cards = read_cards(machine, devices, Pace::SideBySide);
+        cards.into_iter().map(|(device, card)| Self::take(machine, device, card)).collect()
+    }
+
+    fn take(machine: &mut Machine, device: Device, card: CardState) -> Self {
         let earlier = Keys::read(machine, &device);
         let pools = Pools::read(machine, &device, earlier.is_some());
         let keys = earlier.zip(Keys::read(machine, &device)).map(<[Keys; 2]>::from);
-        let ports = (1..=device.ports)
-            .map(|port| PortCounters::read(&mut machine.kernel, machine.facts, &device, port))
-            .collect();
-        Self { device, pools, keys, ports }
+        Self { device, pools, keys, card }
     }
 }
 

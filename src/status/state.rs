@@ -120,6 +120,11 @@ impl DeviceState {
     pub fn is_in_use(&self) -> bool {
         self.snapshot.summary.is_in_use()
     }
+
+    /// Programs open every device to look at it, but register memory only where they work.
+    pub fn has_job(&self) -> bool {
+        self.is_in_use() && self.snapshot.usage().regions > 0
+    }
 }
 
 pub struct Process {

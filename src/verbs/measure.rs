@@ -89,7 +89,7 @@ impl Measure {
         if !self.selector.is_all() {
             devices = machine.select(&self.selector, &devices)?;
         }
-        Ok(devices.into_iter().map(|device| Reading::take(machine, device)).collect())
+        Ok(Reading::of_each(machine, devices))
     }
 
     /// A device that has been renamed is still meant.
@@ -99,7 +99,7 @@ impl Measure {
         let indexes =
             Vec::from_iter(meant.chain(before.iter().map(|it| &it.device)).map(|it| it.index));
         let devices = devices.into_iter().filter(|device| indexes.contains(&device.index));
-        Ok(devices.map(|device| Reading::take(machine, device)).collect())
+        Ok(Reading::of_each(machine, devices.collect()))
     }
 
     fn report(&self, machine: &Machine, console: &mut Console, costs: &[Cost]) {

@@ -54,12 +54,11 @@ fn is_missed(port: &PortState, state: &DeviceState, machine: &MachineState) -> b
     let has_link = |state: &DeviceState| state.network_ports().any(PortState::is_active);
     let has_cable = matches!(port.port.state, PORT_INIT | PORT_ARMED);
     let was_up = port.counters.of_link.iter().any(|&(name, n)| name == "link_downed" && n > 0);
-    let has_job = state.is_in_use() && state.snapshot.usage().regions > 0;
     leads_to_network(&state.device, &port.port)
         && (has_cable
             || was_up
             || port.addressing == Some(Addressing::Addressed)
-            || has_job && !has_link(state)
+            || state.has_job() && !has_link(state)
             || !machine.devices.iter().any(has_link))
 }
 
@@ -78,8 +77,9 @@ pub fn unaddressed(state: &DeviceState, machine: &MachineState) -> Vec<Finding> 
                     .to_string(),
             ),
         };
+        let is_stranded = state.has_job() && !state.network_ports().any(PortState::is_usable);
         let mut ports = machine.devices.iter().flat_map(DeviceState::network_ports);
-        let level = Level::problem_if(!ports.any(PortState::is_usable));
+        let level = Level::problem_if(is_stranded || !ports.any(PortState::is_usable));
         let message = format!("Port {} has no usable GID: {why}.", port.number);
         Some(Finding::new("no-gid", level, message).because(cause))
     };

@@ -30,8 +30,8 @@ fn aging_out(state: &DeviceState) -> Option<Finding> {
     let needed = pools.map(|it| it.max_in_use.max(it.pinned.into())).fold(0, u64::saturating_add);
     let again = waiting.handles.saturating_sub(needed);
     let message = format!(
-        "{waiting}, though the pools never needed more than {needed} at once, so a longer aging \
-         period should keep them between jobs, and pins would serve the first job after a boot."
+        "{waiting}, though the pools never needed more than {needed} at once; if they aged out \
+         between jobs, a longer aging period keeps them, and pins serve the first job after a boot."
     );
     (usage.cold > 0 && again >= MANY.max(needed)).then(|| {
         Finding::new("handles-age-out", Level::Advice, message)

@@ -6,7 +6,7 @@ mod functions;
 mod gaps;
 mod owners;
 
-pub use card::Pace;
+pub use card::{Pace, read_cards};
 
 use super::state::{CardState, DeviceState, MachineState};
 use crate::error::Result;
@@ -84,7 +84,7 @@ fn read_chosen_cards(
     if candidates.is_empty() {
         candidates = all.to_vec();
     }
-    let mut cards = card::read_cards(machine, candidates, pace);
+    let mut cards = read_cards(machine, candidates, pace);
     for (device, card) in &mut cards {
         device.interfaces = card.ports.iter().filter_map(|it| it.port.interface.clone()).collect();
         if let Some(listed) = all.iter_mut().find(|it| it.index == device.index) {

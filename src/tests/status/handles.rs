@@ -39,6 +39,15 @@ fn a_refusal_is_still_told_once_there_is_room() {
     assert_finds(&machine, "handles-refused", "3 times. Most handles have been freed since");
     let unpinned = with_commands(with_pool([0, 0, 0, 0]), 508, 3, 100);
     assert_finds(&unpinned, "handles-refused", "freed since");
+    // An old peak of small handles, or few but large ones, show no room.
+    for leak in [("0:400:0:0", [0, 30, 30, 0]), ("0:1000:0:0", [0, 10, 10, 0])] {
+        let device = card().with_pool("0:1:0:0", [0, 0, 300, 0]).with_pool(leak.0, leak.1);
+        assert_finds(
+            &with_commands(super::machine([device]), 350, 1, 100),
+            "handles-refused!",
+            "leak",
+        );
+    }
     let never_had_room = with_commands(with_pool([0, 0, 0, 0]), 12, 3, 100);
     assert_finds(&never_had_room, "handles-refused!", "3 times");
 }

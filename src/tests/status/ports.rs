@@ -69,8 +69,9 @@ fn a_roce_port_needs_an_address() {
     assert_finds(&with(&[LINK_LOCAL, EMPTY]), "no-gid!", "eth0 has no IP address");
     assert_finds(&with(&[LINK_LOCAL, EMPTY, HOSTS]), "", "");
     assert_finds(&with(&[]), "", "Not seen: the GIDs");
-    let spare = with_gids(machine([roce(card()), card_at(1)]), 1, &[LINK_LOCAL]);
-    assert_finds(&spare, "no-gid", "mlx5_0");
+    let beside_another = |device| with_gids(machine([roce(device), card_at(1)]), 1, &[LINK_LOCAL]);
+    assert_finds(&beside_another(card()), "no-gid!", "mlx5_0");
+    assert_finds(&beside_another(Device { objects: Vec::new(), ..card() }), "no-gid", "mlx5_0");
 }
 
 /// The lab's kernel has no macvlan, so this is built.

@@ -18,8 +18,12 @@ test_a_card_that_does_not_answer_is_found_within_ten_seconds() {
     equal ACTIVE "$(reported '.devices[] | select(.ifname == "plain0").ports[0].state')"
     equal 0 "$(reported '.devices[0].idle_handles')"
     follow no-answer
+    frmr measure -- touch started 2>report &
+    sleep 7
+    holds [ -e started ]
     card stalled_pd 0
     wait
+    holds grep -q 'mlx5_0: the card does not answer' report
 }
 
 test_idle_handles_take_the_room() {
