@@ -3,7 +3,11 @@
 # The regions use on-demand paging, so that they land in the same pools at every boot.
 
 # steady: takes out of stdin what differs from run to run.
-steady() { sed -E 's/ *$//; s/in [0-9]+ ms \([0-9]+ us/in N ms (N us/; s/[0-9.]+ m?s spent/N spent/; s/ pid [0-9]+/ pid N/'; }
+# A line of "watch" loses its time and the counts that grow, but keeps their signs.
+steady() {
+    sed -E 's/ *$//; s/[0-9.]+ m?s spent/N spent/; s/ pid [0-9]+/ pid N/
+        /^[0-9-]+T[0-9:.]+Z /{ s/^[^ ]+/TIME/; s/ (mr|bytes) [0-9]+/ \1 N/g; s/\(\+[0-9]+\)/(+N)/g; }'
+}
 
 # section HEADING: the section whose blocks come next. The one before must have none left.
 section() {
@@ -37,12 +41,14 @@ reboot_card() {
 }
 
 tune_one_machine() {
-    section 'Should I tune at all?'
+    section 'Measure first'
     write_job workload mlx5_0 mr=400,65536,odp
     next_block
+
+    section 'Keep handles longer'
     next_block
 
-    section 'One machine'
+    section 'Pin handles for the next boot'
     start mlx5_0 mr=400,65536,odp
     next_block
     reboot_card
@@ -54,7 +60,7 @@ tune_one_machine() {
 }
 
 describe_a_workload() {
-    section 'A workload that has not run yet'
+    section 'Pins for a workload that has not run yet'
     next_block
 }
 
@@ -87,6 +93,10 @@ boot_an_appliance() {
     kill $!
     finish $!
     umount /proc/cmdline
+
+    start mlx5_0 mr=300,1048576,odp
+    stop "$PID"
+    next_block
 }
 
 rescue_a_machine() {
@@ -97,7 +107,24 @@ rescue_a_machine() {
     start mlx5_0 name=leaky mr=900,65536,odp
     next_block
     next_block
+    # A serial console ends its lines in CRLF.
+    sed -i 's/$/\r/' state.txt
     next_block
+}
+
+holds_a_region() { [ -n "$(rdma resource show mr dev mlx5_0)" ]; }
+
+# Slow firmware draws the registrations out, so the process gains regions for as long as it is watched.
+find_a_leak() {
+    section 'Finding a leak'
+    reboot_card
+    card create_us 25000
+    workload mlx5_0 name=leaky mr=900,65536,odp >leaky.pid &
+    eventually holds_a_region
+    next_block
+    card create_us 0
+    wait $!
+    PID=$(cat leaky.pid)
 }
 
 untangle_two_pools() {
@@ -121,6 +148,7 @@ test_every_command_prints_what_the_guide_shows() {
     tune_a_fleet_and_roll_back
     boot_an_appliance
     rescue_a_machine
+    find_a_leak
     untangle_two_pools
     no_block_is_left
     equal "$(grep '^## ' "$SUITE/guide.md")" "$(cat "$RECORD/headings")"
