@@ -33,6 +33,8 @@ lint:
 	cd tests/fuzz && RUSTFLAGS='--cfg fuzzing' cargo clippy --locked --examples -- -D warnings
 	.ci/shell-files | xargs shellcheck --external-sources --source-path=SCRIPTDIR
 	mandoc -Tlint man/*
+	@lines=$$(mandoc -Tascii man/frmr.8 | wc -l); [ $$lines -le 550 ] || \
+		{ echo "frmr(8) renders as $$lines lines, which is more than 550" >&2; exit 1; }
 
 size: native-static native-small
 	.ci/check-size $(STATIC) 896

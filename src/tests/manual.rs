@@ -14,7 +14,7 @@ fn objects() -> Vec<&'static Object> {
 }
 
 fn page(name: &str) -> String {
-    std::fs::read_to_string(in_repository(&format!("man/{name}.8"))).unwrap()
+    std::fs::read_to_string(in_repository(&format!("man/{name}"))).unwrap()
 }
 
 const RDMA_COMMANDS: [&str; 6] = ["dev", "link", "resource", "system", "statistic", "monitor"];
@@ -59,8 +59,9 @@ fn names_are_unique_and_fields_fit_a_row() {
 fn the_manual_has_every_command() {
     for command in verbs() {
         let name = command.name;
-        let manual = page(if RDMA_COMMANDS.contains(&name) { "frmr-rdma" } else { "frmr" });
-        assert!(has_words(section(&manual, ".Sh SYNOPSIS", ".Sh"), &[".Cm", name]), "{name}");
+        let manual = page(if RDMA_COMMANDS.contains(&name) { "frmr-rdma.8" } else { "frmr.8" });
+        let synopsis = section(&manual, ".Sh SYNOPSIS", ".Sh");
+        assert!([".Cm", "|"].iter().any(|before| has_words(synopsis, &[before, name])), "{name}");
         if name != "help" {
             assert!(!section(&manual, &format!(".Ss {name}"), ".S").is_empty(), "{name}");
         }
@@ -69,7 +70,7 @@ fn the_manual_has_every_command() {
 
 #[test]
 fn the_manual_has_every_option() {
-    let manual = page("frmr").replace(".Fl", "Fl");
+    let manual = page("frmr.8").replace(".Fl", "Fl");
     for flag in FLAGS {
         let (name, letter) = (flag.long, flag.letter);
         let (long, short) = (format!("-{name}"), letter.map(String::from));
@@ -83,7 +84,7 @@ fn the_manual_has_every_option() {
 
 #[test]
 fn the_manual_has_every_field_under_its_object() {
-    let (own, as_rdma) = (page("frmr"), page("frmr-rdma"));
+    let (own, as_rdma) = (page("frmr.8"), page("frmr-rdma.8"));
     for object in objects().into_iter().chain(device_fields::OBJECTS) {
         let part = match object.name {
             "pools" | "owner" => section(&own, ".Ss show", ".Ss"),
@@ -100,10 +101,10 @@ fn the_manual_has_every_field_under_its_object() {
 
 #[test]
 fn the_manual_has_every_metric() {
-    let (manual, run) = (page("frmr"), replay("demo", "metrics"));
+    let (manual, run) = (page("frmr-output.7"), replay("demo", "metrics"));
     assert!(!column(run.ok(), "TYPE").is_empty());
     for name in column(run.ok(), "TYPE") {
-        assert!(has_words(section(&manual, ".Ss metrics", ".Ss"), &[name]), "{name}");
+        assert!(has_words(section(&manual, ".Sh METRICS", ".Sh"), &[name]), "{name}");
     }
 }
 

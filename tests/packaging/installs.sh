@@ -56,12 +56,13 @@ make_installs() {
 }
 
 follows_prefix() {
-    local stage="$scratch/staging area" paths
+    local stage="$scratch/staging area" page paths
     make install DESTDIR="$stage" PREFIX=/opt/rdma
     same "" "$(ls -A "$stage/etc/rdma")"
     lacks '^\./(etc|usr)/' "$(files_in "$stage")"
-    test -s "$stage/opt/rdma/share/man/man8/frmr.8"
-    test -s "$stage/opt/rdma/share/man/man5/frmr.conf.5"
+    for page in man/*; do
+        cmp "$page" "$stage/opt/rdma/share/man/man${page##*.}/${page#man/}"
+    done
     paths=$(grep -rhoE '[/@][A-Za-z@/]*(bin|BINDIR@)/frmr\b' "$stage/opt/rdma"/{lib,share/initramfs-tools})
     same /opt/rdma/bin/frmr "$(sort -u <<<"$paths")"
 }
