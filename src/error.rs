@@ -99,6 +99,11 @@ impl Error {
         Self::new(self.cause(), format_args!("{place}: {self}"))
     }
 
+    /// The same error, with the words that `rdma` has for it. Scripts search for those.
+    pub fn with_words_of(self, errno: Errno) -> Self {
+        Self::new(self.cause(), format_args!("{self} ({})", Strerror(errno).words()))
+    }
+
     pub fn with_cause(mut self, cause: Cause) -> Self {
         self.0.cause = cause;
         self
@@ -130,11 +135,50 @@ impl fmt::Display for Error {
     }
 }
 
-/// An error number in the C library's words.
+/// An error number in glibc's words, whichever C library frmr is linked with.
 pub struct Strerror(pub Errno);
+
+/// The errors that a driver may give and that musl words differently.
+const GLIBC_WORDS: [(Errno, &str); 12] = [
+    (Errno::ADDRINUSE, "Address already in use"),
+    (Errno::ADDRNOTAVAIL, "Cannot assign requested address"),
+    (Errno::BUSY, "Device or resource busy"),
+    (Errno::IO, "Input/output error"),
+    (Errno::MFILE, "Too many open files"),
+    (Errno::MSGSIZE, "Message too long"),
+    (Errno::NAMETOOLONG, "File name too long"),
+    (Errno::NOMEM, "Cannot allocate memory"),
+    (Errno::OPNOTSUPP, "Operation not supported"),
+    (Errno::OVERFLOW, "Value too large for defined data type"),
+    (Errno::RANGE, "Numerical result out of range"),
+    (Errno::TIMEDOUT, "Connection timed out"),
+];
+
+impl Strerror {
+    /// Without the number.
+    pub fn words(&self) -> String {
+        if let Some((_, words)) = GLIBC_WORDS.iter().find(|(errno, _)| *errno == self.0) {
+            return words.to_string();
+        }
+        let text = std::io::Error::from(self.0).to_string();
+        text.split(" (os error").take(1).collect()
+    }
+}
 
 impl fmt::Display for Strerror {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        std::io::Error::from(self.0).fmt(f)
+        write!(f, "{} (os error {})", self.words(), self.0.raw_os_error())
+    }
+}
+
+#[cfg(all(test, target_env = "gnu"))]
+mod tests {
+    use super::{Errno, Strerror};
+
+    #[test]
+    fn the_words_are_glibcs() {
+        for errno in (1..134).map(Errno::from_raw_os_error) {
+            assert_eq!(Strerror(errno).to_string(), std::io::Error::from(errno).to_string());
+        }
     }
 }

@@ -56,6 +56,12 @@ impl<'a> Machine<'a> {
         if is_plain { devices } else { self.identify(devices, [selector]) }
     }
 
+    /// The same, with their locations too.
+    pub fn devices_to_read(&mut self, selector: &Selector) -> Result<Vec<Device>> {
+        let devices = self.identified_devices([selector])?;
+        if selector.is_all() { Ok(devices) } else { self.select(selector, &devices) }
+    }
+
     /// The devices that a change is for, of which there must be one.
     pub fn devices_to_change(&mut self, selector: &Selector) -> Result<Vec<Device>> {
         let devices = self.identified_devices([selector])?;

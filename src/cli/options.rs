@@ -127,6 +127,10 @@ impl Options {
                     .find(|name| name.spelling.fits(word.as_bytes(), name.long))
                     .ok_or_else(|| unknown(&format!("--{word}")))?,
             };
+            // `rdma` stops reading at these letters, so it takes `-Version` and `-help`.
+            if self.is_rdma && matches!(name.flag, Flag::Version | Flag::Help) {
+                parser.optional_value();
+            }
             last = name.long;
             self.take(name, &mut parser)?;
         }
@@ -215,7 +219,7 @@ pub fn lacking(what: impl Display) -> Error {
 }
 
 fn unknown(option: &str) -> Error {
-    usage!("unknown option '{}'; 'frmr help' lists them", Inert(option.as_bytes()))
+    usage!("unknown option '{}'; 'frmr help options' lists them", Inert(option.as_bytes()))
 }
 
 #[cfg(test)]

@@ -43,16 +43,29 @@ pub enum Offer {
 pub struct Words<'a> {
     rest: &'a [Vec<u8>],
     pub spelling: Spelling,
+    /// A `DEV` is a device's name and nothing else, and a change must have one.
+    pub takes_only_names: bool,
     pub offers: Option<&'a RefCell<Vec<Offer>>>,
 }
 
 impl<'a> Words<'a> {
     pub fn new(rest: &'a [Vec<u8>], spelling: Spelling) -> Self {
-        Self { rest, spelling, offers: None }
+        Self { rest, spelling, takes_only_names: false, offers: None }
     }
 
     pub fn spelt(&self, spelling: Spelling) -> Self {
         Self { spelling, ..*self }
+    }
+
+    /// Other words, which are read in the same way.
+    pub fn over(&self, rest: &'a [Vec<u8>]) -> Self {
+        Self { rest, ..*self }
+    }
+
+    /// Where the next word stands in `line`, from which these words come.
+    pub fn position_in(&self, line: &[Vec<u8>]) -> Option<usize> {
+        let next = self.rest.first()?;
+        line.iter().position(|word| std::ptr::eq(word, next))
     }
 
     fn offer(&self, offer: Offer) {
@@ -159,10 +172,16 @@ impl<'a> Words<'a> {
     /// The `DEV` after `dev`. A line may have it once, so there must be no `earlier` one.
     pub fn device(&mut self, earlier: Option<Selector>) -> Result<Selector> {
         let word = self.value("dev")?;
+        if earlier.is_some() && self.takes_only_names {
+            return Err(usage!("the device is given twice"));
+        }
         if earlier.is_some() {
             return Err(usage!(
                 "the device is given twice; for several, write 'pf', 'all' or a glob such as 'mlx5_*'"
             ));
+        }
+        if self.takes_only_names {
+            return Ok(Selector::only_a_name(word));
         }
         let whole = Spelling { prefixes: false, ..self.spelling };
         let keyword = ["all", "pf"].into_iter().find(|keyword| whole.fits(word, keyword));

@@ -154,19 +154,19 @@ fn parse(words: &mut Words, object: &'static Object, starts_with_device: bool) -
         }
     }
     let device = device.unwrap_or_else(Selector::all);
-    let (device, port) = if object.on_port() { split_link(device.word())? } else { (device, None) };
+    let (device, port) = if object.on_port() { split_link(&device)? } else { (device, None) };
     Ok(Listing { object, device, port, filter, as_rdma, lone_word: None })
 }
 
 /// `DEV[/PORT]`
-pub fn split_link(link: &[u8]) -> Result<(Selector, Option<u32>)> {
-    let (name, number) = cut(link, b'/');
+pub fn split_link(link: &Selector) -> Result<(Selector, Option<u32>)> {
+    let (name, number) = cut(link.word(), b'/');
     let port = match number {
         None | Some(b"") => None,
         Some(b"-") => Some(0),
         Some(number) => Some(quantity::count("the port", number, 1, u32::MAX.into())? as u32),
     };
-    Ok((Selector::new(name), port))
+    Ok((link.with_word(name), port))
 }
 
 fn filter_words(object: &Object) -> impl Iterator<Item = &'static str> {

@@ -65,6 +65,7 @@ impl Query {
             ),
             Cause::Aborted(Errno::INVAL) if self.raw => {
                 failure!("the driver has no raw dump of {name}; leave out -r")
+                    .with_words_of(Errno::INVAL)
             }
             Cause::Aborted(Errno::INVAL) => failure!("the driver failed to list {name}: {error}"),
             _ => error,
@@ -191,7 +192,7 @@ impl<'a> Kernel<'a> {
         let Err(mut error) = self.exchange(request, visit) else { return Ok(()) };
         let is_refused = error.cause() == Cause::Refused(Errno::INVAL);
         if is_refused {
-            error = Error::new(error.cause(), question.refusal);
+            error = Error::new(error.cause(), question.refusal).with_words_of(Errno::INVAL);
         }
         Err(match about {
             Some(Link { device, .. }) if is_refused && self.is_gone(device) => removed(),
@@ -220,7 +221,7 @@ impl<'a> Kernel<'a> {
         self.exchange(request, &mut |_| Ok(())).map_err(|error| match error.cause() {
             Cause::Refused(Errno::PERM) => self.no_privilege("this change"),
             Cause::Refused(errno) => match hints.iter().find(|(known, _)| *known == errno) {
-                Some((_, hint)) => failure!("{hint}"),
+                Some((_, hint)) => failure!("{hint}").with_words_of(errno),
                 None => error,
             },
             _ => error,
@@ -338,6 +339,7 @@ impl<'a> Kernel<'a> {
             ": run as root"
         };
         Error::new(Cause::Unprivileged, format_args!("{action} needs CAP_NET_ADMIN{way_out}"))
+            .with_words_of(Errno::PERM)
     }
 
     /// One setting to a message: given both, the kernel drops the pin and succeeds.

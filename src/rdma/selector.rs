@@ -15,11 +15,32 @@ const MAX_NAMES: usize = 16;
 /// A name, `all`, `pf`, a glob, a function's address, a parent's name in sysfs, a node GUID,
 /// or the name of a network interface.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Selector(Vec<u8>);
+pub struct Selector {
+    word: Vec<u8>,
+    /// As for `rdma`, the word is a device's name, whatever it looks like.
+    is_only_a_name: bool,
+}
 
 impl Selector {
     pub fn new(word: &[u8]) -> Self {
-        Self(word.to_vec())
+        Self { word: word.to_vec(), is_only_a_name: false }
+    }
+
+    pub fn only_a_name(word: &[u8]) -> Self {
+        Self { word: word.to_vec(), is_only_a_name: true }
+    }
+
+    /// Another word, which is read in the same way.
+    pub fn with_word(&self, word: &[u8]) -> Self {
+        Self { word: word.to_vec(), ..*self }
+    }
+
+    fn kind(&self) -> SelectorKind<'_> {
+        if self.is_only_a_name {
+            SelectorKind::Name(&self.word)
+        } else {
+            SelectorKind::of(&self.word)
+        }
     }
 
     /// The device of this name. Where the name would be read as `all` or as an option, it is a
@@ -33,7 +54,7 @@ impl Selector {
                 true => vec![b'[', byte, b']'],
                 false => vec![byte],
             };
-        Self(name.iter().enumerate().flat_map(literal).collect())
+        Self::new(&Vec::from_iter(name.iter().enumerate().flat_map(literal)))
     }
 
     pub fn all() -> Self {
@@ -41,32 +62,31 @@ impl Selector {
     }
 
     pub fn word(&self) -> &[u8] {
-        &self.0
+        &self.word
     }
 
     pub fn is_all(&self) -> bool {
-        self.0 == b"all"
+        !self.is_only_a_name && self.word == b"all"
     }
 
     pub fn is_pf(&self) -> bool {
-        self.0 == b"pf"
+        !self.is_only_a_name && self.word == b"pf"
     }
 
     /// Whether it stands for whatever devices fit, and not for a certain one.
     pub fn is_wildcard(&self) -> bool {
-        SelectorKind::of(&self.0) == SelectorKind::Wildcard
+        self.kind() == SelectorKind::Wildcard
     }
 
     /// Whether it goes by names, which change during a boot.
     pub fn is_name(&self) -> bool {
-        let is_address =
-            matches!(SelectorKind::of(&self.0), SelectorKind::Function(_) | SelectorKind::Guid(_));
+        let is_address = matches!(self.kind(), SelectorKind::Function(_) | SelectorKind::Guid(_));
         !(is_address || self.is_all() || self.is_pf())
     }
 
     /// Whether it is a pattern for this name, or the name itself.
     pub fn fits_name(&self, name: &[u8]) -> bool {
-        glob::matches(&self.0, name)
+        glob::matches(&self.word, name)
     }
 
     /// Those of `devices` that are meant.
@@ -79,10 +99,13 @@ impl Selector {
         }
         // A device's own name is never read as a pattern or an address. Renames in the middle
         // of a listing can show a name twice, and then it means the device that had it first.
-        if let Some(named) = devices.clone().into_iter().find(|device| device.name == self.0) {
+        if let Some(named) = devices.clone().into_iter().find(|device| device.name == self.word) {
             return vec![named];
         }
-        let kind = SelectorKind::of(&self.0);
+        if self.is_only_a_name {
+            return Vec::new();
+        }
+        let kind = self.kind();
         devices.into_iter().filter(|device| self.describes(&kind, device)).collect()
     }
 
@@ -92,13 +115,16 @@ impl Selector {
             SelectorKind::Function(meant) => function.map(Function::as_written) == Some(*meant),
             SelectorKind::Guid(guid) if *guid == device.guid => true,
             _ if self.is_pf() => device.is_pf(),
-            _ => aliases(device).any(|it| *it == self.0) || glob::matches(&self.0, &device.name),
+            _ => {
+                aliases(device).any(|it| *it == self.word)
+                    || glob::matches(&self.word, &device.name)
+            }
         }
     }
 
     /// The error for meaning none of `devices`.
     pub fn unknown(&self, devices: &[Device], is_exclusive: bool) -> Error {
-        let word = Inert(&self.0);
+        let word = Inert(&self.word);
         let namespaces = "RDMA is in exclusive mode, so each device is seen only in the network \
                           namespace that holds it";
         if devices.is_empty() {
@@ -108,7 +134,7 @@ impl Selector {
             };
             return if self.is_all() { error } else { error.at(&word) };
         }
-        let needs_sys = self.is_pf() || Function::parse(&self.0).is_some();
+        let needs_sys = self.is_pf() || matches!(self.kind(), SelectorKind::Function(_));
         let hint = if needs_sys { " (PCI addresses are read from /sys)" } else { "" };
         let error = failure!("unknown device '{word}'{hint}; the devices are {}", names(devices));
         if is_exclusive { failure!("{error}. {namespaces}") } else { error }
@@ -117,7 +143,7 @@ impl Selector {
 
 impl fmt::Display for Selector {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        Inert(&self.0).fmt(f)
+        Inert(&self.word).fmt(f)
     }
 }
 
@@ -174,7 +200,7 @@ impl<'a> Directory<'a> {
     /// As [`Selector::select`].
     pub fn select<'s>(&'s self, selector: &'s Selector) -> Vec<&'s Device> {
         selector.select(
-            self.candidates.get(&SelectorKind::of(&selector.0)).into_iter().flatten().copied(),
+            self.candidates.get(&SelectorKind::of(&selector.word)).into_iter().flatten().copied(),
         )
     }
 }

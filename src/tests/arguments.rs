@@ -1,4 +1,4 @@
-//! A wrong command line has its own message, exits 2 and sends nothing.
+//! A wrong command line has its own message, exits 2 and changes nothing.
 
 use super::support::*;
 
@@ -9,10 +9,12 @@ fn run(line: &str) -> Run {
 #[test]
 fn a_mistyped_word_gets_the_words_that_fit() {
     run("shwo").is_misuse(&["'shwo'", "show", "apply"]);
-    run("show pols").is_misuse(&["'pols'", "pools", "mr", "in_use"]);
-    run("show mr length 5").is_misuse(&["'length'", "mrlen"]);
-    run("set agign 5").is_misuse(&["'agign'", "aging", "pinned"]);
-    run("resource set frmr_pools dev mlx5_0 agign 5").is_misuse(&["'agign'", "aging"]);
+    run("show pols").changes_nothing().says(2, &["'pols'", "pools", "mr", "in_use"]);
+    run("show mr length 5").changes_nothing().says(2, &["'length'", "mrlen"]);
+    run("set agign 5").changes_nothing().says(2, &["'agign'", "aging", "pinned"]);
+    run("resource set frmr_pools dev mlx5_0 agign 5")
+        .changes_nothing()
+        .says(2, &["'agign'", "aging"]);
     run("help nothing").is_misuse(&["'nothing'", "show"]);
     run("resource show qq").says(2, &["'qq'", "qp", "mlx5_0"]);
 }
@@ -24,8 +26,8 @@ fn a_line_that_ends_too_soon_or_too_late() {
     run("set pinned 0:10:0:0").is_misuse(&["needs a value"]);
     run("show dev").is_misuse(&["'dev' needs a value"]);
     run("show --from").is_misuse(&["--from needs a value"]);
-    run("set aging 5 6").is_misuse(&["'6'"]);
-    run("metrics now").is_misuse(&["'now'"]);
+    run("set aging 5 6").changes_nothing().says(2, &["'6'"]);
+    run("metrics now").changes_nothing().says(2, &["'now'"]);
     run("show dev a dev b").is_misuse(&["twice"]);
 }
 
@@ -101,9 +103,9 @@ fn options_are_checked() {
 #[test]
 fn only_rdmas_words_take_prefixes() {
     assert_eq!(run("r sh frmr d mlx5_0 in_u 1").ok(), "");
-    run("resource show mr mr 65536").is_misuse(&["ambiguous", "mrn", "mrlen"]);
+    run("resource show mr mr 65536").changes_nothing().says(2, &["ambiguous", "mrn", "mrlen"]);
     for line in ["sho", "show poo", "show in_u 1", "set ag 5"] {
-        run(line).is_misuse(&["unknown word"]);
+        run(line).changes_nothing().says(2, &["unknown word"]);
     }
 }
 

@@ -14,11 +14,12 @@ fn offers(line: &str) -> Vec<String> {
 
 #[test]
 fn it_offers_keywords_devices_keys_and_options() {
-    assert_eq!(offers("set"), ["aging", "dev", "pinned"]);
+    assert_eq!(offers("set"), ["aging", "dev", "mlx5_0", "mlx5_1", "pinned"]);
+    assert!(offers("show mr mlx5_0").contains(&"mrlen".into()));
     assert_eq!(offers("set dev"), ["all", "mlx5_0", "mlx5_1", "pf"]);
     assert_eq!(offers("set dev mlx5_1 pinned"), ["0:20:0:0"]);
     assert_eq!(offers("set pinned 0:10:0:0"), [""; 0]);
-    assert_eq!(offers("show ctx"), ["comm", "ctxn", "dev", "pid", "process"]);
+    assert_eq!(offers("show ctx"), ["comm", "ctxn", "dev", "mlx5_0", "mlx5_1", "pid", "process"]);
     assert_eq!(offers("metrics --"), ["--from", "--help", "--output"]);
     assert!(offers("").contains(&"apply".into()) && !offers("").contains(&"complete".into()));
 }

@@ -111,13 +111,21 @@ fn the_manual_has_every_metric() {
 #[test]
 fn the_help_has_every_command_option_object_and_field() {
     let help = |topic: &str| Machine::new([]).run(&format!("help {topic}")).ok().to_string();
-    let mut all = help("");
+    assert!(help("").contains("'frmr help options'") && help("").contains("'frmr help terms'"));
+    for (long, letter) in FLAGS.iter().map(|flag| (flag.long, flag.letter)) {
+        let short = letter.map(|letter| format!("-{letter}, ")).unwrap_or_default();
+        assert!(help("options").contains(&format!(" {short}--{long}")), "--{long}");
+    }
+    for term in ["handle", "pool", "pin", "aging", "KEY", "DEV", "DURATION"] {
+        assert!(help("terms").lines().any(|line| line.starts_with(term)), "{term}");
+    }
+    let mut all = help("options").split("\n\n").next().unwrap().to_string();
     for command in verbs() {
-        assert!(help("").contains(&format!("\n  {} ", command.name)), "{}", command.name);
+        assert!(help("").contains(&format!(" {}", command.name)), "{}", command.name);
         assert!(help(command.name).contains(&format!("Usage: frmr {}", command.name)));
         all += &help(command.name);
     }
-    for name in FLAGS.iter().map(|flag| flag.long).filter(|it| !["help", "pretty"].contains(it)) {
+    for name in FLAGS.iter().map(|flag| flag.long) {
         assert!(all.contains(&format!("--{name}")), "--{name}");
     }
     for object in objects() {
@@ -138,8 +146,14 @@ fn the_help_has_every_command_option_object_and_field() {
 
 #[test]
 fn the_help_fits_a_console() {
+    for topic in ["", "options", "terms", "key"] {
+        let help = Machine::new([]).run(&format!("help {topic}"));
+        // The last of the 24 lines is the prompt's.
+        assert!(help.ok().lines().count() < 24, "{help}");
+        assert_eq!(help.ok().lines().find(|line| line.len() > 80), None);
+    }
     let commands = verbs().map(|command| command.name);
-    for topic in objects().iter().map(|object| object.name).chain(commands).chain([""]) {
+    for topic in objects().iter().map(|object| object.name).chain(commands) {
         let help = Machine::new([]).run(&format!("help {topic}"));
         assert_eq!(help.ok().lines().find(|line| line.len() > 80), None);
     }

@@ -16,7 +16,9 @@ mod support;
 
 mod apply;
 mod arguments;
+mod as_rdma;
 mod at_boot;
+mod bare_device;
 mod batch;
 mod captures;
 mod changes;

@@ -4,6 +4,7 @@
 
 use std::cell::RefCell;
 
+use super::bare_device;
 use super::lookup::take_verb;
 use super::verb::{Command, OutputUse, Parsed, Verb};
 use crate::cli::{CURSOR, FLAGS, Flag, Flags, Offer, Options, Spelling, Words};
@@ -29,6 +30,8 @@ struct Complete {
     offers: Vec<Offer>,
     /// Those that the line has named so far.
     devices: Selector,
+    /// False where `dev` is the verb.
+    takes_bare_device: bool,
 }
 
 /// A last word `--` asks for the options.
@@ -50,13 +53,27 @@ fn parse(words: &mut Words, _: &Options) -> Parsed {
             options: options.and(&[Flag::Help]),
             offers: Vec::new(),
             devices,
+            takes_bare_device: false,
         }));
     }
+    let takes_bare_device = verb.as_ref().is_ok_and(|verb| verb.name != "help");
     if let Ok(verb) = verb {
         // No parser takes the cursor for a keyword, so this mostly fails.
-        let _ = (verb.parse)(&mut words, &Options::new(false));
+        let _ = bare_device::parse(words, |words| {
+            let parsed = (verb.parse)(words, &Options::new(false));
+            // The cursor itself is no device.
+            if words.rest() == [CURSOR] {
+                words.skip();
+            }
+            parsed
+        });
     }
-    Ok(Box::new(Complete { options: Flags::default(), offers: offers.take(), devices }))
+    Ok(Box::new(Complete {
+        options: Flags::default(),
+        offers: offers.take(),
+        devices,
+        takes_bare_device,
+    }))
 }
 
 impl Command for Complete {
@@ -66,6 +83,12 @@ impl Command for Complete {
         }
         for offer in &self.offers {
             match *offer {
+                Offer::Keyword("dev") if self.takes_bare_device => {
+                    console.print_line("dev");
+                    // The keywords are of use even on a machine without RDMA.
+                    let devices = machine.kernel.devices().unwrap_or_default();
+                    devices.iter().for_each(|device| console.print_line(device));
+                }
                 Offer::Keyword(keyword) => console.print_line(keyword),
                 Offer::Value("dev") => {
                     console.print("all\npf\n");

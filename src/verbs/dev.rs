@@ -53,7 +53,7 @@ struct SetDevice {
 
 fn parse_set(words: &mut Words, options: &Options) -> Parsed {
     rdma_changes::check_options(options)?;
-    let devices = Selector::new(words.value("dev")?);
+    let devices = words.device(None)?;
     let (mut name, mut namespace, mut moderation) = (None, None, None);
     loop {
         match words.keyword(&["name", "netns", "adaptive-moderation"])? {
@@ -125,7 +125,7 @@ fn parse_add(words: &mut Words, options: &Options) -> Parsed {
     words.require("type")?;
     words.keyword_in(Spelling::ANY_CASE, &["SMI"])?;
     words.require("parent")?;
-    let parent = Selector::new(words.value("dev")?);
+    let parent = words.device(None)?;
     Ok(Box::new(AddSubDevice { name, parent, format: options.format() }))
 }
 

@@ -19,7 +19,7 @@ pub static VERB: Verb = Verb {
     name: "flush",
     spelling: Spelling::WHOLE,
     purpose: "free the idle handles above each pin now",
-    usage: "[dev DEV] [key KEY] [--dry-run] [--unpin]\n\n\
+    usage: "[[dev] DEV] [key KEY] [--dry-run] [--unpin]\n\n\
         Pins and the aging period stay as they are. With --unpin the pins go too,\n\
         and so every idle handle is freed.\n",
     examples: &[example("frmr flush --dry-run", "see what would be freed")],

@@ -1,9 +1,9 @@
 //! `help`, `-h` and `-V`.
 
-use super::small;
 use super::table::VERBS;
 use super::usage::{self, PrintHelp};
 use super::verb::{Example, OutputUse, Parsed, Verb, example};
+use super::{small, topics};
 use crate::IS_FULL;
 use crate::cli::{Flags, Options, Spelling, Words};
 use crate::error::Result;
@@ -13,8 +13,12 @@ use crate::listing::grammar::{objects, take_object};
 pub static VERB: Verb = Verb {
     name: "help",
     spelling: Spelling::WHOLE,
-    purpose: "explain a command or an object",
-    usage: "[COMMAND | OBJECT | key]\n",
+    purpose: "explain a command, an object or a topic",
+    usage: if IS_FULL {
+        "[COMMAND | OBJECT | options | terms | key]\n"
+    } else {
+        "[COMMAND | options | terms]\n"
+    },
     examples: &[example("frmr help apply", "explain a command")],
     options: Flags::ANY,
     output: OutputUse::None,
@@ -31,45 +35,11 @@ pub static OPTION: Verb = Verb {
 pub static VERSION: Verb = Verb {
     parse: |words, _| {
         words.take_rest();
-        Ok(Box::new(PrintHelp(format!("frmr {}\n", env!("CARGO_PKG_VERSION")))))
+        let build = if IS_FULL { "" } else { " (small build)" };
+        Ok(Box::new(PrintHelp(format!("frmr {}{build}\n", env!("CARGO_PKG_VERSION")))))
     },
     ..VERB
 };
-
-const OPTIONS: &str = "
-Options:
-  -t, --table      aligned columns         -j, --json       JSON; -p indents it
-  -d, --details    more; -dd for all       -o, --oneline    a row on one line
-  -r, --raw        the driver's raw dump   -V, --version
-  -b, --batch FILE commands from a file    -f, --force      go on after errors
-  --from FILE      read a capture          --output FILE    write to FILE
-
-DEV is a name, pf (the physical functions), all, a glob, a PCI address, a GUID
-or a network interface.
-DURATION is seconds, or ends in s, m or h. 'frmr help key' explains a KEY.
-The manual is frmr(8).
-";
-
-const KEY: &str = "\
-A key names a pool: vendor_key:num_dma_blocks:access_flags:ats, in hexadecimal.
-
-  vendor_key      0, or 1 for implicit on-demand paging and data-direct dma-bufs
-  num_dma_blocks  a pool of N blocks serves regions of more than N/2, up to N
-  access_flags    100000 for relaxed ordering (relaxed), 200000 for unordered;
-                  cards drop lwrite, rwrite, rread, atomic, bind, zero, odp,
-                  huge, gflush and pflush
-  ats             1 for a relaxed or unordered dma-buf, on a card with ATS
-
-With on-demand paging (odp) and in a dma-buf (dmabuf), a block is a page. In
-ordinary memory it grows where pages happen to be adjacent, so the same buffer
-may need a pool of any size up to its number of pages.
-
-  0:10:0:0        9 to 16 blocks, such as 64 KiB in scattered pages of 4 KiB
-  0:200:100000:0  257 to 512 blocks, with relaxed ordering
-
-There is no need to work keys out. For 4,000 buffers of 2 MiB:
-  frmr suggest regions 4000 2M,relaxed | frmr apply -
-";
 
 const EXAMPLES: &[Example] = if IS_FULL {
     &[
@@ -93,6 +63,8 @@ pub fn verbs() -> impl Iterator<Item = &'static Verb> {
 
 enum Topic {
     Overview,
+    Options,
+    Terms,
     Key,
     Verb(&'static Verb),
     Object(&'static Object),
@@ -106,6 +78,12 @@ impl Topic {
         if words.is_empty() {
             return Ok(Self::Overview);
         }
+        if words.take("options") {
+            return Ok(Self::Options);
+        }
+        if words.take("terms") {
+            return Ok(Self::Terms);
+        }
         if IS_FULL && words.take("key") {
             return Ok(Self::Key);
         }
@@ -117,7 +95,7 @@ impl Topic {
                 return Err(small::lacks(&words));
             }
             let names = verbs().map(|verb| verb.name).chain(objects().map(|object| object.name));
-            return Err(words.expected(names));
+            return Err(words.expected(names.chain(["options", "terms", "key"])));
         };
         words.skip();
         words.take("show");
@@ -134,18 +112,29 @@ impl Topic {
         let program = usage::program(options);
         Ok(Box::new(PrintHelp(match self {
             Self::Verb(verb) => usage::of_verb(verb, program),
-            Self::Key if IS_FULL => KEY.to_string(),
+            Self::Options => topics::options(),
+            Self::Terms => topics::TERMS.to_string(),
+            Self::Key if IS_FULL => topics::KEY.to_string(),
             Self::Object(object) if IS_FULL => usage::of_object(object, program),
             _ => overview(program),
         })))
     }
 }
 
+/// It fits a console of 24 lines, with the prompt after it.
 fn overview(program: &str) -> String {
-    format!(
-        "Usage: {program} [OPTIONS] COMMAND ...\n\nCommands:\n{}{}{}",
-        String::from_iter(verbs().map(|verb| usage::item(verb.name, verb.purpose))),
-        if IS_FULL { OPTIONS } else { "\nThis is the small build of frmr.\n" },
-        usage::examples(EXAMPLES)
-    )
+    let (rdmas, own): (Vec<_>, Vec<_>) = VERBS.iter().copied().partition(|verb| verb.is_rdmas());
+    let mut text = format!("Usage: {program} [OPTIONS] COMMAND ...\n\n");
+    text.extend(own.iter().map(|verb| usage::item(verb.name, verb.purpose)));
+    text += &if IS_FULL {
+        let names = Vec::from_iter(rdmas.iter().map(|verb| verb.name)).join(", ");
+        format!("  {names}: as in iproute2's rdma\n")
+    } else {
+        "\nThis is the small build of frmr.\n".to_string()
+    };
+    text += &format!(
+        "\n'{program} help COMMAND' explains a command, and '{program} help options' lists every\n\
+         option. '{program} help terms' explains handles, pools, pins and aging.\n"
+    );
+    text + &usage::examples(EXAMPLES)
 }

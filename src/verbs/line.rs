@@ -2,7 +2,7 @@
 
 use super::lookup::take_verb;
 use super::verb::{Parsed, Verb};
-use super::{complete, help};
+use super::{bare_device, complete, help};
 use crate::IS_FULL;
 use crate::cli::{Flag, Options, Spelling, Words};
 use crate::error::{Error, Result};
@@ -27,10 +27,13 @@ pub fn choose<'w>(words: &'w [Vec<u8>], options: &Options) -> Result<(&'static V
 
 /// Checks all that can be checked without the kernel.
 pub fn parse(verb: &Verb, mut words: Words, options: &Options) -> Parsed {
-    let command = (verb.parse)(&mut words, options)?;
-    words.end()?;
-    options.allow(verb.name, verb.options)?;
-    Ok(command)
+    let parse = |words: &mut Words| {
+        let command = (verb.parse)(words, options)?;
+        words.end()?;
+        options.allow(verb.name, verb.options)?;
+        Ok(command)
+    };
+    if options.is_rdma { parse(&mut words) } else { bare_device::parse(words, parse) }
 }
 
 /// The object of results for a command that failed as a whole, if it was asked for one.

@@ -17,10 +17,14 @@ pub fn take_verb(words: &mut Words, is_rdma: bool) -> Result<&'static Verb> {
     };
     let verb = match help::verbs().find(fits) {
         Some(verb) => verb,
-        None if IS_FULL => return Err(words.expected(help::verbs().map(|verb| verb.name))),
+        None if IS_FULL => {
+            let offered = help::verbs().filter(|it| !is_rdma || it.is_rdmas() || it.name == "help");
+            return Err(words.expected(offered.map(|verb| verb.name)));
+        }
         None => return Err(small::lacks(words)),
     };
     words.skip();
     words.spelling = verb.spelling;
+    words.takes_only_names = is_rdma && verb.is_rdmas();
     Ok(verb)
 }

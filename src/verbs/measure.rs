@@ -19,7 +19,7 @@ pub static VERB: Verb = Verb {
     name: "measure",
     spelling: Spelling::WHOLE,
     purpose: "run a command, and count the handles that it had to wait for",
-    usage: "[dev DEV] [-j] [--output FILE] -- COMMAND...\n\n\
+    usage: "[[dev] DEV] [-j] [--output FILE] -- COMMAND...\n\n\
         Like time, it reports on stderr and exits with the command's status. It counts\n\
         all that happens on a device meanwhile. Without root and debugfs, the count is\n\
         a lower bound.\n",

@@ -5,26 +5,28 @@ use crate::cli::{Flag, Flags, Spelling};
 use crate::error::Result;
 use crate::machine::Machine;
 use crate::output::Console;
+use crate::rdma::selector::Selector;
 use crate::status::metrics::{self, DeviceMetrics};
 
 pub static VERB: Verb = Verb {
     name: "metrics",
     spelling: Spelling::WHOLE,
     purpose: "print Prometheus metrics",
-    usage: "[--from FILE] [--output FILE]\n\nThe output suits node_exporter's textfile collector.\n",
+    usage: "[[dev] DEV] [--from FILE] [--output FILE]\n\n\
+        The output suits node_exporter's textfile collector.\n",
     examples: &[example("frmr metrics --output frmr.prom", "write a file for node_exporter")],
     options: Flags::of(&[Flag::From, Flag::Output]),
     output: OutputUse::Replace,
     has_results: false,
-    parse: |_, _| Ok(Box::new(Metrics)),
+    parse: |words, _| Ok(Box::new(Metrics(words.optional_device()?.unwrap_or_else(Selector::all)))),
 };
 
-struct Metrics;
+struct Metrics(Selector);
 
 impl Command for Metrics {
     fn run(&self, machine: &mut Machine, console: &mut Console) -> Result {
         let mut devices = Vec::new();
-        for device in machine.identified_devices([])? {
+        for device in machine.devices_to_read(&self.0)? {
             let read = DeviceMetrics::read(machine, device);
             console.carry_on(&read.device, read.snapshot.as_ref().map_err(Clone::clone))?;
             devices.push(read);

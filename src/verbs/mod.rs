@@ -1,6 +1,7 @@
 //! The verbs: a short file for each, and the way from a command line to one of them.
 
 mod apply;
+mod bare_device;
 mod batch;
 mod capture;
 mod complete;
@@ -25,6 +26,7 @@ mod status;
 mod suggest;
 mod system;
 mod table;
+mod topics;
 mod usage;
 mod verb;
 mod watch;

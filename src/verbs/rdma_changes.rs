@@ -1,5 +1,7 @@
 //! What the changes of `dev`, `link`, `system` and `statistic` have in common.
 
+use rustix::io::Errno;
+
 use super::verb::{Command, Parsed};
 use crate::cli::{Flag, Flags, Options, Words};
 use crate::error::Result;
@@ -48,7 +50,7 @@ pub fn check_is_free(machine: &mut Machine, name: &[u8]) -> Result {
         return Err(failure!(
             "the name '{}' is taken; choose another, or first rename that device with 'frmr dev set'",
             Inert(name)
-        ));
+        ).with_words_of(Errno::EXIST));
     }
     Ok(())
 }
@@ -65,7 +67,7 @@ pub fn parse_delete(
     change: fn(&Device) -> ChangeRequest,
 ) -> Parsed {
     check_options(options)?;
-    let devices = Selector::new(words.value("dev")?);
+    let devices = words.device(None)?;
     Ok(Box::new(Delete { devices, change, format: options.format() }))
 }
 

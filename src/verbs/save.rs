@@ -14,7 +14,7 @@ pub static VERB: Verb = Verb {
     name: "save",
     spelling: Spelling::WHOLE,
     purpose: "print the present pins as settings",
-    usage: "[dev DEV] [--from FILE] [--output FILE]\n\n\
+    usage: "[[dev] DEV] [--from FILE] [--output FILE]\n\n\
         --output keeps the file's aging lines and other devices' lines.\n",
     examples: &[example("frmr save --output frmr.conf", "keep the present pins")],
     options: Flags::RESULTS.and(&[Flag::From]),

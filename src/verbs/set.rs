@@ -19,9 +19,9 @@ pub static VERB: Verb = Verb {
     name: "set",
     spelling: Spelling::WHOLE,
     purpose: "set the aging period, or pin a pool's handles",
-    usage: "[dev DEV] { aging DURATION | pinned KEY COUNT }... [--dry-run]\n\n\
+    usage: "[[dev] DEV] { aging DURATION | pinned KEY COUNT }... [--dry-run]\n\n\
         Idle handles go after one to two aging periods, down to the pool's pin.\n\
-        KEY is as 'frmr show' prints it. With several devices a pin needs dev.\n\
+        KEY is as 'frmr show' prints it. With several devices a pin needs DEV.\n\
         --force pins even if the tables take more than half of the memory.\n",
     examples: &[
         example("frmr set aging 120", "keep idle handles for 120 s or more"),
@@ -43,7 +43,11 @@ struct Set {
 
 pub fn parse(words: &mut Words, options: &Options, intent: Intent) -> Parsed {
     let mut settings = Settings::new(b"");
-    settings.add(&parse_set(words)?)?;
+    let statement = parse_set(words)?;
+    if words.takes_only_names && statement.device.is_none() {
+        return Err(usage!("this change needs 'dev' and the name of a device"));
+    }
+    settings.add(&statement)?;
     let stage = if options.has(Flag::DryRun) { Stage::DryRun } else { Stage::Live };
     if stage == Stage::Live {
         options.refuse_capture()?;

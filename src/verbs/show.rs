@@ -19,7 +19,7 @@ pub static VERB: Verb = Verb {
     name: "show",
     spelling: Spelling::WHOLE,
     purpose: "list the pools, or other RDMA objects",
-    usage: "[OBJECT] [dev DEV] [FIELD VALUE]...\n\n\
+    usage: "[OBJECT] [[dev] DEV] [FIELD VALUE]...\n\n\
         'frmr help OBJECT' lists an object's fields. The objects:\n",
     examples: &[
         example("frmr show", "the pools"),

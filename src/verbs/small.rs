@@ -15,7 +15,7 @@ pub static SHOW: Verb = Verb {
     name: "show",
     spelling: Spelling::WHOLE,
     purpose: "list the pools",
-    usage: "[dev DEV]\n",
+    usage: "[[dev] DEV]\n",
     examples: &[example("frmr show", "the pools")],
     options: Flags::of(&[]),
     output: OutputUse::None,

@@ -84,11 +84,14 @@ fn parse_change(
 ) -> Parsed {
     rdma_changes::check_options(options)?;
     words.keyword(&["link", "dev"])?;
-    let (devices, port) = grammar::split_link(words.value("dev")?)?;
+    let (devices, port) = grammar::split_link(&words.device(None)?)?;
     if port == Some(0) {
         return Err(usage!("counters need a port's number, not '-'"));
     }
     let counting = parse_counting(words)?;
+    if words.takes_only_names && port.is_none() && !matches!(counting, Counting::Auto { .. }) {
+        return Err(usage!("this change needs a port, as in '{devices}/1'"));
+    }
     Ok(Box::new(SetCounting { devices, port, counting, format: options.format() }))
 }
 

@@ -18,7 +18,7 @@ pub static VERB: Verb = Verb {
     name: "suggest",
     spelling: Spelling::WHOLE,
     purpose: "print pins for a workload",
-    usage: "[dev DEV] [regions COUNT SIZE[,FLAG]...]...\n\n\
+    usage: "[[dev] DEV] [regions COUNT SIZE[,FLAG]...]...\n\n\
         Run it after the workload, or describe the workload's regions. A FLAG is\n\
         relaxed, unordered, odp, huge, dmabuf, data-direct or ats; see 'frmr help key'.\n  \
         --output FILE       add to a settings file, keeping each pool's higher count\n  \

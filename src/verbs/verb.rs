@@ -21,6 +21,13 @@ pub struct Verb {
     pub parse: fn(&mut Words, &Options) -> Parsed,
 }
 
+impl Verb {
+    /// Whether `rdma` has it too.
+    pub fn is_rdmas(&self) -> bool {
+        self.spelling == Spelling::RDMA
+    }
+}
+
 pub type Parsed = Result<Box<dyn Command>>;
 
 pub struct Example {

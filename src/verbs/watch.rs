@@ -19,7 +19,7 @@ pub static VERB: Verb = Verb {
     name: "watch",
     spelling: Spelling::WHOLE,
     purpose: "print the pools, and then their changes",
-    usage: "[owner] [dev DEV] [FIELD VALUE]... [--interval DURATION]\n                  \
+    usage: "[owner] [[dev] DEV] [FIELD VALUE]... [--interval DURATION]\n                  \
         [--count N] [--total]\n\n\
         It looks every second or DURATION, and stops after N. With --json it\n\
         prints one document each time. --total counts the handles that it sees created.\n\

@@ -92,15 +92,16 @@ impl Display for Why {
             ),
             Refusal::NoPools => f.write_str(
                 "no FRMR pools: the driver does not use them (so far only mlx5 does), or has not \
-                 set them up yet",
+                 set them up yet (Invalid argument)",
             ),
             Refusal::Kernel(Errno::OPNOTSUPP) => f.write_str(
                 "the driver refuses this key: the card cannot serve its size, vendor key, access \
-                 flags or ats; 'frmr show' prints keys that it does serve",
+                 flags or ats; 'frmr show' prints keys that it does serve (Operation not supported)",
             ),
             Refusal::Kernel(Errno::INVAL) if unknown_flags != 0 => write!(
                 f,
-                "the kernel does not know the access flags {unknown_flags:x}; leave them out"
+                "the kernel does not know the access flags {unknown_flags:x}; leave them out \
+                 (Invalid argument)"
             ),
             Refusal::Kernel(errno @ (Errno::NOMEM | Errno::NOSPC | Errno::AGAIN)) => write!(
                 f,

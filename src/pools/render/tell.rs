@@ -71,7 +71,7 @@ pub fn complaints(console: &mut Console, file: &[u8], complaints: &[Complaint]) 
         let message = origin.label(file, message);
         match refusal {
             // Scripts search for the words of the kernel's error, so those stay on one line.
-            None | Some(Refusal::Kernel(_)) => console.complain(message),
+            None | Some(Refusal::Kernel(_) | Refusal::NoPools) => console.complain(message),
             Some(_) => console.complain_at_length(&message),
         }
     }
