@@ -62,3 +62,25 @@ test_it_says_what_it_lacks() {
     out_has apply
     out_lacks suggest
 }
+
+test_it_explains_itself() {
+    succeeds frmr -V
+    out_is "$("$FULL" -V) (small build)"
+    succeeds frmr help terms
+    out_has '^handle '
+    succeeds frmr help options
+    out_has '--cmdline'
+    out_lacks '--json'
+}
+
+test_it_takes_a_bare_device_but_not_under_the_name_rdma() {
+    devices pools0
+    succeeds frmr set pools0 pinned 0:10:0:0 3
+    succeeds frmr show pools0
+    out_has 'pinned 3'
+    link_as_rdma
+    says 2 'small build lacks' "$FRMR" show pools0
+    says 2 'small build lacks' "$FRMR" link delete pools0
+    succeeds "$FRMR" -Version
+    out_has 'small build'
+}
