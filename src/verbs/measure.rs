@@ -48,6 +48,8 @@ fn parse(words: &mut Words, options: &Options) -> Parsed {
     let command = words.take_last(options.words_after_dashes);
     let selector = words.optional_device();
     let Some((program, arguments)) = command.split_first() else {
+        // No word that is left should be tried as a device.
+        words.take_rest();
         return Err(usage!("measure needs '--' and then a command, as in 'measure -- sleep 60'"));
     };
     Ok(Box::new(Measure {
