@@ -87,10 +87,7 @@ impl Command for Measure {
 impl Measure {
     /// Only `all` may mean no device: the command may be about to add one.
     fn read_before(&self, machine: &mut Machine) -> Result<Vec<Reading>> {
-        let mut devices = machine.identified_devices([&self.selector])?;
-        if !self.selector.is_all() {
-            devices = machine.select(&self.selector, &devices)?;
-        }
+        let devices = machine.devices_to_read(&self.selector)?;
         Ok(Reading::of_each(machine, devices))
     }
 

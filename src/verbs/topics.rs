@@ -68,7 +68,7 @@ pub fn options() -> String {
     for verb in VERBS {
         // To a command that pins, --force means something else than to a batch.
         let is_own = |flag| match IS_FULL {
-            true => !Flags::LISTING.has(flag) && !(verb.is_rdmas() && flag == Flag::Force),
+            true => !(Flags::LISTING.has(flag) || verb.is_rdmas() && flag == Flag::Force),
             false => Flags::SMALL_BUILD.has(flag),
         };
         let own = FLAGS.iter().filter(|name| verb.options.has(name.flag) && is_own(name.flag));
