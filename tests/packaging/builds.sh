@@ -3,6 +3,10 @@
 
 needs qemu-aarch64 qemu-user
 
+machine_listings=(dev link system statistic "statistic mode" "statistic mode supported"
+    "statistic qp show" "statistic qp mode" "statistic mr")
+dry_runs=("set aging 120" "set dev all pinned 0:4:0:0 64" "apply tests/release/typed/relaxed.conf" flush)
+
 builds_alike_elsewhere() {
     local copy="${scratch:?}/another folder"
     mkdir "$copy"
@@ -11,10 +15,14 @@ builds_alike_elsewhere() {
     cmp "${frmr:?}" "$copy/target/static/frmr"
 }
 
-# replay CAPTURE COMMAND...: every object in every form, with messages and exit status.
+# replay CAPTURE COMMAND...: every listing in every form, status and dry runs, with messages and exit status.
 replay() {
     local capture=$1 object form line lines=(suggest save metrics)
     shift
+    for line in "${machine_listings[@]}"; do
+        for form in "" -dd -j "-j -p -dd"; do lines+=("$form $line"); done
+    done
+    for line in status "${dry_runs[@]/#/--dry-run }"; do lines+=("$line" "-j $line"); done
     for object in $("$frmr" help show | sed -n 's/^  \([a-z][a-z_]*\)  .*/\1/p'); do
         for form in "" -dd -j "-j -p -dd" -t; do lines+=("$form show $object"); done
     done
@@ -29,7 +37,10 @@ replays_something() {
     local output
     output=$(replay "${demo:?}" "$frmr")
     lacks '^exit ' "$output"
-    for word in in_use lqpn mrn cqn frmr_pool_idle_handles; do has "$word" "$output"; done
+    for word in in_use lqpn mrn cqn frmr_pool_idle_handles node_guid physical_state \
+        rx_write_requests TABLES findings 'aging 120' '# was 0' freed; do
+        has "$word" "$output"
+    done
 }
 
 replays_alike() {
