@@ -137,7 +137,7 @@ fn pool_changes<'a>(before: &'a [Pool], now: &'a [Pool]) -> Vec<Change<'a>> {
 fn owner_changes<'a>(before: &'a Owners, now: &'a Owners) -> Vec<Change<'a>> {
     let gone = before.iter().filter(|(owner, _)| !now.contains_key(owner));
     let gone =
-        gone.map(|(owner, &old)| Change::Owner { owner, old: Some(old), new: Holdings::default() });
+        gone.map(|(owner, &old)| Change::Owner { owner, old: Some(old), new: old.emptied() });
     gone.chain(now.iter().filter_map(|(owner, &new)| {
         let old = before.get(owner).copied();
         (old != Some(new)).then_some(Change::Owner { owner, old, new })
@@ -206,7 +206,7 @@ mod tests {
 
     #[test]
     fn an_owner_that_has_gone_comes_first_with_nothing_left() {
-        let held = Holdings { mr: 1, ..Holdings::default() };
+        let held = Holdings { mr: Some(1), ..Holdings::default() };
         let [before, now] =
             [2, 1].map(|pid| holding(Contents::Owners([(Owner::Process(pid), held)].into())));
         let rows = Changes::between(&before, &now).rows;
@@ -216,7 +216,7 @@ mod tests {
                 Change::Owner {
                     owner: &Owner::Process(2),
                     old: Some(held),
-                    new: Holdings::default()
+                    new: Holdings { mr: Some(0), ..held }
                 },
                 Change::Owner { owner: &Owner::Process(1), old: None, new: held },
             ]

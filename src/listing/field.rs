@@ -94,7 +94,7 @@ pub struct Field {
 pub enum Origin {
     Attribute(u16),
     Pool(fn(&Pool) -> Cell<'static>),
-    Holdings(fn(&Holdings) -> u64),
+    Holdings(fn(&Holdings) -> Option<u64>),
     /// The process of the thread that the kernel names.
     Process,
     /// Several attributes of one reply.

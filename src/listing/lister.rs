@@ -94,7 +94,7 @@ impl<'a> Lister<'a> {
             Source::Ports(question) => {
                 kernel.ask(question, Some(device.link(port)), &mut print_reply)
             }
-            Source::System => kernel.ask(&question::SYSTEM, None, &mut print_reply),
+            Source::System => self.list_system(kernel, output, device),
             Source::Entries(table) => self.list_entries(kernel, output, device, table),
             Source::Pools => self.list_entries(kernel, output, device, &table::POOLS),
             Source::Owners => self.list_owners(kernel, output, device),
@@ -122,6 +122,22 @@ impl<'a> Lister<'a> {
                 _ => false,
             });
             if lacks_counters { Ok(()) } else { self.sink.print(output, device, row) }
+        })
+    }
+
+    fn list_system(&mut self, kernel: &mut Kernel, output: &mut Output, device: &Device) -> Result {
+        kernel.ask(&question::SYSTEM, None, &mut |reply| {
+            self.decoder.decode(reply, |row| {
+                // A kernel that does not tell of these features lacks them.
+                for column in
+                    [attr::MONITOR_MODE, attr::COPY_ON_FORK].map(|it| self.object.column(it))
+                {
+                    if row.cell(column).is_absent() {
+                        row.set(column, Cell::Number(0));
+                    }
+                }
+                self.sink.print(output, device, row)
+            })
         })
     }
 

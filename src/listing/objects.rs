@@ -24,7 +24,11 @@ const fn of_pool(
     Field::new(name, help, Origin::Pool(cell), Decimal(8))
 }
 
-const fn total(name: &'static str, help: &'static str, count: fn(&Holdings) -> u64) -> Field {
+const fn total(
+    name: &'static str,
+    help: &'static str,
+    count: fn(&Holdings) -> Option<u64>,
+) -> Field {
     Field::new(name, help, Origin::Holdings(count), Decimal(8))
 }
 
@@ -230,7 +234,9 @@ pub static OWNER: Object = Object {
         &total("mr", "memory regions", |held| held.mr),
         &total("ctx", "user contexts", |held| held.ctx),
         &total("srq", "shared receive queues", |held| held.srq),
-        &total("bytes", "bytes registered, without implicit ODP regions", |held| held.bytes),
+        &total("bytes", "bytes registered, without implicit ODP regions", |held| {
+            held.mr.and(Some(held.bytes))
+        }),
         &PROCESS,
     ],
 };

@@ -8,7 +8,7 @@ use super::holdings::Holdings;
 use super::objects::{CM_ID, CQ, CTX, MR, OWNER, PD, QP, SRQ};
 use super::row::{Decoder, Row};
 use super::threads::Threads;
-use crate::error::Result;
+use crate::error::{Cause, Result};
 use crate::host::Facts;
 use crate::rdma::device::Device;
 use crate::rdma::uapi::attr;
@@ -17,7 +17,7 @@ use crate::rdma::{Kernel, Query};
 /// A kind of object that has owners, and where it is counted.
 struct Owned {
     object: &'static Object,
-    count: fn(&mut Holdings) -> &mut u64,
+    count: fn(&mut Holdings) -> &mut Option<u64>,
 }
 
 static OWNED: [Owned; 7] = [
@@ -44,7 +44,7 @@ impl Owner {
     /// The `comm` of a process is left for the caller to look up.
     pub fn row(&self, holdings: &Holdings) -> Row<'_> {
         let mut row = Row::new(&OWNER, |field| match (field.origin, self) {
-            (Origin::Holdings(count), _) => Cell::Number(count(holdings)),
+            (Origin::Holdings(count), _) => count(holdings).map_or(Cell::Absent, Cell::Number),
             (Origin::Attribute(attr::PID) | Origin::Process, &Self::Process(pid)) => {
                 Cell::number(pid)
             }
@@ -56,7 +56,7 @@ impl Owner {
     }
 }
 
-/// All that each owner holds of a device.
+/// All that each owner holds of a device, of the kinds that the kernel can list.
 pub fn tally(
     kernel: &mut Kernel,
     facts: &dyn Facts,
@@ -64,13 +64,23 @@ pub fn tally(
     details: bool,
 ) -> Result<Owners> {
     let (mut owners, mut threads) = (Owners::new(), Threads::new(facts));
+    let mut listed = Vec::new();
     for Owned { object, count } in &OWNED {
         let (length, odp) = (object.column(attr::MRLEN), object.column(attr::DRIVER));
-        each_owned(kernel, &mut threads, device, object, details, |owner, row| {
+        let counted = each_owned(kernel, &mut threads, device, object, details, |owner, row| {
             let held = owners.entry(owner).or_default();
-            *count(held) += 1;
+            *count(held).get_or_insert(0) += 1;
             held.bytes = held.bytes.saturating_add(registered(row.cell(length), row.cell(odp)));
-        })?;
+        });
+        match counted {
+            Ok(()) => listed.push(count),
+            // A kernel that cannot list even the first kind has nothing to show.
+            Err(error) if error.cause() == Cause::Unsupported && !listed.is_empty() => {}
+            Err(error) => return Err(error),
+        }
+    }
+    for held in owners.values_mut() {
+        listed.iter().for_each(|count| _ = count(held).get_or_insert(0));
     }
     Ok(owners)
 }

@@ -65,7 +65,7 @@ impl<'a> WatchPrinter<'a> {
                     (Row::of_pool(&POOLS, new), old_row, old.is_some())
                 }
                 Change::Owner { owner, old, new } => {
-                    (owner.row(new), owner.row(&old.unwrap_or_default()), old.is_some())
+                    (owner.row(new), owner.row(&old.unwrap_or(new.emptied())), old.is_some())
                 }
             };
             if let Some(name) = row.pid.and_then(|pid| threads.name(pid)) {

@@ -5,9 +5,16 @@ use std::os::fd::{AsRawFd, BorrowedFd};
 use rustix::io::Errno;
 
 use super::device::Device;
-use super::kernel::ChangeRequest;
+use super::kernel::{ChangeRequest, Kernel};
 use super::uapi::{DEV_TYPE_SMI, attr, command};
+use crate::error::Result;
 use crate::netlink::{Builder, flag};
+use crate::text::Inert;
+
+const NO_SUB_DEVICES: (Errno, &str) = (
+    Errno::INVAL,
+    "this kernel is older than Linux 6.11 and has no sub-devices, or the driver refused",
+);
 
 /// The kernel keeps one setting of a message and drops the others, so each has its own.
 pub fn set_moderation(device: &Device, is_on: bool) -> ChangeRequest {
@@ -18,10 +25,26 @@ pub fn set_moderation(device: &Device, is_on: bool) -> ChangeRequest {
 
 /// With both, the name is the one that the device has in the new namespace.
 pub fn move_or_rename(
+    kernel: &mut Kernel,
     device: &Device,
     namespace: Option<BorrowedFd>,
     name: Option<&[u8]>,
-) -> ChangeRequest {
+) -> Result {
+    kernel.change(placement(device, namespace, name))?;
+    // Given both, a kernel before 7.3 only renames, and reports success.
+    if let (Some(_), Some(name)) = (namespace, name)
+        && kernel.has_device(device.index, name)?
+        && let Err(error) = kernel.change(placement(device, namespace, None))
+    {
+        return Err(match kernel.change(placement(device, None, Some(&device.name))) {
+            Ok(()) => error,
+            Err(_) => error.at(format_args!("renamed to '{}', but not moved", Inert(name))),
+        });
+    }
+    Ok(())
+}
+
+fn placement(device: &Device, namespace: Option<BorrowedFd>, name: Option<&[u8]>) -> ChangeRequest {
     let mut request = for_device(command::SET, device);
     if let Some(namespace) = namespace {
         request.u32(attr::NET_NS_FD, namespace.as_raw_fd() as u32);
@@ -48,15 +71,19 @@ pub fn add_sub_device(parent: &Device, name: &[u8]) -> ChangeRequest {
     let hints = &[
         (Errno::OPNOTSUPP, "only a multi-plane InfiniBand card can have an SMI device"),
         (Errno::EXIST, "it has an SMI device already; 'frmr dev' lists it"),
+        NO_SUB_DEVICES,
     ];
     ChangeRequest { request, hints }
 }
 
 pub fn delete_sub_device(device: &Device) -> ChangeRequest {
-    let hints = &[(
-        Errno::OPNOTSUPP,
-        "only a device from 'dev add' can be deleted; for software RoCE use 'frmr link delete'",
-    )];
+    let hints = &[
+        (
+            Errno::OPNOTSUPP,
+            "only a device from 'dev add' can be deleted; for software RoCE use 'frmr link delete'",
+        ),
+        NO_SUB_DEVICES,
+    ];
     ChangeRequest { request: for_device(command::DELDEV, device), hints }
 }
 

@@ -25,12 +25,22 @@ pub enum Counting {
 
 const NO_SUPPORT: (Errno, &str) = (Errno::OPNOTSUPP, "its driver lacks such counters");
 
-const OPTIONAL_HINTS: &[(Errno, &str)] =
-    &[NO_SUPPORT, (Errno::INVAL, "the driver refused; 'frmr statistic mode' shows what is on now")];
+const OPTIONAL_HINTS: &[(Errno, &str)] = &[
+    NO_SUPPORT,
+    (
+        Errno::INVAL,
+        "the driver refused, or this kernel is older than Linux 5.16; 'frmr statistic mode' tells which",
+    ),
+];
 
 const AUTO_HINTS: &[(Errno, &str)] = &[
     NO_SUPPORT,
     (Errno::BUSY, "the mode cannot change while queue pairs are bound; unbind them first"),
+    (
+        Errno::INVAL,
+        "the kernel refused this mode. An older one needs 'auto off' between two modes, and \
+         'optional-counters' needs Linux 6.15",
+    ),
 ];
 
 const BINDING_HINTS: &[(Errno, &str)] = &[

@@ -43,7 +43,9 @@ impl Query {
 
     fn request(&self, flags: u16) -> Builder {
         let command = self.table.raw_command.filter(|_| self.raw).unwrap_or(self.table.command);
-        let mut request = device_request(command, flags, self.device, self.details);
+        // No counter is a driver's own, and older kernels refuse to be asked for those.
+        let details = self.details && self.table.subject.is_none();
+        let mut request = device_request(command, flags, self.device, details);
         if self.port != 0 {
             request.u32(attr::PORT_INDEX, self.port);
         }
@@ -196,11 +198,20 @@ impl<'a> Kernel<'a> {
         }
         Err(match about {
             Some(Link { device, .. }) if is_refused && self.is_gone(device) => removed(),
+            Some(link) if is_refused && self.lacks_counter_status(question, link) => {
+                Error::new(Cause::Unsupported, question::NO_OPTIONAL_COUNTERS)
+            }
             Some(Link { port, .. }) if !error.ends_command() => {
                 error.at(format_args!("port {port}"))
             }
             _ => error,
         })
+    }
+
+    /// A kernel that knows this question answers it for every port that has counters.
+    fn lacks_counter_status(&mut self, refused: &Question, link: Link) -> bool {
+        refused.command == command::STAT_GET_STATUS
+            && self.ask(&question::COUNTERS, Some(link), &mut |_| Ok(())).is_ok()
     }
 
     /// Those of the device's ports that can be queried.
@@ -226,6 +237,11 @@ impl<'a> Kernel<'a> {
             },
             _ => error,
         })
+    }
+
+    /// Whether the device is in this network namespace, under this name.
+    pub fn has_device(&mut self, index: u32, name: &[u8]) -> Result<bool> {
+        Ok(self.devices()?.iter().any(|device| device.index == index && device.name == name))
     }
 
     fn is_gone(&mut self, device: u32) -> bool {

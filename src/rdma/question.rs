@@ -33,6 +33,9 @@ pub static COUNTERS: Question = Question {
 pub static COUNTER_STATUS: Question =
     Question { command: command::STAT_GET_STATUS, reply: command::STAT_GET_STATUS, ..COUNTERS };
 
+pub const NO_OPTIONAL_COUNTERS: &str =
+    "this kernel has no optional counters: they need Linux 5.16 or later";
+
 pub static QP_MODE: Question = Question {
     numbers: &[(attr::STAT_MODE, COUNTER_MODE_MANUAL), (attr::STAT_RES, attr::QP as u32)],
     ..COUNTERS

@@ -44,6 +44,7 @@ mod metrics;
 mod model;
 mod monitor;
 mod names;
+mod old_kernels;
 mod owner;
 mod races;
 mod regions;

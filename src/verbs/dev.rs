@@ -104,9 +104,9 @@ impl Command for SetDevice {
                 )?;
             }
             if name.is_some() || namespace.is_some() {
-                let change =
-                    changes::move_or_rename(device, namespace.as_ref().map(File::as_fd), name);
-                console.note_change(device, machine.kernel.change(change))?;
+                let namespace = namespace.as_ref().map(File::as_fd);
+                let moved = changes::move_or_rename(&mut machine.kernel, device, namespace, name);
+                console.note_change(device, moved)?;
             }
         }
         Ok(())

@@ -74,7 +74,7 @@ fn a_roce_port_needs_an_address() {
     assert_finds(&beside_another(Device { objects: Vec::new(), ..card() }), "no-gid", "mlx5_0");
 }
 
-/// The lab's kernel has no macvlan, so this is built.
+/// This is built. The lab stages it on its older kernels, which have macvlan.
 #[test]
 fn a_pod_is_healthy_with_a_macvlan_and_not_without() {
     let pod = |gids| {
