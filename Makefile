@@ -55,7 +55,9 @@ test-kernel-quick: native-static native-small
 	SUITE_FULL=$(STATIC) tests/kernel/suite $(SMALL) small
 
 test-old-kernel: native-static
-	LAB_KERNEL=trixie tests/kernel/suite $(STATIC) old_kernel
+	status=0; for kernel in bullseye bookworm trixie; do \
+		LAB_KERNEL=$$kernel tests/kernel/suite $(STATIC) old_kernel || status=1; \
+	done; exit $$status
 
 bench: native-static
 	tests/kernel/bench $(STATIC)
