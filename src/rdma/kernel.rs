@@ -64,7 +64,8 @@ impl Query {
             Cause::Refused(Errno::INVAL) => Error::new(
                 Cause::Unsupported,
                 format_args!("this kernel is too old to list {name}"),
-            ),
+            )
+            .with_words_of(Errno::INVAL),
             Cause::Aborted(Errno::INVAL) if self.raw => {
                 failure!("the driver has no raw dump of {name}; leave out -r")
                     .with_words_of(Errno::INVAL)
@@ -200,6 +201,7 @@ impl<'a> Kernel<'a> {
             Some(Link { device, .. }) if is_refused && self.is_gone(device) => removed(),
             Some(link) if is_refused && self.lacks_counter_status(question, link) => {
                 Error::new(Cause::Unsupported, question::NO_OPTIONAL_COUNTERS)
+                    .with_words_of(Errno::INVAL)
             }
             Some(Link { port, .. }) if !error.ends_command() => {
                 error.at(format_args!("port {port}"))

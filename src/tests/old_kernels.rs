@@ -85,6 +85,6 @@ fn a_command_that_the_kernel_lacks_is_blamed_on_the_kernel() {
         ("dev delete smi0", "older than Linux 6.11"),
         ("show ctx", "too old to list ctx"),
     ] {
-        on_linux_5_10(fabric()).run(line).says(1, &[phrase]);
+        on_linux_5_10(fabric()).run(line).says(1, &[phrase, "Invalid argument"]);
     }
 }
