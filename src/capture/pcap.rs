@@ -63,7 +63,7 @@ pub fn split_header(file: &[u8]) -> Result<(ByteOrder, &[u8])> {
         let way_out = match file {
             [0x0a, 0x0d, 0x0d, 0x0a, ..] => "it is pcapng, which 'editcap -F pcap' converts",
             [0x1f, 0x8b, ..] => "it is compressed, which 'gunzip' undoes",
-            _ if is_base64(file) => "it is base64, which 'base64 -d' decodes",
+            _ if is_base64(file) => "it is base64, which 'base64 -di' decodes",
             _ => "make one with 'frmr capture'",
         };
         return Err(fatal!("not a classic pcap file; {way_out}"));

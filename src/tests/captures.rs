@@ -205,7 +205,7 @@ fn a_file_of_another_kind_is_refused() {
     replay_bytes(b"").says(1, &["not a classic pcap"]);
     replay_bytes(b"\x0a\x0d\x0d\x0a: the start of pcapng").says(1, &["editcap -F pcap"]);
     replay_bytes(b"\x1f\x8b\x08: the start of gzip").says(1, &["gunzip"]);
-    replay_bytes(b"1MOyoQIABAAAAAAAAAAAAP//AAD9AAAA\n").says(1, &["base64 -d"]);
+    replay_bytes(b"1MOyoQIABAAAAAAAAAAAAP//AAD9AAAA\n").says(1, &["base64 -di"]);
     altered(20, 1).says(1, &["link type 1", "frmr capture"]);
     let first_datagram = FILE_HEADER_SIZE + PACKET_HEADERS_SIZE;
     altered(first_datagram + 20, 3).says(1, &["newer"]);

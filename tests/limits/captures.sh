@@ -60,4 +60,4 @@ check "pcapng is converted as the message says" converts editcap -F pcap
 gzip <whole >sent
 check "so is gzip" converts gunzip
 base64 whole >sent
-check "so is base64" converts base64 -d
+check "so is base64" converts base64 -di
