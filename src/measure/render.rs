@@ -7,6 +7,7 @@ use crate::output::shell::device_word;
 use crate::output::{CONSOLE_WIDTH, wrap};
 use crate::rdma::error_counters::{ErrorCount, Meaning};
 use crate::settings::DEFAULT_FILE;
+use crate::status::waiting::Nanoseconds;
 
 pub const SETTINGS_FOLDER: &str = "/etc/rdma";
 
@@ -35,7 +36,7 @@ pub fn text(costs: &[Cost], situation: Situation) -> String {
 }
 
 fn headline(outcome: &Outcome) -> String {
-    let waited = |keys: &Keys| format!("{} spent waiting for firmware", duration(keys.wait_ns));
+    let waited = |keys: &Keys| format!("{} spent waiting for firmware", Nanoseconds(keys.wait_ns));
     match outcome {
         Outcome::Counted(Handles { keys, .. }) if keys.asked_for == 0 && keys.refused == 0 => {
             "0 handles created, so no registration waited for one".into()
@@ -157,14 +158,6 @@ fn keys(outcome: &Outcome) -> Option<Keys> {
 
 fn counted(count: u64, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
-fn duration(nanoseconds: u64) -> String {
-    match nanoseconds / 1000 {
-        micro @ ..1000 => format!("{micro} us"),
-        micro @ ..1_000_000 => format!("{} ms", micro / 1000),
-        micro => format!("{}.{} s", micro / 1_000_000, micro / 100_000 % 10),
-    }
 }
 
 pub fn json(cost: &Cost, situation: Situation) -> Object {

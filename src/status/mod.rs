@@ -8,4 +8,4 @@ pub mod observe;
 mod room;
 pub mod state;
 pub mod text;
-mod waiting;
+pub mod waiting;

@@ -14,10 +14,9 @@ pub struct Waiting {
 
 impl Waiting {
     pub fn of(firmware: &FirmwareCounters) -> Option<Self> {
-        let commands = firmware.mkeys_asked_for?;
         Some(Self {
             handles: firmware.mkeys_created()?,
-            time: Nanoseconds(commands.saturating_mul(firmware.mean_nanoseconds?)),
+            time: Nanoseconds(firmware.wait_nanoseconds()?),
         })
     }
 }
