@@ -40,7 +40,9 @@ test_half_of_the_memory_is_the_limit_for_a_whole_run() {
     echo 'apply settings' >commands
     says 1 'half of the machine' frmr -f -b commands
     equal 0 "$(card created)"
-    exits 0 frmr apply settings dev mlx5_0
+    says 1 'half of the machine' frmr apply settings dev mlx5_0
+    echo 'dev mlx5_0 pinned 0:100000:0:0 75' >one
+    exits 0 frmr apply one
     fresh_mlx5_boot
     exits 0 frmr -f apply settings
     equal 0:100000:0:0=75/0:100000:0:0=75 "$(pins mlx5_0)/$(pins mlx5_1)"
