@@ -52,7 +52,7 @@ test_a_multi_plane_card_is_saved_under_what_survives_a_rename() {
     twins mlx5_0 plain0
     pin mlx5_0 0:10:0:0 10
     fake_sys mlx5_0=$ADDRESS plain0=$ADDRESS
-    silent frmr save --output settings
+    says 0 'goes from 0 to' frmr save --output settings
     real_sys
     fresh_boot mlx5_0
     rdma dev set mlx5_0 name ibp81s0
@@ -67,7 +67,7 @@ test_sub_functions_are_saved_under_their_number() {
     pin mlx5_2 0:10:0:0 700
     pin mlx5_3 0:10:0:0 9
     fake_sys mlx5_0=$ADDRESS mlx5_2=$ADDRESS/mlx5_core.sf.2@88 mlx5_3=$ADDRESS/mlx5_core.sf.3@99
-    silent frmr save --output settings
+    says 0 'goes from 0 to' frmr save --output settings
     equal "$(lines "dev $ADDRESS-sf88 pinned 0:10:0:0 700" "dev $ADDRESS-sf99 pinned 0:10:0:0 9")" \
         "$(settings_in settings)"
     real_sys

@@ -67,7 +67,7 @@ saved_pins_follow_the_pci_address() {
     pin mlx5_0 0:10:0:0 12
     pin mlx5_0 0:40:100000:1 3
     pin mlx5_1 0:200:0:0 5
-    silent frmr save --output settings
+    says 0 'goes from 0 to' frmr save --output settings
     equal "$(lines 'dev 0000:08:00.0 pinned 0:10:0:0 12' 'dev 0000:08:00.0 pinned 0:40:100000:1 3' \
         'dev 0000:08:00.1 pinned 0:200:0:0 5')" "$(settings_in settings)"
     succeeds unprivileged frmr save dev 0000:08:00.1
