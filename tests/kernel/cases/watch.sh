@@ -10,9 +10,19 @@ watch_in_background() {
 
 sees() { eventually grep -Eq -e "$1" seen; }
 
+# A look takes several dumps, so the watcher may only be stopped while it sleeps. On x86-64 these
+# are poll, nanosleep, restart_syscall, clock_nanosleep and ppoll.
+stops_between_looks() {
+    kill -STOP "$WATCH"
+    until grep -q '^State:.T' "/proc/$WATCH/status"; do usleep 1000; done
+    grep -Eq '^(7|35|219|230|271) ' "/proc/$WATCH/syscall" && return
+    kill -CONT "$WATCH"
+    return 1
+}
+
 # at_once COMMAND...: between two looks.
 at_once() {
-    kill -STOP "$WATCH"
+    eventually stops_between_looks
     "$@"
     kill -CONT "$WATCH"
 }
