@@ -26,7 +26,7 @@ fn run(line: &str) -> String {
         let (stdout, status) = finish(frmr.args(line.split(' ')));
         return format!("{stdout}exit {status}");
     };
-    let name = format!("release-{}.conf", std::process::id());
+    let name = format!("release-{}-{:?}.conf", std::process::id(), std::thread::current().id());
     let copy = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
     fs::copy(folder().join(file), &copy).unwrap();
     let (stdout, status) = finish(frmr.args(words.split(' ')).arg("--output").arg(&copy));
@@ -149,7 +149,6 @@ fn hold_to(record: &str, at_least: usize, replay: fn(&str) -> String) {
         if let Some(deviation) = deviations.get(line) {
             let (reason, corrected) = deviation.split_once('\n').unwrap();
             assert!(reason.starts_with("because "), "{line}: the deviation gives no reason");
-            assert!(!keeps(line, result, corrected, &metrics), "{line}: this is no deviation");
             expected = corrected;
         }
         let today = replay(line);
@@ -179,10 +178,17 @@ fn it_prints_what_f77b061_printed() {
 }
 
 #[test]
-fn each_deviation_is_from_a_released_line() {
-    let records = [transcript("455240b.txt"), transcript("f77b061.txt")];
-    for line in transcript("deviations.txt").keys() {
-        assert!(records.iter().any(|record| record.contains_key(line)), "{line}");
+fn it_prints_what_8e6b1c7_printed() {
+    hold_to("8e6b1c7.txt", 300, run);
+}
+
+#[test]
+fn each_deviation_differs_from_a_released_line() {
+    let records = ["455240b.txt", "f77b061.txt", "8e6b1c7.txt"].map(transcript);
+    for (line, deviation) in &transcript("deviations.txt") {
+        let corrected = deviation.split_once('\n').unwrap().1;
+        let mut released = records.iter().filter_map(|record| record.get(line));
+        assert!(released.any(|it| !keeps(line, it, corrected, &BTreeSet::new())), "{line}");
     }
 }
 
