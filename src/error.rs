@@ -64,6 +64,8 @@ pub enum Cause {
     Failure,
     /// The device has gone since it was listed.
     Removed,
+    /// The card's firmware gave no answer in time.
+    Silent,
     /// The device lists no pool and turns valid settings down.
     NoPools,
     /// The kernel gave no socket.
@@ -92,6 +94,14 @@ impl Error {
 
     pub fn cause(&self) -> Cause {
         self.0.cause
+    }
+
+    /// The kernel's answer to a request or a dump, if that is the cause.
+    pub fn errno(&self) -> Option<Errno> {
+        match self.cause() {
+            Cause::Refused(errno) | Cause::Aborted(errno) => Some(errno),
+            _ => None,
+        }
     }
 
     /// The same error, saying where it happened.

@@ -44,6 +44,7 @@ const IS_FULL: bool = cfg!(feature = "full");
 
 /// Runs the command line of this process.
 pub fn main() -> ExitCode {
+    host::end_on_signals_as_init();
     let mut arguments = std::env::args_os().map(OsStringExt::into_vec);
     let program = arguments.next().unwrap_or_default();
     ExitCode::from(verbs::run(&program, arguments.collect(), &host::Linux::default()).code())

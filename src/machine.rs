@@ -1,5 +1,7 @@
 //! The machine that a command reads: the running one, or one in a capture.
 
+use crate::IS_FULL;
+use crate::card::{CardState, CardThreads, Depth, read_card};
 use crate::error::Result;
 use crate::host::{Facts, Host};
 use crate::netlink::Transport;
@@ -12,11 +14,61 @@ pub struct Machine<'a> {
     pub facts: &'a dyn Facts,
     /// Always the running one, for its clock and its files.
     pub host: &'a dyn Host,
+    cards: Cards,
+}
+
+enum Cards {
+    Live(CardThreads),
+    /// Those of a capture. The devices with these indexes gave no answer.
+    Captured {
+        silent: Vec<u32>,
+    },
 }
 
 impl<'a> Machine<'a> {
-    pub fn new(transport: &'a mut dyn Transport, facts: &'a dyn Facts, host: &'a dyn Host) -> Self {
-        Self { kernel: Kernel::new(transport), facts, host }
+    pub fn live(transport: &'a mut dyn Transport, host: &'a dyn Host) -> Self {
+        let cards = Cards::Live(CardThreads::default());
+        Self { kernel: Kernel::new(transport), facts: host, host, cards }
+    }
+
+    /// For a capture that is being made or read.
+    pub fn captured(
+        transport: &'a mut dyn Transport,
+        facts: &'a dyn Facts,
+        host: &'a dyn Host,
+        silent: Vec<u32>,
+    ) -> Self {
+        Self { kernel: Kernel::new(transport), facts, host, cards: Cards::Captured { silent } }
+    }
+
+    /// The one way to ask firmware, for a card that has stopped must not hold up the others.
+    pub fn read_cards(&mut self, devices: &[Device], depth: Depth) -> Vec<CardState> {
+        let mut answers = Vec::new().into_iter();
+        if let (true, Cards::Live(threads)) = (IS_FULL, &mut self.cards) {
+            let cards = Vec::from_iter(devices.iter().filter(|it| it.is_card()));
+            answers = threads.read(self.host, &cards, depth).into_iter();
+        }
+        let read = |device: &Device| match &self.cards {
+            Cards::Captured { silent } if silent.contains(&device.index) => CardState::silent(),
+            _ => (device.is_card().then(|| answers.next()).flatten())
+                .unwrap_or_else(|| read_card(&mut self.kernel, self.facts, device, depth)),
+        };
+        devices.iter().map(read).collect()
+    }
+
+    /// The indexes of those of `devices` whose firmware gives no answer. Any other request that
+    /// waits for firmware comes after this. The small build has no threads to find out with.
+    pub fn silent_cards<'d>(&mut self, devices: impl IntoIterator<Item = &'d Device>) -> Vec<u32> {
+        let cards = Vec::from_iter(devices.into_iter().filter(|it| it.is_card()));
+        match &mut self.cards {
+            Cards::Captured { silent } => silent.clone(),
+            Cards::Live(_) if !IS_FULL || cards.is_empty() => Vec::new(),
+            Cards::Live(threads) => {
+                let states = threads.read(self.host, &cards, Depth::FirstPort);
+                let silent = cards.iter().zip(states).filter(|(_, state)| state.is_silent);
+                silent.map(|(device, _)| device.index).collect()
+            }
+        }
     }
 
     /// Every device, with its description, its location and all else that `selectors` may call it.
@@ -85,16 +137,36 @@ impl<'a> Machine<'a> {
         for device in &mut devices {
             device.location = sysfs::locate(&mut self.kernel, self.facts, device);
         }
-        // Each port costs a firmware command, so interfaces are the last resort.
         let directory = Directory::new(&devices);
-        let may_be_interface =
-            |it: &Selector| it.is_name() && !it.is_wildcard() && directory.select(it).is_empty();
-        if selectors.into_iter().any(may_be_interface) {
-            for device in &mut devices {
-                let ports = self.kernel.ports(device).into_iter();
-                device.interfaces = ports.filter_map(|port| port.interface).collect();
+        let is_unknown =
+            |it: &&Selector| it.is_name() && !it.is_wildcard() && directory.select(it).is_empty();
+        let names = Vec::from_iter(selectors.into_iter().filter(is_unknown).map(Selector::word));
+        self.find_interfaces(&mut devices, names);
+        devices
+    }
+
+    /// Only firmware tells a port's interface for certain. So that a stopped card delays no
+    /// search that is not about it, the devices that are likely to have the names are asked first.
+    fn find_interfaces(&mut self, devices: &mut [Device], mut names: Vec<&[u8]>) {
+        if let Some(interfaces) = names.first().and_then(|_| sysfs::interfaces(self.facts)) {
+            names.retain(|name| interfaces.iter().any(|it| it == name));
+        }
+        if names.is_empty() {
+            return;
+        }
+        let facts = self.facts;
+        let (likely, others): (Vec<_>, Vec<_>) = devices.iter_mut().partition(|device| {
+            !device.is_card() || names.iter().any(|name| sysfs::has_interface(facts, device, name))
+        });
+        for group in [likely, others] {
+            let asked = Vec::from_iter(group.iter().map(|it| Device::clone(it)));
+            for (device, card) in group.into_iter().zip(self.read_cards(&asked, Depth::Ports)) {
+                (device.interfaces, device.is_silent) = (card.interfaces(), card.is_silent);
+                names.retain(|name| !device.interfaces.iter().any(|it| it == name));
+            }
+            if names.is_empty() {
+                return;
             }
         }
-        devices
     }
 }

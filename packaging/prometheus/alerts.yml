@@ -79,4 +79,13 @@ groups:
           severity: warning
         annotations:
           summary: frmr cannot read {{ $labels.device }}
-          description: The other alerts are blind to this device. Run "frmr show" to see why.
+          description: Its card does not answer, or a query has failed. Run "frmr status" to see why.
+
+      # node_exporter goes on serving the file after frmr has stopped writing it.
+      - alert: FrmrMetricsStale
+        expr: time() - node_textfile_mtime_seconds{file=~"(.*/)?frmr.prom"} > 300
+        labels:
+          severity: warning
+        annotations:
+          summary: frmr has not written its metrics for {{ $value | humanizeDuration }}
+          description: The other alerts judge old figures. See "systemctl status frmr-metrics.service".

@@ -30,6 +30,7 @@ pub mod kind {
     pub const EXISTS: u16 = 0x10d;
     pub const ACCESS: u16 = 0x10e;
     pub const OWN_MEMLOCK: u16 = 0x10f;
+    pub const SILENT: u16 = 0x110;
 }
 
 mod attr {

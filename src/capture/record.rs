@@ -40,15 +40,21 @@ pub fn recording<T>(
 ) -> T {
     let (facts, host) = (NotedFacts::new(machine.facts), machine.host);
     let mut recorder = Recorder { live: machine.kernel.transport(), clock: host, output };
-    let result = work(&mut Machine::new(&mut recorder, &facts, host));
+    let result = work(&mut Machine::captured(&mut recorder, &facts, host, Vec::new()));
     facts.put_notes(output, host);
     result
 }
 
-/// Does `work`, and keeps only the facts that it looks up.
-pub fn noting(machine: &mut Machine, output: &mut Output, work: impl FnOnce(&mut Machine)) {
+/// Does `work`, and keeps only the facts that it looks up, and which devices are `silent`.
+pub fn noting(
+    machine: &mut Machine,
+    output: &mut Output,
+    silent: Vec<u32>,
+    work: impl FnOnce(&mut Machine),
+) {
     let (facts, host) = (NotedFacts::new(machine.facts), machine.host);
-    work(&mut Machine::new(machine.kernel.transport(), &facts, host));
+    silent.iter().for_each(|&index| facts.note(Subject::numbered(kind::SILENT, index), ""));
+    work(&mut Machine::captured(machine.kernel.transport(), &facts, host, silent));
     facts.put_notes(output, host);
 }
 

@@ -28,7 +28,8 @@ pub fn replay<T>(
 ) -> Result<T> {
     let capture = Capture::parse(file).map_err(|error| error.at(input_name(path)))?;
     let mut replay = Replay { capture: &capture, exchange: Exchange { sequence: 0, records: &[] } };
-    work(&mut Machine::new(&mut replay, &capture, host))
+    let silent = capture.notes.keys().filter(|it| it.kind == kind::SILENT).map(|it| it.number);
+    work(&mut Machine::captured(&mut replay, &capture, host, silent.collect()))
 }
 
 impl Capture<'_> {

@@ -5,6 +5,7 @@
 use std::collections::BTreeSet;
 
 use super::record::{self, noting, recording};
+use crate::card::no_answer;
 use crate::error::{Cause, Result};
 use crate::machine::Machine;
 use crate::output::Console;
@@ -29,13 +30,18 @@ pub fn take(
     });
     let devices = listed.inspect_err(|_| console.output.buffer.clear())?;
 
+    let silent = machine.silent_cards(&devices);
     let mut taker = Taker { machine, console, threads: BTreeSet::new() };
     for device in &devices {
-        let saved = taker.save_device(device);
+        let is_silent = silent.contains(&device.index);
+        if is_silent {
+            taker.console.say(no_answer().at(device));
+        }
+        let saved = taker.save_device(device, is_silent);
         taker.console.carry_on(device, saved)?;
     }
     // The replies that this needs are saved already.
-    noting(machine, &mut console.output, |machine| {
+    noting(machine, &mut console.output, silent, |machine| {
         let devices = machine.identify(devices, []);
         examine(machine, &devices);
     });
@@ -51,10 +57,10 @@ struct Taker<'t, 'm, 'c> {
 }
 
 impl Taker<'_, '_, '_> {
-    fn save_device(&mut self, device: &Device) -> Result {
+    fn save_device(&mut self, device: &Device, is_silent: bool) -> Result {
         recording(self.machine, &mut self.console.output, |Machine { kernel, .. }| {
             kernel.verbs_node(device);
-            for port in 1..=device.ports {
+            for port in (1..=device.ports).filter(|_| !is_silent) {
                 for question in ABOUT_PORTS {
                     // Many ports have no counters. A refusal replays as the same error.
                     let _ = kernel.ask(question, Some(device.link(port)), &mut |_| Ok(()));
@@ -68,7 +74,9 @@ impl Taker<'_, '_, '_> {
             self.go_on(device, "summary", saved)?;
         }
         for table in TABLES {
-            let saved = queries(table, device).map(|query| self.save_dump(query));
+            let can_be_made = |query: &Query| !(is_silent && table.asks_firmware(query.raw));
+            let saved =
+                queries(table, device).filter(can_be_made).map(|query| self.save_dump(query));
             let first_failure = saved.fold(Ok(()), Result::and);
             self.go_on(device, table.name, first_failure)?;
         }

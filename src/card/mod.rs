@@ -1,7 +1,9 @@
-//! What only a card's firmware can tell, for `status` and `measure`.
+//! What only a card's firmware can tell.
 
 mod read;
 mod state;
+mod threads;
 
-pub use read::{Pace, read_cards};
-pub use state::{CardState, PortState, is_roce, leads_to_network};
+pub use read::{Depth, read_card};
+pub use state::{CardState, PortState, is_roce, leads_to_network, no_answer};
+pub use threads::CardThreads;

@@ -1,6 +1,6 @@
 //! A card's ports, as its firmware has described them.
 
-use crate::error::Error;
+use crate::error::{Cause, Error};
 use crate::rdma::device::Device;
 use crate::rdma::error_counters::PortCounters;
 use crate::rdma::gids::Addressing;
@@ -14,6 +14,20 @@ pub struct CardState {
     pub failed_queries: Vec<Error>,
     /// It gave no answer in time.
     pub is_silent: bool,
+}
+
+impl CardState {
+    pub fn silent() -> Self {
+        Self { is_silent: true, ..Self::default() }
+    }
+
+    pub fn interfaces(&self) -> Vec<Vec<u8>> {
+        self.ports.iter().filter_map(|it| it.port.interface.clone()).collect()
+    }
+}
+
+pub fn no_answer() -> Error {
+    Error::new(Cause::Silent, "the card does not answer; see 'frmr status'")
 }
 
 pub struct PortState {

@@ -53,7 +53,6 @@ const fn own(flag: Flag, long: &'static str) -> FlagName {
     FlagName { flag, long, letter: None, spelling: Spelling::WHOLE }
 }
 
-/// An abbreviation means the first that fits.
 pub const FLAGS: &[FlagName] = &[
     rdmas(Flag::Json, "json", 'j'),
     rdmas(Flag::Pretty, "pretty", 'p'),

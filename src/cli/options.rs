@@ -122,10 +122,7 @@ impl Options {
                     .iter()
                     .find(|name| name.letter == Some(letter))
                     .ok_or_else(|| unknown(&format!("-{letter}")))?,
-                Arg::Long(word) => FLAGS
-                    .iter()
-                    .find(|name| name.spelling.fits(word.as_bytes(), name.long))
-                    .ok_or_else(|| unknown(&format!("--{word}")))?,
+                Arg::Long(word) => self.long_option(word)?,
             };
             // `rdma` stops reading at these letters, so it takes `-Version` and `-help`.
             if self.is_rdma && matches!(name.flag, Flag::Version | Flag::Help) {
@@ -135,6 +132,19 @@ impl Options {
             self.take(name, &mut parser)?;
         }
         Ok((self, words))
+    }
+
+    /// Only the options that `rdma` has too may be shortened. Under its name, no other is a rival.
+    fn long_option(&self, word: &str) -> Result<&'static FlagName> {
+        let option = format!("--{word}");
+        let meant = FLAGS.iter().find(|name| name.spelling.fits(word.as_bytes(), name.long));
+        let meant = meant.ok_or_else(|| unknown(&option))?;
+        let fitting = FLAGS.iter().map(|name| name.long).filter(|long| long.starts_with(word));
+        let fitting = Vec::from_iter(fitting);
+        if fitting.len() > 1 && meant.long != word && !self.is_rdma {
+            return Err(usage!("'{option}' is ambiguous: it fits --{}", fitting.join(", --")));
+        }
+        Ok(meant)
     }
 
     fn take(&mut self, name: &FlagName, parser: &mut Parser) -> Result {
@@ -236,6 +246,16 @@ mod tests {
             }
             Err(error) => error.to_string(),
         }
+    }
+
+    #[test]
+    fn an_abbreviation_that_fits_two_options_is_an_error_except_for_rdma() {
+        for word in ["--f", "--fo", "--d", "--p", "--pr", "--v", "--o", "--r", "--h", "--he"] {
+            assert!(split(word.as_bytes()).contains("is ambiguous: it fits --"), "{word}");
+            assert!(Options::new(true).parse(vec![word.into()]).is_ok(), "{word}");
+        }
+        assert_eq!(split(b"--fo"), "'--fo' is ambiguous: it fits --force, --follow");
+        assert_eq!(split(b"--for --de --pre --j"), "|");
     }
 
     #[test]

@@ -14,10 +14,9 @@ use rustix::io::Errno;
 use super::clock::{Clock, Milliseconds};
 use super::facts::{Access, Facts, MemlockUser};
 use super::lock::Lock;
-use super::program::{self, Ending};
 use super::replacement::Replacement;
 use super::surroundings::{Host, Job, Stream};
-use super::{file, parameters, processes};
+use super::{file, parameters, processes, program};
 use crate::IS_FULL;
 use crate::error::Result;
 use crate::netlink::{Socket, Transport};
@@ -180,8 +179,8 @@ impl Host for Linux {
         }
     }
 
-    fn run_program(&self, program: &[u8], arguments: &[Vec<u8>]) -> Ending {
-        if IS_FULL { program::run(program, arguments) } else { Ending::NotStarted(Errno::NOSYS) }
+    fn run_program(&self, program: &[u8], arguments: &[Vec<u8>]) -> Result<u8, Errno> {
+        if IS_FULL { program::run(program, arguments) } else { Err(Errno::NOSYS) }
     }
 
     fn lock(&self, device: u32) -> Result<Lock> {
@@ -206,7 +205,7 @@ impl Host for Linux {
         });
     }
 
-    fn detach(&self, job: Job) {
+    fn detach(&self, _: u32, job: Job) {
         if !IS_FULL {
             return job(self);
         }

@@ -12,6 +12,7 @@ mod permissions;
 mod processes;
 mod program;
 mod replacement;
+mod signals;
 mod surroundings;
 
 pub use clock::{Clock, Milliseconds};
@@ -21,8 +22,8 @@ pub use linux::Linux;
 #[cfg(any(test, fuzzing))]
 pub use lock::Lock;
 pub use namespace::open_namespace;
-pub use program::Ending;
 pub use replacement::Replacement;
+pub use signals::end_on_signals_as_init;
 #[cfg(any(test, fuzzing))]
 pub use surroundings::Job;
 pub use surroundings::{Host, Stream, map_in_parallel};

@@ -8,7 +8,6 @@ use rustix::io::Errno;
 use super::clock::Clock;
 use super::facts::Facts;
 use super::lock::Lock;
-use super::program::Ending;
 use super::replacement::Replacement;
 use crate::error::Result;
 use crate::netlink::Transport;
@@ -36,14 +35,14 @@ pub trait Host: Facts + Clock {
     fn reader_left(&self) -> bool;
     /// Writes to stderr if that is a terminal which takes it at once.
     fn show_progress(&self, text: &str);
-    /// Starts a program, and waits for it to end.
-    fn run_program(&self, program: &[u8], arguments: &[Vec<u8>]) -> Ending;
+    /// Starts a program, waits for it to end, and gives its exit status.
+    fn run_program(&self, program: &[u8], arguments: &[Vec<u8>]) -> Result<u8, Errno>;
     /// Waits until no other run is changing the pools of the device with this index.
     fn lock(&self, device: u32) -> Result<Lock>;
     /// Runs `work` on up to this many threads at once, and at least once.
     fn in_parallel(&self, threads: usize, work: &(dyn Fn(&dyn Host) + Sync));
-    /// Starts a job that may hang in the kernel, and does not wait for it.
-    fn detach(&self, job: Job);
+    /// Starts a job that may hang on the device with this index, and does not wait for it.
+    fn detach(&self, device: u32, job: Job);
 }
 
 /// A thread's stacks, and its socket's buffer.

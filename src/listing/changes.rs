@@ -10,7 +10,7 @@ use crate::rdma::question::Port;
 
 /// What is known of one watched device.
 pub struct DeviceState {
-    device: Device,
+    pub device: Device,
     ports: Vec<PortState>,
     /// `None` until it has been read once.
     contents: Option<Contents>,

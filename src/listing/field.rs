@@ -65,6 +65,15 @@ impl Object {
         }
     }
 
+    /// Whether its listing waits for the card.
+    pub fn asks_firmware(&self, is_raw: bool) -> bool {
+        match self.source {
+            Source::Entries(table) => table.asks_firmware(is_raw),
+            Source::Owners | Source::Ports(_) => true,
+            Source::Pools | Source::Summary | Source::Devices | Source::System => false,
+        }
+    }
+
     /// Whether it belongs to a port, and so prints as `link DEV/PORT`.
     pub fn on_port(&self) -> bool {
         matches!(self.layout, Layout::Link | Layout::BareLink)

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::reading::{Keys, Pools, Reading};
-use crate::card::PortState;
+use crate::card::{PortState, no_answer};
 use crate::error::{Error, Result};
 use crate::rdma::device::Device;
 use crate::rdma::error_counters::{ErrorCount, PortCounters};
@@ -108,7 +108,7 @@ impl Cost {
             cost.errors.extend(card.failed_queries.iter().cloned());
         }
         if before.card.is_silent || after.card.is_silent {
-            cost.errors.push(failure!("the card does not answer; see 'frmr status'"));
+            cost.errors.push(no_answer());
         }
         for PortState { port, counters, .. } in &after.card.ports {
             if let Some(old) = before.card.ports.iter().find(|it| it.port.number == port.number) {

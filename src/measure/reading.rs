@@ -1,6 +1,6 @@
 //! A device's pools and counters at one moment.
 
-use crate::card::{CardState, Pace, read_cards};
+use crate::card::{CardState, Depth};
 use crate::error::{Cause, Result};
 use crate::machine::Machine;
 use crate::rdma::debugfs::{FirmwareCounters, mkeys_destroyed};
@@ -34,8 +34,12 @@ pub struct Keys {
 impl Reading {
     /// A card that does not answer holds this up for only a few seconds.
     pub fn of_each(machine: &mut Machine, devices: Vec<Device>) -> Vec<Self> {
-        let cards = read_cards(machine, devices, Pace::SideBySide);
-        cards.into_iter().map(|(device, card)| Self::take(machine, device, card)).collect()
+        let cards = machine.read_cards(&devices, Depth::Health);
+        devices
+            .into_iter()
+            .zip(cards)
+            .map(|(device, card)| Self::take(machine, device, card))
+            .collect()
     }
 
     fn take(machine: &mut Machine, device: Device, card: CardState) -> Self {
@@ -53,8 +57,9 @@ impl Pools {
             pools => pools?,
         };
         // Asking for the driver loads `ib_uverbs`, so it comes last.
-        let has_none =
-            !is_mlx5 && PoolSupport::of(&mut machine.kernel, device, &pools) == PoolSupport::Never;
+        let has_none = !is_mlx5
+            && PoolSupport::of(&mut machine.kernel, machine.facts, device, &pools)
+                == PoolSupport::Never;
         Ok(if has_none { Self::NotOfThisDevice } else { Self::Listed(pools) })
     }
 

@@ -22,6 +22,8 @@ const MAX_STRAYS: u32 = 1000;
 const NOOP: u16 = 1;
 const ERROR: u16 = 2;
 const DONE: u16 = 3;
+/// The lower types are netlink's own.
+const FIRST_OF_FAMILY: u16 = 0x10;
 const MAX_ERRNO: i32 = 4095;
 
 /// Carries raw datagrams.
@@ -128,6 +130,8 @@ impl<'a> Connection<'a> {
     }
 
     /// Sends a request and visits each reply. One that is no dump and wants no ack has one reply.
+    ///
+    /// A reply is known by its sequence number alone, since its type differs between kernels.
     pub fn exchange(
         &mut self,
         mut request: Builder,
@@ -158,11 +162,11 @@ impl<'a> Connection<'a> {
                         self.ready = true;
                         return conclude(&message, order);
                     }
-                    kind if kind == request.reply_kind && request.is_concluded => {
+                    FIRST_OF_FAMILY.. if request.is_concluded => {
                         strays = 0;
                         visit(message.attributes())?;
                     }
-                    kind if kind == request.reply_kind && datagram.is_empty() => {
+                    FIRST_OF_FAMILY.. if datagram.is_empty() => {
                         self.ready = true;
                         return visit(message.attributes());
                     }

@@ -46,8 +46,6 @@ impl<'a> Message<'a> {
 /// A message in the making, in this host's byte order.
 pub struct Builder {
     pub(super) bytes: Vec<u8>,
-    /// The type of its replies, which is mostly its own.
-    pub reply_kind: u16,
     /// Whether an ack or the end of a dump follows its replies.
     pub is_concluded: bool,
     /// Whether each datagram of its dump holds just one small message.
@@ -65,7 +63,7 @@ impl Builder {
         bytes.clear();
         bytes.extend_from_slice([[0; 4], [a, b, c, d], [0; 4], [0; 4]].as_flattened());
         let is_concluded = flags & !flag::REQUEST != 0;
-        Self { bytes, reply_kind: kind, is_concluded, has_short_replies: false }
+        Self { bytes, is_concluded, has_short_replies: false }
     }
 
     pub fn attribute(&mut self, kind: u16, payload: &[u8]) {

@@ -8,7 +8,7 @@ use super::plan::{Plan, Task};
 use super::report::Report;
 use super::steps::{self, Action, Intent, Step};
 use super::tuner::{Landing, Tuner};
-use crate::error::Result;
+use crate::error::{Cause, Result};
 use crate::host::Host;
 use crate::rdma::key::PoolKey;
 use crate::settings::{Origin, PinRequest};
@@ -16,7 +16,7 @@ use crate::settings::{Origin, PinRequest};
 pub fn execute(plan: Plan, host: &dyn Host) -> Report {
     let (task, planned) = (&plan.task, plan.preview());
     let is_idle = planned.error.is_some() || planned.events.is_empty() || planned.excess.is_some();
-    if is_idle && task.intent != Intent::AsRdma {
+    if is_idle && task.intent != Intent::AsRdma || planned.failed_by(Cause::Silent) {
         return planned;
     }
     let (done, _) = Tuner::work_on(host, &task.device, |tuner| {

@@ -7,6 +7,7 @@ use super::plan::Plan;
 use super::report::{Report, Stage};
 use super::run::Run;
 use super::steps::Intent;
+use crate::card::no_answer;
 use crate::error::Result;
 use crate::host::map_in_parallel;
 use crate::machine::Machine;
@@ -31,12 +32,18 @@ pub fn advance(machine: &mut Machine, run: &mut Run, devices: Vec<Device>) -> Re
     let is_limited = request.stage != Stage::Check && !request.is_forced;
     let memory = machine.facts.memory().filter(|_| is_limited);
     let budget = memory.map(|memory| Budget { memory, other_tables: run.tables_beside(&tasks) });
-    let plans = tasks.into_iter().map(|task| Plan::for_device_now(&mut machine.kernel, task));
-    let plans = limits::check(plans.collect(), budget);
+    let plans = tasks.into_iter().map(|task| Plan::for_device_now(machine, task));
+    let mut plans = limits::check(plans.collect(), budget);
     let bytes = plans.iter().map(memory_to_finish).sum();
     room::ensure(bytes)?;
 
     let reports: Vec<Report> = if may_execute(&plans, request.stage, request.intent) {
+        // Only new handles wait for firmware.
+        let silent =
+            machine.silent_cards(plans.iter().filter(|it| it.raises()).map(|it| &it.task.device));
+        for plan in plans.iter_mut().filter(|plan| silent.contains(&plan.task.device.index)) {
+            plan.error = Some(no_answer());
+        }
         map_in_parallel(machine.host, plans, bytes, execute)
     } else {
         plans.into_iter().map(|plan| plan.preview()).collect()

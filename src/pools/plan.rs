@@ -5,7 +5,7 @@ use super::map::PoolMap;
 use super::report::Report;
 use super::steps::{self, Action, Intent, Step};
 use crate::error::Error;
-use crate::rdma::Kernel;
+use crate::machine::Machine;
 use crate::rdma::device::Device;
 use crate::rdma::snapshot::{PoolSupport, Snapshot};
 use crate::settings::DeviceSettings;
@@ -56,10 +56,10 @@ impl Plan {
     }
 
     /// Reads the device, and plans for what it shows.
-    pub fn for_device_now(kernel: &mut Kernel, task: Task) -> Self {
+    pub fn for_device_now(Machine { kernel, facts, .. }: &mut Machine, task: Task) -> Self {
         match Snapshot::read_with_pools(kernel, &task.device) {
             Ok(snapshot) => {
-                let support = PoolSupport::of(kernel, &task.device, &snapshot.pools);
+                let support = PoolSupport::of(kernel, *facts, &task.device, &snapshot.pools);
                 Self::new(task, snapshot, support)
             }
             Err(error) => Self {

@@ -66,6 +66,11 @@ impl Report {
         self.error.as_ref().is_some_and(|error| error.cause() == cause)
     }
 
+    /// Whether the device has gone, or gave no answer. Either may pass.
+    pub fn is_out_of_reach(&self) -> bool {
+        self.failed_by(Cause::Removed) || self.failed_by(Cause::Silent)
+    }
+
     /// Whether the kernel took any setting, if only for a while.
     pub fn has_sent(&self) -> bool {
         self.took_pins

@@ -202,7 +202,7 @@ impl<'a> Run<'a> {
         }
         let index = report.device.index;
         if let Some(visit) = self.visits.get_mut(&index) {
-            visit.has_pools = !lacks_pools && !report.failed_by(Cause::Removed);
+            visit.has_pools = !lacks_pools && !report.is_out_of_reach();
             visit.has_failed = report.has_failed();
             visit.aging = report.aging_given().or(visit.aging);
         }
@@ -231,9 +231,10 @@ impl<'a> Run<'a> {
 
     /// Whether the report's device may yet get its pools.
     pub fn awaits(&self, report: &Report) -> bool {
-        let was_asked_for = self.request.scope.is_some() && report.was_skipped();
-        (report.lacks_pools() || was_asked_for) && report.support != PoolSupport::Never
-            || report.failed_by(Cause::Removed)
+        let may_be_mlx5 = self.request.scope.is_some() || report.device.is_card();
+        (report.lacks_pools() || report.was_skipped() && may_be_mlx5)
+            && report.support != PoolSupport::Never
+            || report.is_out_of_reach()
     }
 
     /// Keeps the memory of an endless run flat.

@@ -20,6 +20,7 @@ use crate::rdma::Kernel;
 use crate::rdma::device::Device;
 use crate::rdma::key::PoolKey;
 use crate::rdma::pool::Pool;
+use crate::rdma::snapshot::PoolSupport;
 use crate::settings::Aging;
 use progress::Progress;
 
@@ -194,13 +195,18 @@ impl Tuner<'_> {
         Ok(answer)
     }
 
-    /// `EINVAL` may also mean that the device has gone, or has no pools.
+    /// A refusal may also mean that the device has gone, or has no pools. So far the kernel gives
+    /// `EINVAL` for both.
     fn answer(&mut self, sent: Result) -> Sent {
         let answer = sent.map_or_else(refusal_of, |()| Ok(Ok(())))?;
         self.has_pools |= answer.is_ok();
-        if answer == Err(Refusal::Kernel(Errno::INVAL)) {
+        if let Err(Refusal::Kernel(errno @ (Errno::INVAL | Errno::NODEV | Errno::OPNOTSUPP))) =
+            answer
+        {
             self.list()?;
-            if !self.has_pools {
+            let support =
+                PoolSupport::of(&mut self.kernel, self.host, self.device, self.map.pools());
+            if !self.has_pools && (errno == Errno::INVAL || support == PoolSupport::Never) {
                 return Err(Error::new(Cause::NoPools, "the device has no pools"));
             }
         }

@@ -8,9 +8,13 @@ use crate::host::Milliseconds;
 use crate::machine::Machine;
 use crate::output::{Console, Format};
 use crate::rdma::address::Function;
-use crate::rdma::sysfs::{FunctionState, PendingFunction, is_mlx5_loading, pending_functions};
+use crate::rdma::sysfs::{self, FunctionState, PendingFunction};
 
 pub const POLL: Milliseconds = 50;
+
+/// A function that is to have no device looks like one near the end of its probe. So those are
+/// waited for until the driver has shown no sign of work for this long.
+const SETTLING: Milliseconds = 2000;
 
 /// Makes one pass at least, and tells of each as it ends. Gives a function on the bus that a
 /// line may be for, if one still lacks its device.
@@ -22,18 +26,17 @@ pub fn apply_within(
     format: Format,
 ) -> Result<Option<Function>> {
     let deadline = machine.host.now() + wait;
-    let mut late = Vec::new();
+    let mut settled_at = machine.host.now() + SETTLING;
     loop {
         let time_left = deadline.saturating_sub(machine.host.now());
         match list_devices(machine, run) {
             Ok(devices) => {
                 advance(machine, run, devices)?;
                 tell::pass(console, run, format);
-                if wait > 0 {
-                    late = late_functions(machine, run, &late);
-                }
-                if time_left == 0 || !run.is_incomplete() && late.is_empty() {
-                    return Ok(late.first().copied());
+                let late =
+                    (wait > 0).then(|| late_function(machine, run, &mut settled_at)).flatten();
+                if time_left == 0 || !run.is_incomplete() && late.is_none() {
+                    return Ok(late);
                 }
             }
             // The RDMA core itself may not be loaded yet.
@@ -46,17 +49,19 @@ pub fn apply_within(
     }
 }
 
-/// The functions that a line may be for, and that may yet get a device. Those in `before` were
-/// so at the last pass.
-fn late_functions(machine: &Machine, run: &Run, before: &[Function]) -> Vec<Function> {
+/// A function that a line may be for, and that may yet get a device.
+fn late_function(machine: &Machine, run: &Run, settled_at: &mut Milliseconds) -> Option<Function> {
     // Asked first: the loading may end between the two questions.
-    let is_loading = is_mlx5_loading(machine.facts);
-    let may_come = |PendingFunction { function, state }: &PendingFunction| match state {
+    let is_loading = sysfs::is_mlx5_loading(machine.facts);
+    let mut pending = sysfs::pending_functions(machine.facts, run.devices());
+    pending.retain(|it| run.may_be_for(it.function));
+    let coming = pending.iter().find(|PendingFunction { function, state }| match state {
         FunctionState::Unbound | FunctionState::RdmaUnbound | FunctionState::RdmaBound => true,
-        // It looks the same in the middle of its probe, which a run can see begin.
-        FunctionState::Childless => is_loading || before.contains(function),
-        FunctionState::WithoutRdma => is_loading,
-    };
-    let pending = pending_functions(machine.facts, run.devices()).into_iter().filter(may_come);
-    pending.map(|it| it.function).filter(|&function| run.may_be_for(function)).collect()
+        FunctionState::Childless => !sysfs::has_interrupts(machine.facts, *function),
+        FunctionState::WithoutRdma => false,
+    });
+    if is_loading || coming.is_some() {
+        *settled_at = machine.host.now() + SETTLING;
+    }
+    coming.or(pending.first()).filter(|_| machine.host.now() < *settled_at).map(|it| it.function)
 }

@@ -114,7 +114,6 @@ fn by_hand(command: u16, device: &Device, port: u32) -> Builder {
 
 fn unbind(device: &Device, port: u32, counter: u32, queue_pair: u32) -> ChangeRequest {
     let mut request = by_hand(command::STAT_DEL, device, port);
-    request.reply_kind = command::STAT_SET;
     request.u32(attr::COUNTER_ID, counter);
     request.u32(attr::LQPN, queue_pair);
     ChangeRequest { request, hints: BINDING_HINTS }

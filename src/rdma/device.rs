@@ -22,10 +22,13 @@ pub struct Device {
     pub guid: Guid,
     /// It has its parent's address and GUID, and no pools.
     pub is_sub_device: bool,
+    has_firmware_version: bool,
     /// Netlink does not tell this, so it is empty unless `/sys` was asked.
     pub location: Location,
     /// The names of its network interfaces. They are only asked for if a selector needs them.
     pub interfaces: Vec<Vec<u8>>,
+    /// It was asked for those, and its firmware gave no answer.
+    pub is_silent: bool,
     /// All that the kernel listed of it, if that was asked for.
     description: Vec<u8>,
     order: ByteOrder,
@@ -49,7 +52,7 @@ pub struct Link {
 impl Device {
     pub fn decode(message: Attributes) -> Result<Self> {
         let (mut index, mut name, mut ports, mut guid) = (None, None, None, None);
-        let (mut rest, mut is_sub_device) = (message, false);
+        let (mut rest, mut is_sub_device, mut has_firmware_version) = (message, false, false);
         while let Some(attribute) = rest.next()? {
             match attribute.kind {
                 attr::DEV_INDEX => index = Some(attribute.u32()?),
@@ -57,6 +60,7 @@ impl Device {
                 attr::PORT_INDEX => ports = Some(attribute.u32()?),
                 attr::NODE_GUID => guid = Some(Guid(attribute.u64()?)),
                 attr::DEV_TYPE => is_sub_device = true,
+                attr::FW_VERSION => has_firmware_version = true,
                 _ => {}
             }
         }
@@ -66,10 +70,9 @@ impl Device {
             ports: ports.filter(|&ports| ports <= MAX_PORTS).ok_or_else(malformed)?,
             guid: guid.ok_or_else(malformed)?,
             is_sub_device,
-            location: Location::default(),
-            interfaces: Vec::new(),
-            description: Vec::new(),
+            has_firmware_version,
             order: message.order(),
+            ..Self::default()
         })
     }
 
@@ -87,6 +90,11 @@ impl Device {
             Some(port) => Ok(port.max(1)..=port),
             None => Ok(1..=self.ports),
         }
+    }
+
+    /// Whether there is hardware behind it, as there is not behind software RoCE.
+    pub fn is_card(&self) -> bool {
+        self.has_firmware_version || self.location.parent.is_some()
     }
 
     pub fn is_pf(&self) -> bool {

@@ -7,7 +7,7 @@ use rustix::io::Errno;
 use super::device::{Device, Link};
 use super::key::PoolKey;
 use super::pool::Pool;
-use super::question::{self, Port, Question};
+use super::question::{self, Question};
 use super::summary::Summary;
 use super::table::{POOLS, Table, Visitor, each_entry};
 use super::uapi::{EVENT_GROUP, attr, command};
@@ -186,7 +186,6 @@ impl<'a> Kernel<'a> {
     /// Without a link, the question is about the machine.
     pub fn ask(&mut self, question: &Question, about: Option<Link>, visit: Visitor) -> Result {
         let mut request = self.connection.request(question.command, flag::REQUEST);
-        request.reply_kind = question.reply;
         if let Some(Link { device, port }) = about {
             request.u32(attr::DEV_INDEX, device);
             request.u32(attr::PORT_INDEX, port);
@@ -198,7 +197,7 @@ impl<'a> Kernel<'a> {
             error = Error::new(error.cause(), question.refusal).with_words_of(Errno::INVAL);
         }
         Err(match about {
-            Some(Link { device, .. }) if is_refused && self.is_gone(device) => removed(),
+            Some(Link { device, .. }) if self.is_gone(device, &error) => removed(),
             Some(link) if is_refused && self.lacks_counter_status(question, link) => {
                 Error::new(Cause::Unsupported, question::NO_OPTIONAL_COUNTERS)
                     .with_words_of(Errno::INVAL)
@@ -214,20 +213,6 @@ impl<'a> Kernel<'a> {
     fn lacks_counter_status(&mut self, refused: &Question, link: Link) -> bool {
         refused.command == command::STAT_GET_STATUS
             && self.ask(&question::COUNTERS, Some(link), &mut |_| Ok(())).is_ok()
-    }
-
-    /// Those of the device's ports that can be queried.
-    pub fn ports(&mut self, device: &Device) -> Vec<Port> {
-        let mut ports = Vec::new();
-        for port in 1..=device.ports {
-            let asked = self.ask(&question::PORT, Some(device.link(port)), &mut |reply| {
-                Port::decode(reply).map(|port| ports.push(port))
-            });
-            if asked.is_err_and(|error| error.ends_command() || error.cause() == Cause::Removed) {
-                break;
-            }
-        }
-        ports
     }
 
     pub fn change(&mut self, ChangeRequest { request, hints }: ChangeRequest) -> Result {
@@ -246,8 +231,10 @@ impl<'a> Kernel<'a> {
         Ok(self.devices()?.iter().any(|device| device.index == index && device.name == name))
     }
 
-    fn is_gone(&mut self, device: u32) -> bool {
-        self.devices().is_ok_and(|devices| devices.iter().all(|it| it.index != device))
+    /// No error number says for certain that a device has gone, so the list of devices decides.
+    fn is_gone(&mut self, device: u32, error: &Error) -> bool {
+        matches!(error.errno(), Some(Errno::INVAL | Errno::NODEV))
+            && self.devices().is_ok_and(|devices| devices.iter().all(|it| it.index != device))
     }
 
     /// The character device through which processes use `device`, if the kernel tells.
@@ -272,7 +259,7 @@ impl<'a> Kernel<'a> {
             Some(_) => Err(malformed()),
         });
         match asked {
-            Err(error) if error.cause() == Cause::Refused(Errno::INVAL) => Err(removed()),
+            Err(error) if self.is_gone(device.index, &error) => Err(removed()),
             Err(error) => Err(error),
             Ok(()) => summary.ok_or_else(malformed),
         }
@@ -297,7 +284,13 @@ impl<'a> Kernel<'a> {
             }
             Ok(())
         });
-        dumped.map_err(|error| self.explain(query, error))
+        match dumped {
+            // So far the kernel dumps nothing for a device without pools, but it may come to say so.
+            Err(it) if table.command == POOLS.command && it.errno() == Some(Errno::OPNOTSUPP) => {
+                Ok(())
+            }
+            dumped => dumped.map_err(|error| self.explain(query, error)),
+        }
     }
 
     /// Asks for one object. The kernel fails this for some that a dump does list.
@@ -320,7 +313,7 @@ impl<'a> Kernel<'a> {
 
     /// A device that has gone gives the same `EINVAL` as firmware that fails a query.
     pub fn explain(&mut self, query: Query, error: Error) -> Error {
-        if error.cause() == Cause::Aborted(Errno::INVAL) && self.is_gone(query.device) {
+        if error.cause() != Cause::Refused(Errno::INVAL) && self.is_gone(query.device, &error) {
             return removed();
         }
         if error.cause() == Cause::Refused(Errno::PERM) {
@@ -367,7 +360,7 @@ impl<'a> Kernel<'a> {
         if let Some(key) = key {
             key.encode(&mut request);
         }
-        match self.exchange(request, &mut |_| Err(malformed())) {
+        match self.exchange(request, &mut |_| Ok(())) {
             Err(error) if error.cause() == Cause::Refused(Errno::PERM) => {
                 Err(self.no_privilege("changing pools"))
             }

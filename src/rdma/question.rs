@@ -7,7 +7,6 @@ use crate::netlink::{Attributes, Checked, Item, malformed};
 
 pub struct Question {
     pub command: u16,
-    pub reply: u16,
     /// The attributes that it needs beside the device and the port.
     pub numbers: &'static [(u16, u32)],
     /// What `EINVAL` means.
@@ -16,22 +15,16 @@ pub struct Question {
 
 pub static ABOUT_PORTS: [&Question; 4] = [&PORT, &COUNTERS, &COUNTER_STATUS, &QP_MODE];
 
-pub static PORT: Question = Question {
-    command: command::PORT_GET,
-    reply: command::GET,
-    numbers: &[],
-    refusal: "the driver failed to query it",
-};
+pub static PORT: Question =
+    Question { command: command::PORT_GET, numbers: &[], refusal: "the driver failed to query it" };
 
 pub static COUNTERS: Question = Question {
     command: command::STAT_GET,
-    reply: command::STAT_GET,
     numbers: &[],
     refusal: "it has no counters, or the driver failed to read them",
 };
 
-pub static COUNTER_STATUS: Question =
-    Question { command: command::STAT_GET_STATUS, reply: command::STAT_GET_STATUS, ..COUNTERS };
+pub static COUNTER_STATUS: Question = Question { command: command::STAT_GET_STATUS, ..COUNTERS };
 
 pub const NO_OPTIONAL_COUNTERS: &str =
     "this kernel has no optional counters: they need Linux 5.16 or later";
@@ -43,7 +36,6 @@ pub static QP_MODE: Question = Question {
 
 pub static SYSTEM: Question = Question {
     command: command::SYS_GET,
-    reply: command::SYS_GET,
     numbers: &[],
     refusal: "this kernel is too old to tell its settings",
 };

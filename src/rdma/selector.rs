@@ -137,7 +137,13 @@ impl Selector {
         let needs_sys = self.is_pf() || matches!(self.kind(), SelectorKind::Function(_));
         let hint = if needs_sys { " (PCI addresses are read from /sys)" } else { "" };
         let error = failure!("unknown device '{word}'{hint}; the devices are {}", names(devices));
-        if is_exclusive { failure!("{error}. {namespaces}") } else { error }
+        match devices.iter().find(|device| device.is_silent) {
+            Some(card) => {
+                failure!("{error}. {card} does not answer, so its interfaces are unknown")
+            }
+            None if is_exclusive => failure!("{error}. {namespaces}"),
+            None => error,
+        }
     }
 }
 

@@ -4,9 +4,11 @@ use super::device::Device;
 use super::kernel::{Kernel, too_old_for_pools};
 use super::pool::Pool;
 use super::summary::Summary;
+use super::sysfs;
 use super::uapi::DRIVER_MLX5;
 use super::usage::Usage;
 use crate::error::{Cause, Result};
+use crate::host::Facts;
 
 #[derive(Clone, Debug, Default)]
 pub struct Snapshot {
@@ -48,12 +50,16 @@ pub enum PoolSupport {
 
 impl PoolSupport {
     /// It is no part of a snapshot, because asking for a device's driver loads `ib_uverbs`.
-    pub fn of(kernel: &mut Kernel, device: &Device, pools: &[Pool]) -> Self {
+    pub fn of(kernel: &mut Kernel, facts: &dyn Facts, device: &Device, pools: &[Pool]) -> Self {
         if !pools.is_empty() {
             return Self::Certain;
         }
         if device.is_sub_device {
             return Self::Never;
+        }
+        // The kernel names the driver only once the device is set up, and only with `ib_uverbs`.
+        if sysfs::is_mlx5(facts, device) {
+            return Self::Certain;
         }
         match kernel.verbs_node(device).and_then(|node| node.driver) {
             Some(DRIVER_MLX5) => Self::Certain,

@@ -4,7 +4,7 @@ use super::address::{Function, Guid, PciAddress};
 use super::device::{Device, Location};
 use super::kernel::Kernel;
 use crate::host::Facts;
-use crate::text::{Inert, parse_number, parts};
+use crate::text::{Inert, cut, parse_number, parts};
 
 const PCI: &str = "/sys/bus/pci/devices";
 const AUXILIARY: &str = "/sys/bus/auxiliary/devices";
@@ -49,6 +49,25 @@ fn sub_function(facts: &dyn Facts, device: &Device, parent: &[u8]) -> Option<Fun
     let address = PciAddress::parse(above)?;
     let number = facts.number(&format!("{PCI}/{address}/{}/sfnum", Inert(parent)))?;
     Some(Function::Sub(address, number))
+}
+
+/// The names of this network namespace's interfaces. `/sys` may show those of another.
+pub fn interfaces(facts: &dyn Facts) -> Option<Vec<Vec<u8>>> {
+    let table = facts.file("/proc/self/net/dev")?;
+    Some(parts(&table, b'\n').map(|row| cut(row.trim_ascii_start(), b':').0.to_vec()).collect())
+}
+
+/// Whether the device's function has an interface of this name.
+pub fn has_interface(facts: &dyn Facts, device: &Device, name: &[u8]) -> bool {
+    facts.exists(&format!("/sys/class/infiniband/{device}/device/net/{}", Inert(name)))
+}
+
+/// Whether `mlx5_core` drives the device's function, which is so from the start of its probe.
+pub fn is_mlx5(facts: &dyn Facts, device: &Device) -> bool {
+    let function = device.location.parent.as_ref();
+    let driver =
+        function.and_then(|_| facts.link(&format!("/sys/class/infiniband/{device}/device/driver")));
+    driver.is_some_and(|it| it.ends_with(b"/mlx5_core") || it.ends_with(b"/mlx5_core.sf"))
 }
 
 /// A function of an NVIDIA card that has no RDMA device here.
@@ -143,6 +162,11 @@ fn state_of_children(facts: &dyn Facts, folder: &str) -> FunctionState {
         None if child(b"mlx5_core.").is_some() => FunctionState::WithoutRdma,
         None => FunctionState::Childless,
     }
+}
+
+/// The driver takes them late in its probe, and gives them up when it gives up on a card.
+pub fn has_interrupts(facts: &dyn Facts, function: Function) -> bool {
+    facts.folder(&format!("{PCI}/{function}/msi_irqs")).is_some_and(|it| !it.is_empty())
 }
 
 /// While its module is being loaded, `mlx5_core` is still giving the functions their children.

@@ -140,6 +140,13 @@ pub static MR_COUNTERS: Table = Table {
     ..MR
 };
 
+impl Table {
+    /// Whether its dump waits for the card, as every raw one does.
+    pub fn asks_firmware(&self, is_raw: bool) -> bool {
+        is_raw || self.nest == attr::QP || self.nest == attr::COUNTER
+    }
+}
+
 /// Visits the entries of a message's table. One that a wrong length has moved
 /// out of its place is an error, where skipping it would shorten the listing.
 pub fn each_entry(message: Attributes, table: u16, entry: u16, visit: Visitor) -> Result {

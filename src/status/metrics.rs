@@ -1,5 +1,6 @@
 //! The Prometheus text format.
 
+use crate::card::CardState;
 use crate::error::Result;
 use crate::machine::Machine;
 use crate::rdma::debugfs::FirmwareCounters;
@@ -16,15 +17,15 @@ const SECOND: u64 = 1_000_000_000;
 /// No single objects are dumped for it: that is slow, and has crashed unpatched kernels.
 pub struct DeviceMetrics {
     pub device: Device,
-    pub ports: Vec<Port>,
+    pub card: CardState,
     pub firmware: FirmwareCounters,
     pub snapshot: Result<Snapshot>,
 }
 
 impl DeviceMetrics {
-    pub fn read(machine: &mut Machine, device: Device) -> Self {
+    pub fn read(machine: &mut Machine, device: Device, card: CardState) -> Self {
         Self {
-            ports: machine.kernel.ports(&device),
+            card,
             firmware: FirmwareCounters::read(machine.facts, &device),
             snapshot: Snapshot::read(&mut machine.kernel, &device),
             device,
@@ -81,8 +82,8 @@ const METRICS: &[Metric] = &[
     },
     Metric {
         name: "frmr_device_up",
-        help: "1 if the device's pools and summary could be read.",
-        series: Series::Device(|device| Some(device.snapshot.is_ok().into())),
+        help: "1 if the card answers, and the device's pools and summary could be read.",
+        series: Series::Device(|it| Some((it.snapshot.is_ok() && !it.card.is_silent).into())),
     },
     Metric {
         name: "frmr_port_active",
@@ -132,7 +133,7 @@ impl Series {
             Self::EachKindOfObject(value) => (snapshot.flat_map(|it| &it.summary.counts))
                 .filter_map(|count| Some(labelled("type", count.name.clone(), value(count)?)))
                 .collect(),
-            Self::EachPort(value) => (device.ports.iter())
+            Self::EachPort(value) => (device.card.ports.iter().map(|it| &it.port))
                 .map(|port| labelled("port", port.number.to_string().into(), value(port)))
                 .collect(),
         }

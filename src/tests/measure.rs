@@ -3,7 +3,6 @@
 use rustix::io::Errno;
 
 use super::support::*;
-use crate::host::Ending;
 
 fn card() -> Device {
     Device { driver: Some(1), ..Device::cold(0) }
@@ -46,11 +45,9 @@ fn a_wrong_line_starts_nothing() {
 #[test]
 fn the_status_is_the_commands_as_a_shell_gives_it() {
     for (ending, status, phrase) in [
-        (Ending::Exited(2), 2, "mlx5_0: "),
-        (Ending::Killed { signal: 9 }, 137, "mlx5_0: "),
-        (Ending::NotStarted(Errno::NOENT), 127, "cannot run 'job'"),
-        (Ending::NotStarted(Errno::ACCESS), 126, "cannot run 'job'"),
-        (Ending::Unknown, 1, "status is lost"),
+        (Ok(2), 2, "mlx5_0: "),
+        (Err(Errno::NOENT), 127, "cannot run 'job'"),
+        (Err(Errno::ACCESS), 126, "cannot run 'job'"),
     ] {
         let mut machine = Machine::new([card()]);
         machine.ending = ending;
@@ -61,7 +58,7 @@ fn the_status_is_the_commands_as_a_shell_gives_it() {
 #[test]
 fn a_failure_to_measure_is_told_and_leaves_the_status() {
     let mut machine = Machine::new([card()]);
-    machine.ending = Ending::Exited(7);
+    machine.ending = Ok(7);
     let mut listings = 0;
     machine.intercept(move |kernel, request| {
         listings += u32::from(request.command == command::GET);

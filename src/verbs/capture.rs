@@ -2,7 +2,6 @@
 
 use super::verb::{Command, OutputUse, Parsed, Verb, example};
 use crate::capture;
-use crate::card::Pace;
 use crate::cli::{Flag, Flags, Options, Spelling, Words};
 use crate::error::Result;
 use crate::machine::Machine;
@@ -43,7 +42,7 @@ impl Command for Capture {
             machine.host.make_stdout_private();
         }
         capture::take(machine, console, |machine, devices| {
-            _ = observe(machine, devices.to_vec(), &Selector::all(), Pace::InTurn)
+            _ = observe(machine, devices.to_vec(), &Selector::all())
         })
     }
 }

@@ -5,7 +5,7 @@ use rustix::io::Errno;
 use super::verb::{Command, OutputUse, Parsed, Verb, example};
 use crate::cli::{Flag, Flags, Options, Spelling, Words};
 use crate::error::{ExitStatus, Result, Strerror};
-use crate::host::{Ending, Stream};
+use crate::host::Stream;
 use crate::machine::Machine;
 use crate::measure::cost::{Cost, costs};
 use crate::measure::reading::Reading;
@@ -65,18 +65,12 @@ impl Command for Measure {
     fn run(&self, machine: &mut Machine, console: &mut Console) -> Result {
         let before = (self.read_before(machine))
             .map_err(|error| fatal!("{error}; the command was not started"))?;
-        let ending = machine.host.run_program(&self.program, &self.arguments);
-        console.status = ExitStatus::OfCommand(exit_code(ending));
+        let ran = machine.host.run_program(&self.program, &self.arguments);
+        // As a shell gives it.
+        let not_run = |errno| if errno == Errno::NOENT { 127 } else { 126 };
+        console.status = ExitStatus::OfCommand(ran.unwrap_or_else(not_run));
         console.begin_results(self.format);
-        match ending {
-            Ending::NotStarted(errno) => {
-                return Err(fatal!("cannot run '{}': {}", Inert(&self.program), Strerror(errno)));
-            }
-            Ending::Unknown => console.complain(
-                "the command's status is lost, because frmr was started with SIGCHLD ignored",
-            ),
-            Ending::Exited(_) | Ending::Killed { .. } => {}
-        }
+        ran.map_err(|errno| fatal!("cannot run '{}': {}", Inert(&self.program), Strerror(errno)))?;
         let after = (self.read_after(machine, &before))
             .map_err(|error| error.at("the command has run, but cannot be measured"))?;
         self.report(machine, console, &costs(&before, &after));
@@ -122,16 +116,5 @@ impl Measure {
             // There is nowhere left to report a failure to.
             let _ = machine.host.write(Stream::Stderr, &std::mem::take(&mut console.output.buffer));
         }
-    }
-}
-
-/// As a shell gives it.
-fn exit_code(ending: Ending) -> u8 {
-    match ending {
-        Ending::Exited(code) => code,
-        Ending::Killed { signal } => 128 + signal,
-        Ending::NotStarted(Errno::NOENT) => 127,
-        Ending::NotStarted(_) => 126,
-        Ending::Unknown => 1,
     }
 }

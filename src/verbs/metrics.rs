@@ -1,6 +1,7 @@
 //! `metrics`.
 
 use super::verb::{Command, OutputUse, Verb, example};
+use crate::card::{Depth, no_answer};
 use crate::cli::{Flag, Flags, Spelling};
 use crate::error::Result;
 use crate::machine::Machine;
@@ -26,8 +27,13 @@ struct Metrics(Selector);
 impl Command for Metrics {
     fn run(&self, machine: &mut Machine, console: &mut Console) -> Result {
         let mut devices = Vec::new();
-        for device in machine.devices_to_read(&self.0)? {
-            let read = DeviceMetrics::read(machine, device);
+        let meant = machine.devices_to_read(&self.0)?;
+        let cards = machine.read_cards(&meant, Depth::Ports);
+        for (device, card) in meant.into_iter().zip(cards) {
+            if card.is_silent {
+                console.fail(no_answer().at(&device));
+            }
+            let read = DeviceMetrics::read(machine, device, card);
             console.carry_on(&read.device, read.snapshot.as_ref().map_err(Clone::clone))?;
             devices.push(read);
         }

@@ -1,6 +1,7 @@
 //! `show`, and the listings of the verbs that are `rdma`'s.
 
 use super::verb::{Command, OutputUse, Parsed, Verb, example};
+use crate::card::no_answer;
 use crate::cli::{Flags, Options, Spelling};
 use crate::error::{Cause, ExitStatus, Result};
 use crate::listing::device_fields::OBJECTS;
@@ -46,7 +47,7 @@ impl Command for Show {
     fn run(&self, machine: &mut Machine, console: &mut Console) -> Result {
         let listing = &self.listing;
         listing.filter.warnings().iter().for_each(|warning| console.say(warning));
-        let (object, devices) = self.subject(machine).inspect_err(|error| {
+        let (object, mut devices) = self.subject(machine).inspect_err(|error| {
             // Outside `resource`, `rdma` has begun its list before it looks for the device.
             if !error.ends_command() && OBJECTS.iter().any(|it| std::ptr::eq(*it, listing.object)) {
                 console.print_empty_list(self.format);
@@ -60,6 +61,9 @@ impl Command for Show {
             return self.show_pool_table(machine, console, devices);
         }
 
+        if object.asks_firmware(style.raw) {
+            leave_out_silent(machine, console, &mut devices);
+        }
         if devices.len() > FEW_DEVICES {
             console.output.make_room();
         }
@@ -113,6 +117,14 @@ impl Show {
         }
         pool_table::print(&mut console.output, &sections);
         Ok(())
+    }
+}
+
+/// Reports the devices whose firmware gives no answer.
+pub fn leave_out_silent(machine: &mut Machine, console: &mut Console, devices: &mut Vec<Device>) {
+    let silent = machine.silent_cards(&*devices);
+    for device in devices.extract_if(.., |device| silent.contains(&device.index)) {
+        console.fail(no_answer().at(&device));
     }
 }
 

@@ -69,6 +69,6 @@ fn start<'a>(
             let file = capture::read(console.output.open_input(path, capture::LIMIT_MIB)?)?;
             capture::replay(host, path, &file, |machine| command.run(machine, console))
         }
-        None => command.run(&mut Machine::new(&mut *host.transport(), host, host), console),
+        None => command.run(&mut Machine::live(&mut *host.transport(), host), console),
     }
 }

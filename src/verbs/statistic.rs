@@ -102,7 +102,9 @@ impl Command for SetCounting {
 
     fn run(&self, machine: &mut Machine, console: &mut Console) -> Result {
         console.print_empty_list(self.format);
-        for device in machine.devices_to_change(&self.devices)? {
+        let mut devices = machine.devices_to_change(&self.devices)?;
+        show::leave_out_silent(machine, console, &mut devices);
+        for device in devices {
             let changed = self.change_ports(machine, console, &device);
             console.carry_on(&device, changed)?;
         }

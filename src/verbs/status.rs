@@ -1,7 +1,6 @@
 //! `status`.
 
 use super::verb::{Command, OutputUse, Parsed, Verb, example};
-use crate::card::Pace;
 use crate::cli::{Flag, Flags, Options, Spelling, Words};
 use crate::error::{Cause, ExitStatus, Result};
 use crate::machine::Machine;
@@ -34,22 +33,20 @@ pub static VERB: Verb = Verb {
 struct Status {
     devices: Selector,
     format: Format,
-    pace: Pace,
     is_check: bool,
 }
 
 fn parse(words: &mut Words, options: &Options) -> Parsed {
     let devices =
         if words.take("dev") || !words.is_empty() { words.device(None)? } else { Selector::all() };
-    let pace = if options.has(Flag::From) { Pace::InTurn } else { Pace::SideBySide };
     let is_check = options.has(Flag::Check);
-    Ok(Box::new(Status { devices, format: options.format(), pace, is_check }))
+    Ok(Box::new(Status { devices, format: options.format(), is_check }))
 }
 
 impl Command for Status {
     fn run(&self, machine: &mut Machine, console: &mut Console) -> Result {
         let (state, mut errors) = match machine.identified_devices([]) {
-            Ok(all) => (observe(machine, all, &self.devices, self.pace)?, Vec::new()),
+            Ok(all) => (observe(machine, all, &self.devices)?, Vec::new()),
             Err(error) if error.cause() == Cause::Unsupported => {
                 (MachineState { lacks_core: true, ..MachineState::default() }, vec![error])
             }

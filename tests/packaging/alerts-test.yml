@@ -79,7 +79,7 @@ tests:
           - exp_labels: { severity: warning, device: broken }
             exp_annotations:
               summary: frmr cannot read broken
-              description: The other alerts are blind to this device. Run "frmr show" to see why.
+              description: Its card does not answer, or a query has failed. Run "frmr status" to see why.
 
   - name: lost pins
     input_series:
@@ -141,3 +141,18 @@ tests:
               summary: Firmware has refused keys on full
               description: Registrations or pins have failed. Run "frmr status" to see what holds the room.
       - { eval_time: 45m, alertname: FrmrFirmwareRefusesKeys, exp_alerts: [] }
+
+  - name: a stale file
+    input_series:
+      - { series: 'node_textfile_mtime_seconds{file="/old/frmr.prom"}', values: 0x10 }
+      - { series: 'node_textfile_mtime_seconds{file="/fresh/frmr.prom"}', values: 0+60x10 }
+      - { series: 'node_textfile_mtime_seconds{file="/old/apt.prom"}', values: 0x10 }
+    alert_rule_test:
+      - { eval_time: 5m, alertname: FrmrMetricsStale, exp_alerts: [] }
+      - eval_time: 6m
+        alertname: FrmrMetricsStale
+        exp_alerts:
+          - exp_labels: { severity: warning, file: /old/frmr.prom }
+            exp_annotations:
+              summary: frmr has not written its metrics for 6m 0s
+              description: The other alerts judge old figures. See "systemctl status frmr-metrics.service".

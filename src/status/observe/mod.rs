@@ -6,7 +6,7 @@ mod gaps;
 mod owners;
 
 use super::state::{DeviceState, MachineState};
-use crate::card::{CardState, Pace, read_cards};
+use crate::card::{CardState, Depth};
 use crate::error::Result;
 use crate::host::{Access, Facts};
 use crate::machine::Machine;
@@ -22,10 +22,9 @@ pub fn observe(
     machine: &mut Machine,
     mut all: Vec<Device>,
     asked: &Selector,
-    pace: Pace,
 ) -> Result<MachineState> {
     let facts = machine.facts;
-    let cards = read_chosen_cards(machine, &mut all, asked, pace)?;
+    let cards = read_chosen_cards(machine, &mut all, asked)?;
     let classes = facts.folder("/sys/class");
     let has_class = |name: &[u8]| classes.as_ref().map(|all| all.iter().any(|it| it == name));
     let misc = facts.folder("/sys/class/misc");
@@ -76,17 +75,17 @@ fn read_chosen_cards(
     machine: &mut Machine,
     all: &mut [Device],
     asked: &Selector,
-    pace: Pace,
 ) -> Result<Vec<(Device, CardState)>> {
     let mut candidates = Vec::from_iter(asked.select(&*all).into_iter().cloned());
     if candidates.is_empty() {
         candidates = all.to_vec();
     }
-    let mut cards = read_cards(machine, candidates, pace);
+    let states = machine.read_cards(&candidates, Depth::Health);
+    let mut cards = Vec::from_iter(candidates.into_iter().zip(states));
     for (device, card) in &mut cards {
-        device.interfaces = card.ports.iter().filter_map(|it| it.port.interface.clone()).collect();
+        device.interfaces = card.interfaces();
         if let Some(listed) = all.iter_mut().find(|it| it.index == device.index) {
-            listed.interfaces.clone_from(&device.interfaces);
+            (listed.interfaces, listed.is_silent) = (card.interfaces(), card.is_silent);
         }
     }
     if !asked.is_all() {
@@ -158,7 +157,8 @@ fn bind_settings(
     for DeviceState { device, snapshot, requested_pins, .. } in &mut state.devices {
         let pins = settings.for_device(binding.targets_of(device.index)).pins;
         if !pins.is_empty()
-            && PoolSupport::of(&mut machine.kernel, device, &snapshot.pools) == PoolSupport::Certain
+            && PoolSupport::of(&mut machine.kernel, machine.facts, device, &snapshot.pools)
+                == PoolSupport::Certain
         {
             *requested_pins = pins;
         }

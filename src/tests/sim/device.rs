@@ -25,6 +25,8 @@ pub struct Device {
     /// Each object's kind and attributes.
     pub objects: Vec<(Kind, Bytes)>,
     pub region_limit: Option<u64>,
+    /// Its firmware has stopped, so a request that waits for that would hang.
+    pub is_silent: bool,
 }
 
 impl Device {
@@ -43,6 +45,7 @@ impl Device {
             pools: Some(Pools::new(index.into())),
             objects: Vec::new(),
             region_limit: Some(REGION_LIMIT),
+            is_silent: false,
         }
     }
 

@@ -72,6 +72,7 @@ impl Kernel {
         let index = request.device();
         let device = self.devices.iter_mut().find(|device| Some(device.index) == index);
         let device = device.ok_or(Errno::INVAL)?;
+        assert!(!(device.is_silent && asks_firmware(device, request)), "frmr has hung on a card");
         let (table, entries) = match request.command {
             command::POOLS_SET => return set(device, request),
             command::SET | command::DELLINK | command::NEWDEV | command::DELDEV => return Ok(()),
@@ -114,6 +115,19 @@ impl Kernel {
             datagrams.push(request.reply(&[handle(device), nest(table, chunk)]));
         }
         Ok(())
+    }
+}
+
+fn asks_firmware(device: &Device, request: &Request) -> bool {
+    let raises = |(key, count): (Key, u32)| {
+        let pool = device.pools.as_ref().and_then(|pools| pools.all.get(&key));
+        u64::from(count) > pool.map_or(0, Pool::held)
+    };
+    match request.command {
+        command::PORT_GET | command::STAT_SET | command::STAT_DEL => true,
+        command::STAT_GET => request.word(STAT_RES) != Some(MR.into()),
+        command::POOLS_SET => pin_of(request).is_some_and(raises),
+        other => KINDS.iter().any(|kind| kind.command == other && kind.table == QP),
     }
 }
 

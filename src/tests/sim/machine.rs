@@ -15,9 +15,7 @@ use super::numbers::command;
 use super::pools::Pools;
 use super::wire::{Bytes, Request};
 use crate::error::Result;
-use crate::host::{
-    Access, Clock, Ending, Facts, Host, Job, Lock, MemlockUser, Replacement, Stream, file,
-};
+use crate::host::{Access, Clock, Facts, Host, Job, Lock, MemlockUser, Replacement, Stream, file};
 use crate::netlink::{Arrival, Transport};
 
 /// Far more reads than any test needs. A run that makes them has hung.
@@ -72,7 +70,7 @@ pub struct Machine {
     pub fact_lookups: Cell<u32>,
     /// The command lines that frmr has asked to run, and how each ends.
     pub programs: RefCell<Vec<Vec<Bytes>>>,
-    pub ending: Ending,
+    pub ending: Result<u8, Errno>,
     /// How many requests had been sent when the lock was last taken.
     pub locked_after: Cell<Option<usize>>,
 }
@@ -118,7 +116,7 @@ impl Machine {
             reader_leaves: u64::MAX,
             fact_lookups: Cell::new(0),
             programs: RefCell::default(),
-            ending: Ending::Exited(0),
+            ending: Ok(0),
             locked_after: Cell::new(None),
         }
     }
@@ -325,7 +323,7 @@ impl Host for Machine {
     }
 
     /// Starts nothing, so no test or fuzzer can. A second passes, for [`Machine::on_sleep`].
-    fn run_program(&self, program: &[u8], arguments: &[Bytes]) -> Ending {
+    fn run_program(&self, program: &[u8], arguments: &[Bytes]) -> Result<u8, Errno> {
         self.programs.borrow_mut().push([&[program.to_vec()], arguments].concat());
         self.sleep(1000);
         self.ending
@@ -340,8 +338,10 @@ impl Host for Machine {
         work(self);
     }
 
-    fn detach(&self, job: Job) {
-        job(self);
+    fn detach(&self, index: u32, job: Job) {
+        if !self.kernel().devices.iter().any(|device| device.index == index && device.is_silent) {
+            job(self);
+        }
     }
 }
 

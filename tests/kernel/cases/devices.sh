@@ -120,6 +120,19 @@ test_wait_lasts_until_every_function_has_come() {
     done
 }
 
+test_wait_does_not_miss_a_function_at_any_moment_of_its_probe() {
+    mlx5_devices
+    echo 'dev pf pinned 0:10:0:0 20' >settings
+    for round in $(seq 16); do
+        unbind 0000:08:00.1
+        { usleep 100000 && bind 0000:08:00.1; } &
+        usleep $((round * round * 2000))
+        exits 0 frmr apply settings --wait 1m
+        equal 0:10:0:0=20 "$(pins mlx5_1)"
+        wait
+    done
+}
+
 test_a_function_that_never_comes_gives_a_notice() {
     mlx5_devices
     unbind 0000:08:00.1

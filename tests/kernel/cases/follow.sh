@@ -61,3 +61,13 @@ test_with_bad_settings_it_says_so_once_and_sleeps() {
     equal 1 "$(wc -l <complaints)"
     holds kill $!
 }
+
+test_as_the_first_process_it_ends_on_sigterm() {
+    mlx5_devices
+    echo 'dev pf pinned 0:10:0:0 5' >settings
+    unshare -pf frmr apply --follow settings >told &
+    eventually pins_are mlx5_1 0:10:0:0=5
+    kill "$(grep -ls "^PPid:.$!\$" /proc/[0-9]*/status | cut -d / -f 3)"
+    finish $!
+    equal 143 "$STATUS"
+}

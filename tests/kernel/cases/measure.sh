@@ -175,6 +175,31 @@ test_control_z_stops_the_job_and_the_command_reads_the_terminal() {
     out_has '^read hello'
 }
 
+test_a_kill_reaches_the_command_and_the_report_follows() {
+    mlx5_devices
+    for signal in TERM=143 HUP=129 USR1=138; do
+        rm -f ready
+        frmr measure -- sh -c 'touch ready; exec sleep 100' 2>report &
+        eventually [ -e ready ]
+        kill "-${signal%=*}" $!
+        finish $!
+        equal "${signal#*=}" "$STATUS"
+        holds grep -q 'mlx5_0: 0 handles created' report
+    done
+}
+
+test_a_paused_command_goes_on_and_a_script_needs_no_first_line() {
+    mlx5_devices
+    echo 'echo $$ >pid; kill -STOP $$; exit "$1"' >job && chmod +x job
+    frmr measure -- ./job 9 2>report &
+    eventually [ -s pid ]
+    eventually grep -q '^State:.T' "/proc/$(cat pid)/status"
+    kill -CONT "$(cat pid)"
+    finish $!
+    equal 9 "$STATUS"
+    exits 7 bash -c 'trap "" CHLD; exec frmr measure -- sh -c "exit 7"'
+}
+
 # The period starts at 5 seconds, so that without the advice every run would be cold.
 test_after_the_first_advice_a_mixed_workload_stays_warm() {
     mlx5_devices

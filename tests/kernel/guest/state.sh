@@ -142,7 +142,7 @@ traced() { strace -o trace -f -xx "$@"; }
 
 # requests: the command of each netlink request in the trace, one to a line.
 requests() {
-    grep ' sendto(' trace | grep -o 'nlmsg_type=0x14..' | cut -c 16-
+    grep 'sendto(' trace | grep -o 'nlmsg_type=0x14..' | cut -c 16-
 }
 
 # count_requests COMMAND
@@ -158,7 +158,8 @@ no_change_was_sent() {
 position_of_first() {
     local request="$1"
     shift
-    traced "$@" >/dev/null 2>&1 || true
+    # strace counts each thread's calls on their own, so only the first thread's are traced.
+    strace -o trace -xx "$@" >/dev/null 2>&1 || true
     requests | grep -nx -m 1 "$request" | cut -d : -f 1 | grep .
 }
 
