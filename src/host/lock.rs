@@ -7,6 +7,7 @@
 use std::fs::File;
 use std::net::{Ipv4Addr, SocketAddrV4};
 use std::os::fd::OwnedFd;
+use std::os::unix::fs::FileExt;
 
 use rustix::fs::{self, FlockOperation, OFlags};
 use rustix::io::Errno;
@@ -34,6 +35,21 @@ impl Lock {
     /// False if neither part could be had.
     pub fn is_held(&self) -> bool {
         self.file.is_some() || self.port.is_some()
+    }
+
+    /// The aging period in seconds that frmr last gave the device, and the time of that. The
+    /// kernel cannot tell, so the file keeps them.
+    pub fn last_aging(&self) -> Option<(u32, Milliseconds)> {
+        let (mut seconds, mut time) = ([0; 4], [0; 8]);
+        self.file.as_ref()?.read_exact_at(&mut seconds, 0).ok()?;
+        self.file.as_ref()?.read_exact_at(&mut time, 4).ok()?;
+        Some((u32::from_ne_bytes(seconds), Milliseconds::from_ne_bytes(time)))
+    }
+
+    pub fn note_aging(&self, seconds: u32, time: Milliseconds) {
+        let note = [seconds.to_ne_bytes().as_slice(), &time.to_ne_bytes()].concat();
+        // Without the note, the period is only sent again.
+        let _ = self.file.as_ref().map(|file| file.write_all_at(&note, 0));
     }
 
     /// Calls `tell` if the wait takes more than a second.
@@ -82,7 +98,7 @@ fn open_file(device: u32) -> Option<File> {
     if !rustix::process::geteuid().is_root() {
         return None;
     }
-    let flags = OFlags::CREATE | OFlags::NOFOLLOW | OFlags::NONBLOCK;
+    let flags = OFlags::RDWR | OFlags::CREATE | OFlags::NOFOLLOW | OFlags::NONBLOCK;
     let file = file::open(format!("/run/frmr-{device}.lock").as_bytes(), flags).ok()?;
     let status = fs::fstat(&file).ok()?;
     (status.st_uid == 0 && status.st_mode & 0o077 == 0).then_some(file)

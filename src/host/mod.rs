@@ -19,7 +19,6 @@ pub use clock::{Clock, Milliseconds};
 pub use facts::{Access, Facts, MemlockUser};
 pub use input::{Input, input_name};
 pub use linux::Linux;
-#[cfg(any(test, fuzzing))]
 pub use lock::Lock;
 pub use namespace::open_namespace;
 pub use replacement::Replacement;

@@ -9,7 +9,8 @@ use crate::settings::PinRequest;
 
 pub fn pin(tuner: &mut Tuner, request: &PinRequest) -> Result<Event> {
     let before = tuner.map.clone();
-    let least_held = before.reachable(&request.key).map(Pool::held).min().unwrap_or(0);
+    let least_held =
+        before.reachable(&before.folding.fold(&request.key)).map(Pool::held).min().unwrap_or(0);
     let first_count =
         u64::from(request.count).min(least_held.saturating_add(first_stride(&request.key))) as u32;
     let sent = tuner.send(&request.key, Landing::Anywhere, first_count)?;
@@ -17,8 +18,10 @@ pub fn pin(tuner: &mut Tuner, request: &PinRequest) -> Result<Event> {
 
     // If no pool has changed, the one that was hit had this pin already.
     let now = {
-        let mut candidates =
-            tuner.map.reachable(&request.key).filter(|it| it.pinned == first_count);
+        let mut candidates = tuner
+            .map
+            .reachable(&tuner.map.folding.fold(&request.key))
+            .filter(|it| it.pinned == first_count);
         let has_changed = |now: &&Pool| {
             let old = before.pool(&now.key);
             old.pinned != now.pinned || old.is_short()

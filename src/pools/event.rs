@@ -34,6 +34,10 @@ pub enum Event {
 pub enum Outcome {
     /// There is nothing to send.
     Kept,
+    /// Another pin is for the same pool, and has this one's count in it.
+    Joined,
+    /// The card keeps no pools for regions this large.
+    Bypassed,
     Planned,
     Done,
     /// The device has no pools, and the line is content with its other devices.
@@ -58,19 +62,19 @@ pub enum Refusal {
     },
     /// This larger pool appeared while the pin was under way.
     Overtaken(PoolKey),
-    /// The pool of twice the size is in the file but does not exist, and the device is in use.
+    /// No guard can be made for the pool, and a process has the device open.
     Unguarded,
-    /// This request asks another count of the same pool.
-    Conflict(PinRequest),
     /// The device's pins would add up to more than its limit on regions.
     OverLimit {
         total: u64,
         limit: u64,
+        costliest: PinRequest,
     },
-    /// The run's tables would take more than half of the machine's memory.
+    /// The tables of the machine's pins would take more than half of its memory.
     TooMuchMemory {
         bytes: u64,
         memory: u64,
+        costliest: PinRequest,
     },
     /// The driver would cut the handles' size to 32 bits.
     TooLarge,
@@ -104,6 +108,7 @@ pub enum FlushBlocker {
     /// The pool has a kernel vendor key, which netlink cannot name.
     Unnameable,
     Overlap(PoolKey),
+    Unguarded,
     Busy,
 }
 
@@ -139,7 +144,7 @@ impl Event {
     /// Whether it is a pin that was not yet in place.
     pub fn differs(&self) -> bool {
         matches!(self, Self::Pin { request, pool, outcome }
-            if !matches!(outcome, Outcome::Kept | Outcome::Skipped) && !pool.holds(request.count))
+            if !matches!(outcome, Outcome::Kept | Outcome::Joined | Outcome::Bypassed | Outcome::Skipped) && !pool.holds(request.count))
     }
 
     pub fn has_freed(&self) -> bool {

@@ -1,4 +1,4 @@
-//! `apply --follow`: the pipeline again on each of the kernel's events, and while anything fails.
+//! `apply --follow`: the pipeline again on each of the kernel's events, and while waiting may help.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -20,7 +20,7 @@ pub const POOLS_WAIT: Milliseconds = 10_000;
 /// No event tells that the RDMA core has been loaded, either.
 const CORE_POLL: Milliseconds = 1000;
 
-/// Nor does one tell that a card has room again. The pause doubles, since each try may make handles.
+/// Nor does one tell that a job has ended, or that a card answers again.
 const FIRST_RETRY: Duration = Duration::from_secs(1);
 const LAST_RETRY: Duration = Duration::from_secs(300);
 
@@ -42,7 +42,14 @@ pub fn follow(
         console.say_once("the RDMA core is not loaded; waiting for it");
         machine.host.sleep(CORE_POLL);
     }
-    let mut follower = Follower { machine, console, run, told: BTreeMap::new(), error_told: None };
+    let mut follower = Follower {
+        machine,
+        console,
+        run,
+        told: BTreeMap::new(),
+        error_told: None,
+        has_told_unknown: false,
+    };
     let (mut retry, mut pools_wait) = (FIRST_RETRY, wait);
     loop {
         if follower.settle(pools_wait)? || events.await_event(retry) {
@@ -63,6 +70,7 @@ struct Follower<'f, 'm, 'c, 'r> {
     told: BTreeMap<u32, Vec<Complaint>>,
     /// What stopped the latest pass as a whole.
     error_told: Option<String>,
+    has_told_unknown: bool,
 }
 
 impl Follower<'_, '_, '_, '_> {
@@ -89,7 +97,7 @@ impl Follower<'_, '_, '_, '_> {
             if !(is_waiting && has_time) {
                 let is_overdue =
                     self.run.latest().iter().any(|it| self.run.awaits(it) && it.has_failed());
-                return Ok(!is_overdue && !self.run.has_failures());
+                return Ok(!is_overdue && !self.run.has_retries());
             }
             self.machine.host.sleep(POLL);
         }
@@ -101,6 +109,11 @@ impl Follower<'_, '_, '_, '_> {
         let (run, console) = (&*self.run, &mut *self.console);
         tell::pass(console, run, Format::Text);
         console.output.flush();
+        // Until there is a device, every line would be named.
+        if !self.has_told_unknown && !run.devices().is_empty() {
+            self.has_told_unknown = true;
+            text::unmatched(run).for_each(|notice| console.say(notice));
+        }
         self.told.retain(|&index, _| run.devices().iter().any(|device| device.index == index));
         for report in run.latest().iter().filter(|report| !(has_time && run.awaits(report))) {
             let complaints = text::complaints([report], run.request.stage);

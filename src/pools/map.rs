@@ -1,23 +1,19 @@
 //! Which pools a key can reach.
 //!
-//! The driver first drops some of a key's access flags. The kernel then takes any pool with
-//! those flags that has at least the key's blocks and fewer than twice as many. Of several, the
-//! shape of its tree picks one. It makes the handles for the size that was sent, so in a larger
-//! pool they are too small.
+//! The kernel takes any pool that has at least the key's blocks and fewer than twice as many, and
+//! is otherwise the same. Of several, the shape of its tree picks one. It makes the handles for the
+//! size that was sent, so in a larger pool they are too small.
 
-use crate::rdma::access;
+use super::folding::Folding;
 use crate::rdma::key::PoolKey;
 use crate::rdma::pool::Pool;
 
-/// One device's pools, and what they show of its driver.
+/// One device's pools, and what they show of its card.
 #[derive(Clone, Default)]
 pub struct PoolMap {
     /// In the order of their keys.
     pools: Vec<Pool>,
-    /// The access flags that some pool has.
-    seen: u32,
-    /// Those that were sent, and that no pool has.
-    dropped: u32,
+    pub folding: Folding,
 }
 
 impl PoolMap {
@@ -26,31 +22,14 @@ impl PoolMap {
     }
 
     /// A later listing of the same device.
-    pub fn relisted(&self, pools: Vec<Pool>) -> Self {
-        let seen = pools.iter().fold(self.seen, |seen, pool| seen | pool.key.access_flags);
-        Self { seen, ..self.with_pools(pools) }
-    }
-
-    /// Other pools under the same driver, which tell nothing about it.
-    pub fn with_pools(&self, mut pools: Vec<Pool>) -> Self {
+    pub fn relisted(&self, mut pools: Vec<Pool>) -> Self {
         pools.sort_by_key(|pool| pool.key);
-        Self { pools, ..*self }
+        Self { folding: self.folding.seeing(&pools), pools }
     }
 
-    /// Notes that the kernel took this key before the latest listing.
-    pub fn learn(&mut self, sent: &PoolKey) {
-        self.dropped |= sent.flags_to_send() & !self.seen;
-    }
-
-    /// What will be known once `sent` has been sent, if the driver does as presumed.
-    pub fn expecting(mut self, sent: &PoolKey) -> Self {
-        self.seen |= self.rewritten(sent).access_flags;
-        self
-    }
-
-    /// Real cards keep the flags for ordering and no others, so that is presumed.
-    fn kept(&self) -> u32 {
-        self.seen | access::ORDERING & !self.dropped
+    /// As it would be once these pools have been created too.
+    pub fn with_new(&self, keys: impl IntoIterator<Item = PoolKey>) -> Self {
+        self.relisted(self.pools.iter().copied().chain(keys.into_iter().map(Pool::empty)).collect())
     }
 
     pub fn pools(&self) -> &[Pool] {
@@ -70,38 +49,11 @@ impl PoolMap {
         self.find(key).copied().unwrap_or(Pool::empty(*key))
     }
 
-    /// The flags of `key` that the driver is presumed, but not known, to drop.
-    pub fn untried_flags(&self, key: &PoolKey) -> u32 {
-        key.access_flags & !(self.kept() | self.dropped)
-    }
-
-    /// Whether the driver has yet to show what it does with some flag of `key`.
-    pub fn is_in_doubt(&self, key: &PoolKey) -> bool {
-        key.access_flags & !(self.seen | self.dropped) != 0
-    }
-
-    /// The key of the pool that `key` is presumed to create.
-    pub fn rewritten(&self, key: &PoolKey) -> PoolKey {
-        key.with_flags(key.flags_to_send() & self.kept())
-    }
-
-    /// Every pool that a pin for `key` may land on, smallest first.
-    pub fn reachable(&self, key: &PoolKey) -> impl Iterator<Item = &Pool> + Clone + use<'_> {
-        let key = self.rewritten(key);
+    /// Every pool that a pin for `key` may land on, smallest first. The key is already folded.
+    pub fn reachable(&self, &key: &PoolKey) -> impl Iterator<Item = &Pool> + Clone + use<'_> {
         let near =
             self.pools_from(&key).iter().take_while(move |pool| serves_size(&pool.key, &key));
         near.filter(move |pool| pool.key.access_flags == key.access_flags)
-    }
-
-    /// The pools that `key` lands on if, against the presumption, the card has no relaxed ordering.
-    pub fn fallbacks(&self, key: &PoolKey) -> impl Iterator<Item = &Pool> + use<'_> {
-        let unseen = self.rewritten(key).access_flags & !self.seen;
-        let without = key.with_flags(key.access_flags & !unseen);
-        (unseen != 0).then(|| self.reachable(&without)).into_iter().flatten()
-    }
-
-    pub fn may_reach(&self, key: &PoolKey, pool: &PoolKey) -> bool {
-        serves_size(pool, key) && pool.access_flags == self.rewritten(key).access_flags
     }
 
     /// Whether a pool serves every larger size that could overlap `key`. No workload can then
@@ -115,6 +67,13 @@ impl PoolMap {
             }
         }
         true
+    }
+
+    /// The pool of twice the size, if `key` needs it as a guard and it can be created without harm.
+    pub fn missing_guard(&self, key: &PoolKey) -> Option<PoolKey> {
+        let guard = key.with_blocks(key.blocks.checked_mul(2)?);
+        let is_free = self.reachable(&guard).next().is_none() && !self.would_shadow(&guard);
+        (is_free && !self.is_guarded(key)).then_some(guard)
     }
 
     /// The smallest of the larger pools that `key` may reach.
@@ -146,6 +105,10 @@ impl PoolMap {
         // Handles made for the alias would be too small.
         if is_alone && !pool.needs_handles_for(count) { Ok(alias) } else { Err(larger) }
     }
+}
+
+pub fn serves(pool: &PoolKey, key: &PoolKey) -> bool {
+    serves_size(pool, key) && pool.access_flags == key.access_flags
 }
 
 /// Whether `pool` would serve `key`, if their access flags were the same.

@@ -7,6 +7,7 @@ mod as_rdma;
 pub mod event;
 mod execute;
 pub mod flush;
+pub mod folding;
 pub mod follow;
 mod limits;
 pub mod map;

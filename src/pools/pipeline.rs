@@ -1,11 +1,13 @@
 //! One pass of a run over the devices, in the order that keeps it safe.
 
-use super::event::Event;
+use std::collections::BTreeSet;
+
+use super::event::{Event, Refusal};
 use super::execute::execute;
-use super::limits::{self, Budget};
-use super::plan::Plan;
+use super::limits;
+use super::plan::{Plan, Task};
 use super::report::{Report, Stage};
-use super::run::Run;
+use super::run::{Request, Run};
 use super::steps::Intent;
 use crate::card::no_answer;
 use crate::error::Result;
@@ -29,18 +31,21 @@ pub fn list_devices(machine: &mut Machine, run: &Run) -> Result<Vec<Device>> {
 pub fn advance(machine: &mut Machine, run: &mut Run, devices: Vec<Device>) -> Result {
     let request = run.request;
     let tasks = run.tasks_for(devices)?;
-    let is_limited = request.stage != Stage::Check && !request.is_forced;
-    let memory = machine.facts.memory().filter(|_| is_limited);
-    let budget = memory.map(|memory| Budget { memory, other_tables: run.tables_beside(&tasks) });
-    let plans = tasks.into_iter().map(|task| Plan::for_device_now(machine, task));
-    let mut plans = limits::check(plans.collect(), budget);
+    let mut plans = Vec::from_iter(tasks.into_iter().map(|it| Plan::for_device_now(machine, it)));
+    if request.stage != Stage::Check {
+        plans.iter_mut().for_each(Plan::refuse_unguarded_pins);
+    }
+    let of_memory = excess_of_memory(machine, run, &plans);
+    // A device's own limit comes first, since no option lifts it.
+    plans.iter_mut().for_each(|plan| plan.excess = limits::excess_of_handles(plan).or(of_memory));
     let bytes = plans.iter().map(memory_to_finish).sum();
     room::ensure(bytes)?;
 
     let reports: Vec<Report> = if may_execute(&plans, request.stage, request.intent) {
         // Only new handles wait for firmware.
-        let silent =
-            machine.silent_cards(plans.iter().filter(|it| it.raises()).map(|it| &it.task.device));
+        let silent = machine.silent_cards(
+            plans.iter().filter(|it| it.raises().next().is_some()).map(|it| &it.task.device),
+        );
         for plan in plans.iter_mut().filter(|plan| silent.contains(&plan.task.device.index)) {
             plan.error = Some(no_answer());
         }
@@ -50,6 +55,34 @@ pub fn advance(machine: &mut Machine, run: &mut Run, devices: Vec<Device>) -> Re
     };
     run.record(reports);
     Ok(())
+}
+
+/// Reads the machine's other devices too, since their pins take the same memory.
+fn excess_of_memory(machine: &mut Machine, run: &Run, plans: &[Plan]) -> Option<Refusal> {
+    let Request { stage, is_forced, intent, .. } = run.request;
+    let is_limited = stage != Stage::Check && !is_forced;
+    plans.iter().flat_map(Plan::raises).next().filter(|_| is_limited)?;
+    let memory = machine.facts.memory()?;
+    let planned = BTreeSet::from_iter(plans.iter().map(|plan| plan.task.device.index));
+    let others = run.devices().iter().filter(|it| !planned.contains(&it.index));
+    let others = Vec::from_iter(others.map(|device| {
+        let task = Task {
+            device: device.clone(),
+            settings: run.settings_of(device),
+            intent,
+            prunes: false,
+        };
+        Plan::for_device_now(machine, task)
+    }));
+
+    // A device that shows no sign of pools takes no memory, unless a line can mean no other.
+    let may_have_pools = |plan: &&Plan| plan.support.is_likely(&plan.task.device);
+    let with_pools = plans.iter().chain(&others).filter(may_have_pools);
+    let with_pools = Vec::from_iter(with_pools.map(|plan| plan.task.device.index));
+    let needed = run.devices_with_lines_beyond(&with_pools);
+    let counts = |plan: &&Plan| may_have_pools(plan) || needed.contains(&plan.task.device.index);
+    let [plans, others] = [plans, &others].map(|it| Vec::from_iter(it.iter().filter(counts)));
+    limits::excess_of_memory(&plans, &others, memory)
 }
 
 /// `set` sends nothing unless all of it can be sent.

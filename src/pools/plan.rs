@@ -7,6 +7,8 @@ use super::steps::{self, Action, Intent, Step};
 use crate::error::Error;
 use crate::machine::Machine;
 use crate::rdma::device::Device;
+use crate::rdma::key::PoolKey;
+use crate::rdma::pool::Pool;
 use crate::rdma::snapshot::{PoolSupport, Snapshot};
 use crate::settings::DeviceSettings;
 
@@ -26,7 +28,7 @@ impl Task {
     }
 
     pub fn pinnings(&self, map: &PoolMap) -> Vec<Step> {
-        steps::pinnings(map, &self.settings.pins, self.intent)
+        steps::pinnings(map, &self.settings.pins, self.intent, self.prunes)
     }
 
     pub fn prunings(&self, map: &PoolMap, pinnings: &[Step]) -> Vec<Step> {
@@ -37,6 +39,12 @@ impl Task {
 pub struct Plan {
     pub task: Task,
     pub steps: Vec<Step>,
+    /// The pools that it would create only to guard the pins.
+    pub guards: Vec<PoolKey>,
+    /// The pools that it would pin, and for which no guard can be made.
+    unguarded: Vec<PoolKey>,
+    /// It rests on a guess at what the card does with some key.
+    pub is_in_doubt: bool,
     pub snapshot: Snapshot,
     pub support: PoolSupport,
     /// Why the device could not be read. The steps are then those for a fresh one.
@@ -47,12 +55,28 @@ pub struct Plan {
 
 impl Plan {
     pub fn new(task: Task, snapshot: Snapshot, support: PoolSupport) -> Self {
-        // A run decides what to fill only after its openings have shown the driver's flags.
-        let listed = PoolMap::new(snapshot.pools.clone());
-        let pinnings = task.pinnings(&listed);
-        let opened = steps::openings(&listed, &pinnings).into_iter().map(|step| &step.request.key);
-        let steps = task.steps(&opened.fold(listed, PoolMap::expecting));
-        Self { task, steps, snapshot, support, error: None, excess: None }
+        let map = PoolMap::new(snapshot.pools.clone());
+        let (steps, mut guards, mut unguarded) = (task.steps(&map), Vec::new(), Vec::new());
+        if task.intent != Intent::AsRdma {
+            let openings = steps::openings(&map, &steps);
+            let opened = map.with_new(openings.pools);
+            unguarded.extend(
+                steps.iter().filter(|it| it.is_unguarded_in(&opened)).map(|it| it.pool.key),
+            );
+            guards = openings.guards;
+        }
+        let is_in_doubt = steps.iter().any(|step| map.folding.is_in_doubt(&step.request.key));
+        Self {
+            task,
+            steps,
+            guards,
+            unguarded,
+            is_in_doubt,
+            snapshot,
+            support,
+            error: None,
+            excess: None,
+        }
     }
 
     /// Reads the device, and plans for what it shows.
@@ -69,13 +93,36 @@ impl Plan {
         }
     }
 
-    pub fn sends(&self) -> impl Iterator<Item = &Step> {
+    /// A process that has the device open could create a pool that takes an unguarded pin.
+    pub fn refuse_unguarded_pins(&mut self) {
+        for step in self.steps.iter_mut().filter(|_| self.snapshot.summary.is_in_use()) {
+            if matches!(step.action, Action::Send(_)) && self.unguarded.contains(&step.pool.key) {
+                step.action = Action::Refuse(Refusal::Unguarded);
+            }
+        }
+    }
+
+    fn sends(&self) -> impl Iterator<Item = &Step> {
         self.steps.iter().filter(|step| matches!(step.action, Action::Send(_)))
     }
 
-    /// Whether it may make handles.
-    pub fn raises(&self) -> bool {
-        self.sends().any(|step| step.pool.needs_handles_for(step.request.count))
+    /// The steps that may make handles.
+    pub fn raises(&self) -> impl Iterator<Item = &Step> {
+        self.sends().filter(|step| step.pool.needs_handles_for(step.request.count))
+    }
+
+    /// What the device's pins cost now, given the cost of one handle in a pool.
+    pub fn in_place(&self, cost: fn(&Pool) -> u64) -> u64 {
+        let costs = self.snapshot.pools.iter().map(|it| cost(it).saturating_mul(it.pinned.into()));
+        costs.fold(0, u64::saturating_add)
+    }
+
+    /// The same, once the plan has been carried out.
+    pub fn total(&self, cost: fn(&Pool) -> u64) -> u64 {
+        self.sends().fold(self.in_place(cost), |total, Step { pool, request, .. }| {
+            let others = total.saturating_sub(cost(pool).saturating_mul(pool.pinned.into()));
+            others.saturating_add(cost(pool).saturating_mul(request.count.into()))
+        })
     }
 
     /// What a dry run reports.
@@ -97,6 +144,9 @@ impl Plan {
             has_pools: !self.snapshot.pools.is_empty(),
             support: self.support,
             excess: self.excess,
+            guards: if refusal.is_none() { self.guards.clone() } else { Vec::new() },
+            is_in_use: self.snapshot.summary.is_in_use(),
+            is_in_doubt: self.is_in_doubt,
             ..Report::new(&self.task.device)
         }
     }

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use super::event::{Event, Outcome, Refusal};
 use crate::error::{Cause, Error};
 use crate::rdma::device::Device;
+use crate::rdma::key::PoolKey;
 use crate::rdma::snapshot::PoolSupport;
 use crate::settings::{Aging, Origin};
 
@@ -27,6 +28,12 @@ pub struct Report {
     pub support: PoolSupport,
     /// How its pins, taken together, ask too much.
     pub excess: Option<Refusal>,
+    /// The empty pools that were created to guard the pins, or would be.
+    pub guards: Vec<PoolKey>,
+    /// A process had the device open.
+    pub is_in_use: bool,
+    /// It is a plan, which rests on a guess at what the card does with some key.
+    pub is_in_doubt: bool,
     /// The card is not known to have the freed handles back.
     pub is_freeing: bool,
     /// The kernel took some message for a pin, if only one of its strides.
@@ -44,6 +51,9 @@ impl Report {
             has_pools: false,
             support: PoolSupport::Unknown,
             excess: None,
+            guards: Vec::new(),
+            is_in_use: false,
+            is_in_doubt: false,
             is_freeing: false,
             took_pins: false,
             was_unlocked: false,
@@ -81,13 +91,20 @@ impl Report {
 
     pub fn aging_given(&self) -> Option<Aging> {
         self.events.iter().find_map(|event| match *event {
-            Event::Aging { aging, outcome: Outcome::Done } => Some(aging),
+            Event::Aging { aging, outcome: Outcome::Done | Outcome::Kept } => Some(aging),
             _ => None,
         })
     }
 
     pub fn has_failed(&self) -> bool {
         self.error.is_some() || self.has(Event::is_failure)
+    }
+
+    /// Whether another try may go better, and would make no handles that were given up before.
+    pub fn is_worth_retrying(&self) -> bool {
+        let may_pass =
+            self.error.is_some() || self.has(|it| it.refusal() == Some(Refusal::Unguarded));
+        may_pass && !self.has(|it| matches!(it.outcome(), Some(Outcome::Failed { .. })))
     }
 
     /// Whether the event's setting was sent or, in a plan, would be.
@@ -106,7 +123,7 @@ impl Report {
     /// The same report, with this outcome for every setting.
     pub fn with_outcomes(self, outcome: Outcome) -> Self {
         let events = self.events.iter().map(|event| event.with_outcome(outcome)).collect();
-        Self { events, ..self }
+        Self { events, guards: Vec::new(), ..self }
     }
 
     /// Forgets all but what was done to the device.

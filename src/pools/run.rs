@@ -16,7 +16,7 @@ use crate::rdma::address::Function;
 use crate::rdma::device::Device;
 use crate::rdma::selector::Selector;
 use crate::rdma::snapshot::PoolSupport;
-use crate::settings::{Aging, Binding, Settings, Target, TargetId};
+use crate::settings::{Aging, Binding, DeviceSettings, Settings, Target, TargetId};
 
 /// For all the devices together.
 const MAX_SETTINGS: usize = 1 << 18;
@@ -52,7 +52,7 @@ struct Visit {
     /// The period that it has been given.
     aging: Option<Aging>,
     has_pools: bool,
-    has_failed: bool,
+    is_worth_retrying: bool,
     is_retry_due: bool,
 }
 
@@ -91,21 +91,16 @@ impl<'a> Run<'a> {
         self.reports().map(Report::table_bytes).fold(0, u64::saturating_add)
     }
 
-    /// The estimated memory of the tables that the settings ask for on the devices that have none
-    /// of `tasks`, whether they are in the scope or not.
-    pub fn tables_beside(&self, tasks: &[Task]) -> u64 {
-        let covered: BTreeSet<u32> = tasks.iter().map(|task| task.device.index).collect();
-        let others =
-            self.devices.iter().filter(|it| !covered.contains(&it.index) && !it.is_sub_device);
-        // Many devices have the same lines.
-        let mut known = BTreeMap::new();
-        let tables = others.map(|device| {
-            let targets: Vec<TargetId> = self.lines.targets_of(device.index).collect();
-            *known.entry(targets).or_insert_with_key(|targets| {
-                self.request.settings.for_device(targets.iter().copied()).table_bytes()
-            })
-        });
-        tables.fold(0, u64::saturating_add)
+    /// What the settings ask of a device, whether it is in the scope or not.
+    pub fn settings_of(&self, device: &Device) -> DeviceSettings {
+        self.request.settings.for_device(self.lines.targets_of(device.index))
+    }
+
+    /// The devices that have a line which means none of `others`.
+    pub fn devices_with_lines_beyond(&self, others: &[u32]) -> Vec<u32> {
+        let served = BTreeSet::from_iter(others.iter().flat_map(|&it| self.lines.targets_of(it)));
+        let indexes = self.devices.iter().map(|device| device.index);
+        indexes.filter(|&it| self.lines.targets_of(it).any(|id| !served.contains(&id))).collect()
     }
 
     /// Begins a pass: binds the settings to `devices`, and gives a task for each that has not
@@ -129,7 +124,7 @@ impl<'a> Run<'a> {
             if let Some(last) = last.filter(is_done) {
                 visits.insert(device.index, last);
             } else if prunes || scope.is_some() || target_count > 0 {
-                let mut settings = settings.for_device(self.lines.targets_of(device.index));
+                let mut settings = self.settings_of(device);
                 let aging = last.and_then(|last| last.aging);
                 // Setting the period again would restart every pool's timer.
                 settings.aging.take_if(|wanted| Some(*wanted) == aging);
@@ -203,7 +198,7 @@ impl<'a> Run<'a> {
         let index = report.device.index;
         if let Some(visit) = self.visits.get_mut(&index) {
             visit.has_pools = !lacks_pools && !report.is_out_of_reach();
-            visit.has_failed = report.has_failed();
+            visit.is_worth_retrying = report.is_worth_retrying();
             visit.aging = report.aging_given().or(visit.aging);
         }
         let earlier = self.earlier.iter().filter(|earlier| earlier.device.index == index);
@@ -242,14 +237,14 @@ impl<'a> Run<'a> {
         self.earlier.clear();
     }
 
-    /// Whether some device that has pools lacks some of its settings.
-    pub fn has_failures(&self) -> bool {
-        self.visits.values().any(|visit| visit.has_pools && visit.has_failed)
+    /// Whether some device that has pools lacks a setting that waiting may bring.
+    pub fn has_retries(&self) -> bool {
+        self.visits.values().any(|visit| visit.has_pools && visit.is_worth_retrying)
     }
 
-    /// The next pass also visits the devices on which something has failed.
+    /// The next pass also visits those devices.
     pub fn retry_failures(&mut self) {
-        self.visits.values_mut().for_each(|visit| visit.is_retry_due = visit.has_failed);
+        self.visits.values_mut().for_each(|visit| visit.is_retry_due = visit.is_worth_retrying);
     }
 
     /// With a scope, the targets whose name no device or interface has.

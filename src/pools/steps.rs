@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::event::{Event, Outcome, Refusal};
-use super::map::PoolMap;
+use super::map::{PoolMap, serves};
 use crate::rdma::key::PoolKey;
 use crate::rdma::pool::Pool;
 use crate::settings::{Origin, PinRequest};
@@ -24,7 +24,6 @@ pub enum Intent {
 /// Which pool a key stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Resolution<'a> {
-    /// Its own, once the driver has dropped the flags that it does not keep.
     Own(&'a Pool),
     /// The one larger pool that serves it.
     ServedBy(&'a Pool),
@@ -38,6 +37,7 @@ enum Resolution<'a> {
 pub struct Step {
     /// The pool that the request is for; an empty one if it does not exist yet.
     pub pool: Pool,
+    /// Its count is that of all the requests for the pool.
     pub request: PinRequest,
     pub action: Action,
 }
@@ -45,15 +45,23 @@ pub struct Step {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Action {
     Keep,
+    /// Another step is for the same pool, and has this one's count in it.
+    Join,
     Send(PoolKey),
     Refuse(Refusal),
 }
 
 impl Step {
+    /// Whether its pin could go to a pool that a workload creates, and make handles there.
+    pub fn is_unguarded_in(&self, map: &PoolMap) -> bool {
+        matches!(self.action, Action::Send(key) if self.request.count > 0 && !map.is_guarded(&key))
+    }
+
     /// What a dry run reports.
     pub fn event(&self) -> Event {
         let outcome = match self.action {
             Action::Keep => Outcome::Kept,
+            Action::Join => Outcome::Joined,
             Action::Send(_) => Outcome::Planned,
             Action::Refuse(refusal) => Outcome::Refused(refusal),
         };
@@ -62,7 +70,10 @@ impl Step {
 }
 
 /// One step for each request, in their order.
-pub fn pinnings(map: &PoolMap, requests: &[PinRequest], intent: Intent) -> Vec<Step> {
+///
+/// Keys that lead to one pool are for different regions, so their counts add up. Unless the run
+/// `prunes`, folded keys alone never lower a pin: the settings do not name that pool.
+pub fn pinnings(map: &PoolMap, requests: &[PinRequest], intent: Intent, prunes: bool) -> Vec<Step> {
     if intent == Intent::AsRdma {
         let step = |&request: &PinRequest| Step {
             request,
@@ -71,12 +82,37 @@ pub fn pinnings(map: &PoolMap, requests: &[PinRequest], intent: Intent) -> Vec<S
         };
         return requests.iter().map(step).collect();
     }
-    settle_claims(requests.iter().map(|request| decide(map, request, intent)).collect())
+    let pool_of = |request: &PinRequest| {
+        let key = map.folding.fold(&request.key);
+        match resolve(map, &key) {
+            Resolution::Own(pool) | Resolution::ServedBy(pool) => pool.key,
+            Resolution::New | Resolution::Ambiguous(..) => key,
+        }
+    };
+    let is_named = |request: &PinRequest| map.folding.fold(&request.key) == request.key;
+    // The request that speaks for each pool, with the count of them all.
+    let mut leaders = BTreeMap::<PoolKey, PinRequest>::new();
+    for request in requests {
+        let leader = leaders.entry(pool_of(request)).or_insert(PinRequest { count: 0, ..*request });
+        let count = leader.count.saturating_add(request.count);
+        *leader = PinRequest { count, ..if is_named(request) { *request } else { *leader } };
+    }
+    let step = |request: &PinRequest| {
+        let pool = map.pool(&pool_of(request));
+        let leader = leaders.get(&pool.key).unwrap_or(request);
+        let least = if is_named(leader) || prunes { 0 } else { pool.pinned };
+        let request = PinRequest { count: leader.count.max(least), ..*request };
+        match request.key == leader.key {
+            true => decide(map, &request, intent, &|pool| leaders.contains_key(pool)),
+            false => Step { pool, request, action: Action::Join },
+        }
+    };
+    requests.iter().map(step).collect()
 }
 
 /// The smallest pool that `key` may land on, or else the one that it would create.
 pub fn likely_pool(map: &PoolMap, key: &PoolKey) -> Pool {
-    map.reachable(key).next().copied().unwrap_or(Pool::empty(*key))
+    map.reachable(&map.folding.fold(key)).next().copied().unwrap_or(Pool::empty(*key))
 }
 
 fn resolve<'a>(map: &'a PoolMap, key: &PoolKey) -> Resolution<'a> {
@@ -89,11 +125,16 @@ fn resolve<'a>(map: &'a PoolMap, key: &PoolKey) -> Resolution<'a> {
     }
 }
 
-fn decide(map: &PoolMap, request: &PinRequest, intent: Intent) -> Step {
-    let (key, count) = (&request.key, request.count);
+/// `is_claimed` tells whether some request is certainly for a pool.
+fn decide(
+    map: &PoolMap,
+    request: &PinRequest,
+    intent: Intent,
+    is_claimed: &dyn Fn(&PoolKey) -> bool,
+) -> Step {
+    let (key, count) = (&map.folding.fold(&request.key), request.count);
     let is_set = intent == Intent::Set;
-    let is_untried = map.untried_flags(key) != 0;
-    let unborn = Pool::empty(if is_untried { *key } else { map.rewritten(key) });
+    let unborn = Pool::empty(if map.folding.is_known(&request.key) { *key } else { request.key });
     let mut step = Step { request: *request, pool: unborn, action: Action::Keep };
     let overlap = |smaller: &Pool, larger: &Pool, is_raise: bool| {
         let instead = map.stand_in(key).filter(|_| is_raise).map(|pool| pool.key);
@@ -103,15 +144,7 @@ fn decide(map: &PoolMap, request: &PinRequest, intent: Intent) -> Step {
         // Pools are never removed, so a mistyped unpin must not put another out of reach.
         Resolution::New if is_set && count == 0 && map.would_shadow(key) => {}
         // With a count of 0 too: without a pool of its own it could mean a larger one next time.
-        Resolution::New => {
-            // On an old card the key may unpin another pool, which must then be within reach.
-            let mut pinned = map.fallbacks(key).filter(|pool| pool.pinned > 0);
-            let hidden = pinned.find_map(|pool| Some(overlap(pool, map.shadow(&pool.key)?, false)));
-            step.action = hidden.unwrap_or(Action::Send(*key));
-        }
-        Resolution::ServedBy(pool) if is_set && is_untried => {
-            step.action = overlap(&unborn, pool, true);
-        }
+        Resolution::New => step.action = Action::Send(*key),
         Resolution::Own(pool) | Resolution::ServedBy(pool) => {
             step.pool = *pool;
             match (map.sure_key(pool, count), pool.holds(count)) {
@@ -122,7 +155,11 @@ fn decide(map: &PoolMap, request: &PinRequest, intent: Intent) -> Step {
         }
         // An earlier run may have had fewer pools to choose from, and pinned one.
         Resolution::Ambiguous(smallest, next) => {
-            match map.reachable(key).find(|pool| !is_set && pool.holds(count)) {
+            match map
+                .reachable(key)
+                .find(|pool| !is_set && pool.holds(count) && !is_claimed(&pool.key))
+            {
+                Some(_) if count == 0 => {}
                 Some(pinned) => step.pool = *pinned,
                 None => step.action = overlap(smallest, next, true),
             }
@@ -132,32 +169,6 @@ fn decide(map: &PoolMap, request: &PinRequest, intent: Intent) -> Step {
         step.action = Action::Refuse(Refusal::TooLarge);
     }
     step
-}
-
-/// Of the requests for one pool, the first does the work if all agree, and none if they do not.
-fn settle_claims(mut steps: Vec<Step>) -> Vec<Step> {
-    let mut claims = BTreeMap::<PoolKey, Vec<&mut Step>>::new();
-    for step in &mut steps {
-        claims.entry(step.pool.key).or_default().push(step);
-    }
-    for mut rivals in claims.into_values() {
-        let [first, others @ ..] = rivals.as_mut_slice() else { continue };
-        let dissenter = others.iter().find(|other| other.request.count != first.request.count);
-        if let Some(dissenter) = dissenter {
-            first.action = Action::Refuse(Refusal::Conflict(dissenter.request));
-        }
-        let is_disputed = dissenter.is_some();
-        for step in others {
-            if step.request.count != first.request.count {
-                step.action = Action::Refuse(Refusal::Conflict(first.request));
-            } else if is_disputed {
-                step.action = first.action;
-            } else if matches!(step.action, Action::Send(_)) {
-                step.action = Action::Keep;
-            }
-        }
-    }
-    steps
 }
 
 /// The steps that unpin every pool which none of `steps` is, or may be, for.
@@ -170,34 +181,44 @@ pub fn prunings(map: &PoolMap, steps: &[Step]) -> Vec<Step> {
     let is_unwanted = |pool: &&Pool| {
         pool.pinned > 0
             && !claimed.contains(&pool.key)
-            && !ambiguous.iter().any(|step| map.may_reach(&step.request.key, &pool.key))
+            && !ambiguous.iter().any(|step| serves(&pool.key, &map.folding.fold(&step.request.key)))
     };
     map.pools().iter().filter(is_unwanted).map(|pool| unpinning(map, pool)).collect()
 }
 
 pub fn unpinning(map: &PoolMap, pool: &Pool) -> Step {
-    decide(map, &PinRequest { key: pool.key, count: 0, origin: Origin::Command }, Intent::Apply)
+    decide(
+        map,
+        &PinRequest { key: pool.key, count: 0, origin: Origin::Command },
+        Intent::Apply,
+        &|_| false,
+    )
 }
 
-/// The steps whose keys are sent before any pool is filled, with the count that they have now.
-///
-/// They create the missing pools empty, so that each guards the one below it, and they show
-/// which flags the driver keeps. A pool that would overlap a smaller request, or the pool that
-/// serves one, must wait until that is filled. So the new pools change no decision of the plan.
-pub fn openings<'a>(map: &PoolMap, steps: &'a [Step]) -> Vec<&'a Step> {
-    let is_due =
-        |step: &Step| matches!(step.action, Action::Send(_) | Action::Refuse(Refusal::Conflict(_)));
+/// The pools to create empty before any is filled.
+pub struct Openings {
+    /// In the order to create them.
+    pub pools: Vec<PoolKey>,
+    /// Those of them that no step asks for.
+    pub guards: Vec<PoolKey>,
+}
+
+/// The missing pools of the steps, and a guard for each pin. A pool that would overlap a smaller
+/// request, or the pool that serves one, must wait until that is filled. So the new pools change
+/// no decision of the plan.
+pub fn openings(map: &PoolMap, steps: &[Step]) -> Openings {
     let keys = steps.iter().flat_map(|step| [step.request.key, step.pool.key]);
-    let requested = fresh_pools(map, keys);
-    let opens = |Step { request: PinRequest { key, .. }, pool, .. }: &Step| match resolve(map, key)
-    {
-        Resolution::New => !requested.would_shadow(key),
-        _ => map.is_in_doubt(key) && map.reachable(key).nth(1).is_none() && !pool.is_short(),
-    };
-    steps.iter().filter(|step| is_due(step) && opens(step)).collect()
-}
-
-/// The pools that `keys` would give a fresh device.
-pub fn fresh_pools(map: &PoolMap, keys: impl IntoIterator<Item = PoolKey>) -> PoolMap {
-    map.with_pools(keys.into_iter().map(|key| Pool::empty(map.rewritten(&key))).collect())
+    let requested = PoolMap::default().with_new(keys.map(|key| map.folding.fold(&key)));
+    let (mut pools, mut guards) = (Vec::new(), Vec::new());
+    for step in steps {
+        let Action::Send(key) = step.action else { continue };
+        pools.extend(Some(key).filter(|key| resolve(map, key) == Resolution::New));
+        guards.extend(map.missing_guard(&key).filter(|_| step.request.count > 0));
+    }
+    pools.extend(&guards);
+    pools.retain(|key| !requested.would_shadow(key));
+    pools.sort();
+    pools.dedup();
+    guards.retain(|key| !requested.would_shadow(key) && requested.find(key).is_none());
+    Openings { pools, guards }
 }

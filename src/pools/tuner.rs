@@ -1,7 +1,8 @@
 //! Sends pins to one device, and keeps watch on its pools meanwhile.
 //!
 //! A workload creates a pool whenever none serves its size. If that happens between a listing
-//! and a send, the new pool may take the pin. Only a guarded key is safe from that.
+//! and a send, the new pool may take the pin. Only a guarded key is safe from that, so
+//! any other is sent only while no process has the device open.
 
 mod drain;
 mod nudge;
@@ -12,10 +13,12 @@ use std::collections::BTreeSet;
 use rustix::io::Errno;
 
 use super::event::{Event, Outcome, Refusal, Remedy};
-use super::map::PoolMap;
+use super::folding;
+use super::map::{PoolMap, serves};
 use super::report::Report;
+use super::steps::{Intent, Openings};
 use crate::error::{Cause, Error, Result};
-use crate::host::{Host, Milliseconds};
+use crate::host::{Host, Lock, Milliseconds};
 use crate::rdma::Kernel;
 use crate::rdma::device::Device;
 use crate::rdma::key::PoolKey;
@@ -49,8 +52,6 @@ pub enum Landing {
     Anywhere,
     /// On no pool of more than this many blocks.
     UpTo(u64),
-    /// On the pool of its own size, with no chance of a race.
-    Certain,
 }
 
 pub struct Tuner<'a> {
@@ -65,9 +66,9 @@ pub struct Tuner<'a> {
     has_pools: bool,
     took_pins: bool,
     trusted_until: Milliseconds,
-    /// A process has been seen to have the device open.
-    is_in_use: bool,
-    /// The keys sent since the latest listing, without their flags.
+    guards: Vec<PoolKey>,
+    lock: Lock,
+    /// The keys sent since the latest listing.
     sent: BTreeSet<PoolKey>,
 }
 
@@ -90,12 +91,14 @@ impl Tuner<'_> {
             has_pools: false,
             took_pins: false,
             trusted_until: 0,
-            is_in_use: false,
+            guards: Vec::new(),
+            lock: Lock::default(),
             sent: BTreeSet::new(),
         };
         let lock = host.lock(device.index);
         let was_unlocked = lock.as_ref().is_ok_and(|lock| !lock.is_held());
-        let worked = lock.and_then(|_lock| {
+        let worked = lock.and_then(|lock| {
+            tuner.lock = lock;
             tuner.list()?;
             work(&mut tuner)
         });
@@ -103,6 +106,7 @@ impl Tuner<'_> {
             events: [tuner.events, tuner.strays].concat(),
             has_pools: tuner.has_pools,
             took_pins: tuner.took_pins,
+            guards: tuner.guards,
             was_unlocked,
             error: worked.as_ref().err().cloned(),
             ..Report::new(device)
@@ -114,26 +118,29 @@ impl Tuner<'_> {
         self.host.now()
     }
 
-    /// Lists the pools, and mends any that has taken a pin which was not meant for it.
+    /// Lists the pools, and mends any that has taken a pin which was not meant for it. That takes
+    /// a pin for which no guard can be made, and a process that opens the device just as it is sent.
     pub fn list(&mut self) -> Result {
         let start = self.now();
         let listed = self.map.relisted(self.kernel.pools(self.device, true)?);
         let before = std::mem::replace(&mut self.map, listed);
         let end = self.now();
-        self.trusted_until =
-            end + if self.is_in_use { 1 } else { LISTING_LIFE + 4 * (end - start) };
+        self.trusted_until = end + LISTING_LIFE + 4 * (end - start);
         self.has_pools |= !self.map.pools().is_empty();
 
         let sent = std::mem::take(&mut self.sent);
         let is_stray = |pool: &&Pool| {
-            let size = pool.key.with_flags(0);
             pool.pinned > 0
                 && before.find(&pool.key).is_none()
-                && !sent.contains(&size)
-                && sent.iter().any(|key| self.map.may_reach(key, &size))
+                && !sent.contains(&pool.key)
+                && sent.iter().any(|key| serves(&pool.key, key))
         };
         let strays = Vec::from_iter(self.map.pools().iter().filter(is_stray).map(|pool| pool.key));
         strays.into_iter().try_for_each(|stray| self.mend(stray))
+    }
+
+    pub fn is_in_use(&mut self) -> Result<bool> {
+        Ok(self.kernel.summary(self.device, false)?.is_in_use())
     }
 
     pub fn list_if_outdated(&mut self) -> Result {
@@ -150,31 +157,71 @@ impl Tuner<'_> {
         Ok(())
     }
 
-    pub fn give_aging(&mut self, aging: Aging) -> Result {
-        let sent = self.kernel.set_aging(self.device, aging.seconds);
-        let outcome = self.answer(sent)?.map_or_else(Outcome::Refused, |()| Outcome::Done);
+    /// Sending the period restarts every pool's timer. So while handles are aging, `apply` does
+    /// not repeat it until they have had the time to go.
+    pub fn give_aging(&mut self, aging: Aging, intent: Intent) -> Result {
+        let (now, period) = (self.host.time(), Milliseconds::from(aging.seconds) * 1000);
+        let is_recent = self.lock.last_aging().is_some_and(|(seconds, time)| {
+            seconds == aging.seconds && (time..time.saturating_add(3 * period)).contains(&now)
+        });
+        let is_aging = self.map.pools().iter().any(|pool| pool.reclaimable() > 0);
+        let outcome = if intent == Intent::Apply && is_recent && is_aging {
+            Outcome::Kept
+        } else {
+            let sent = self.kernel.set_aging(self.device, aging.seconds);
+            self.answer(sent)?.map_or_else(Outcome::Refused, |()| Outcome::Done)
+        };
+        if outcome == Outcome::Done {
+            self.lock.note_aging(aging.seconds, now);
+        }
         self.events.push(Event::Aging { aging, outcome });
         Ok(())
     }
 
-    /// One message. While the device is in use, one that could stray has a listing on each side.
-    pub fn send(&mut self, key: &PoolKey, landing: Landing, count: u32) -> Sent {
-        let is_exposed = landing != Landing::Anywhere && count > 0 && !self.map.is_guarded(key);
-        if is_exposed {
-            if !self.is_in_use && self.kernel.summary(self.device, false)?.is_in_use() {
-                (self.is_in_use, self.trusted_until) = (true, 0);
+    /// Learns what the card does with these keys.
+    pub fn probe(&mut self, keys: impl Iterator<Item = PoolKey>) -> Result {
+        let mut flags = Vec::from_iter(
+            keys.filter(|key| !self.map.folding.is_known(key)).map(|key| key.access_flags),
+        );
+        // The kernel may refuse a key's other flags, and that must not hide the usual ones.
+        flags.extend(flags.first().map(|_| 0));
+        flags.sort();
+        flags.dedup();
+        for flags in flags {
+            for probe in [1, 0].map(|ats| folding::probe(flags, ats)) {
+                if self.send(&probe, Landing::UpTo(0), 0)?.is_ok() {
+                    self.map.folding = self.map.folding.after(&probe);
+                    break;
+                }
             }
+        }
+        self.list_if_outdated()
+    }
+
+    /// A pool that fails here is reported when it fails to be filled, or to guard a pin.
+    pub fn open(&mut self, Openings { pools, mut guards }: Openings) -> Result {
+        for key in &pools {
+            let _ = self.send(key, Landing::UpTo(key.blocks), 0)?;
+        }
+        self.list_if_outdated()?;
+        guards.retain(|guard| self.map.find(guard).is_some());
+        self.guards.extend(guards);
+        Ok(())
+    }
+
+    /// One message. Even a count that lowers a pin would make handles in a new pool.
+    pub fn send(&mut self, key: &PoolKey, landing: Landing, count: u32) -> Sent {
+        if landing != Landing::Anywhere && count > 0 && !self.map.is_guarded(key) {
             if self.now() >= self.trusted_until {
                 self.list()?;
             }
-            if self.is_in_use && landing == Landing::Certain && !self.map.is_guarded(key) {
+            if self.is_in_use()? {
                 return Ok(Err(Refusal::Unguarded));
             }
         }
         let most_blocks = match landing {
             Landing::Anywhere => u64::MAX,
             Landing::UpTo(blocks) => blocks,
-            Landing::Certain => key.blocks,
         };
         if let Some(larger) = self.map.reachable(key).find(|pool| pool.key.blocks > most_blocks) {
             return Ok(Err(Refusal::Overtaken(larger.key)));
@@ -182,17 +229,13 @@ impl Tuner<'_> {
         let sent = self.kernel.set_pinned(self.device, *key, count);
         self.took_pins |= sent.is_ok();
         if landing != Landing::Anywhere {
-            self.sent.insert(key.with_flags(0));
+            self.sent.insert(*key);
         }
         // Unknown flags get the same `EINVAL` as a device without pools.
-        let answer = match sent {
-            Err(error) if key.unknown_flags() != 0 => refusal_of(error)?,
-            sent => self.answer(sent)?,
-        };
-        if is_exposed && self.is_in_use {
-            self.list()?;
+        match sent {
+            Err(error) if key.unknown_flags() != 0 => refusal_of(error),
+            sent => self.answer(sent),
         }
-        Ok(answer)
     }
 
     /// A refusal may also mean that the device has gone, or has no pools. So far the kernel gives
@@ -268,15 +311,10 @@ impl Tuner<'_> {
             Refusal::Kernel(_) => {
                 let is_far_short = u64::from(old.pinned) > held.saturating_add(MAX_HANDLES_AT_ONCE);
                 let count = if is_far_short { held as u32 } else { old.pinned };
-                let landing = if landing == Landing::Certain {
-                    Landing::UpTo(old.key.blocks)
-                } else {
-                    landing
-                };
                 let _ = self.send(key, landing, count)?;
                 if frees {
                     self.list()?;
-                    self.drain_one(&self.map.rewritten(&old.key))?;
+                    self.drain_one(&self.map.folding.fold(&old.key))?;
                 }
             }
             _ if held > old.held() => drop(self.restore(old, frees)?),
@@ -288,7 +326,7 @@ impl Tuner<'_> {
     /// Only the pool itself tells whether a pin holds.
     pub fn read_back(&self, event: Event) -> Event {
         let Event::Pin { request, pool, outcome } = event else { return event };
-        let listed = self.map.find(&self.map.rewritten(&pool.key));
+        let listed = self.map.find(&self.map.folding.fold(&pool.key));
         let now = listed.copied().unwrap_or(Pool::empty(pool.key));
         let failed = |refusal| event.with_outcome(Outcome::Failed { refusal, left_at: now.pinned });
         match outcome {

@@ -124,12 +124,13 @@ impl PoolKey {
         self.access_flags & !access::SUPPORTED
     }
 
-    pub fn with_blocks(&self, blocks: u64) -> Self {
-        Self { blocks, ..*self }
+    /// Such a card refuses the pin, and registers regions of this size outside the pools.
+    pub fn is_too_large_for_old_cards(&self) -> bool {
+        self.blocks >= 1 << 17 && self.vendor_key <= WIDE_ENTRIES
     }
 
-    pub fn with_flags(&self, access_flags: u32) -> Self {
-        Self { access_flags, ..*self }
+    pub fn with_blocks(&self, blocks: u64) -> Self {
+        Self { blocks, ..*self }
     }
 
     pub fn has_kernel_key(&self) -> bool {

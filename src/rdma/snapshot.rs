@@ -49,6 +49,11 @@ pub enum PoolSupport {
 }
 
 impl PoolSupport {
+    /// For a cold device whose driver is unknown, only hardware behind it speaks for pools.
+    pub fn is_likely(self, device: &Device) -> bool {
+        self == Self::Certain || self == Self::Unknown && device.is_card()
+    }
+
     /// It is no part of a snapshot, because asking for a device's driver loads `ib_uverbs`.
     pub fn of(kernel: &mut Kernel, facts: &dyn Facts, device: &Device, pools: &[Pool]) -> Self {
         if !pools.is_empty() {

@@ -1,14 +1,12 @@
-//! Changes pins in the text of a settings file, and keeps every other byte.
+//! Adds lines to a settings file and takes pins out of it, and keeps every other byte.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::ops::Range;
+use std::collections::BTreeMap;
 
 use super::comments;
-use super::meaning::{PinRequest, Settings};
 use super::parse::parse_file;
 use super::statement::{Change, Clause, Origin, Statement};
 use crate::cli::script::{BYTE_ORDER_MARK, Line};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::rdma::key::PoolKey;
 use crate::rdma::selector::Selector;
 
@@ -16,174 +14,184 @@ use crate::rdma::selector::Selector;
 const PIN_WORDS: usize = 3;
 
 pub struct Document {
-    pub settings: Settings,
-    text: Vec<u8>,
-    /// By the number of their first line.
-    entries: BTreeMap<Origin, Entry>,
+    pub path: Vec<u8>,
+    has_byte_order_mark: bool,
+    line_end: &'static [u8],
+    entries: BTreeMap<Position, Entry>,
+    /// frmr's lines for one device each, of which a fleet has many.
+    by_device: BTreeMap<Selector, Vec<Position>>,
+    /// The other lines that have pins or a remark.
+    shared: Vec<Position>,
+    added: u32,
 }
+
+/// Sorts as the lines stand, like the numbers of sections. So a new line moves no other.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Position(Vec<u32>);
 
 /// A line, with those that continue it.
-struct Entry {
-    line: Line,
-    statement: Option<Statement>,
-    /// With its line end, but without a byte-order mark.
-    whole: Range<usize>,
-    /// From its `#` to its line end. It is empty if there is none.
-    comment: Range<usize>,
+#[derive(Clone)]
+pub struct Entry {
+    pub origin: Origin,
+    /// `None` if it has no `dev`. That of a remark is the one that it is about.
+    pub device: Option<Selector>,
+    pub pins: Vec<(PoolKey, u32)>,
+    /// It has frmr's comment, so frmr has written it.
+    pub is_marked: bool,
+    text: Vec<u8>,
+    /// The text without the pins and without frmr's comment.
+    remainder: Vec<u8>,
 }
-
-/// A pin is known by its line and its key.
-#[derive(Default)]
-pub struct Edits {
-    pub removed: BTreeSet<(Origin, PoolKey)>,
-    pub recounted: BTreeMap<(Origin, PoolKey), Recount>,
-    /// The lines to put before a line.
-    pub inserted: BTreeMap<Origin, Vec<String>>,
-    pub appended: Vec<String>,
-    /// frmr's remarks on the lines for these devices go.
-    pub outdated_remarks: BTreeSet<Selector>,
-}
-
-pub struct Recount {
-    pub count: u32,
-    /// It takes the place of frmr's note, if the line has one.
-    pub note: String,
-}
-
-/// New bytes for a part of the text.
-type Splice = (Range<usize>, Vec<u8>);
 
 impl Document {
-    pub fn parse(path: &[u8], text: Vec<u8>) -> Result<Self> {
-        let lines = parse_file(path, &text).collect::<Result<Vec<_>>>()?;
-        let ends = Vec::from_iter(lines.iter().skip(1).map(|it| it.0.start).chain([text.len()]));
-        let (mut settings, mut entries) = (Settings::new(path), BTreeMap::new());
-        for ((line, statement), end) in lines.into_iter().zip(ends) {
-            statement.iter().try_for_each(|statement| settings.add(statement))?;
-            let whole = end - without_mark(slice(&text, line.start..end)?).len()..end;
-            let after_words = line.words.last().map_or(whole.start, |word| word.span.end);
-            let comment = comment_in(slice(&text, after_words..end)?, after_words);
-            entries.insert(Origin::Line(line.number), Entry { line, statement, whole, comment });
+    pub fn empty(path: &[u8]) -> Self {
+        Self {
+            path: path.to_vec(),
+            has_byte_order_mark: false,
+            line_end: b"\n",
+            entries: BTreeMap::new(),
+            by_device: BTreeMap::new(),
+            shared: Vec::new(),
+            added: 0,
         }
-        Ok(Self { settings, text, entries })
     }
 
-    pub fn into_text(self) -> Vec<u8> {
-        self.text
-    }
-
-    /// Each pin and the word for its devices, in the order of the text.
-    pub fn pins(&self) -> impl Iterator<Item = (Selector, PinRequest)> {
-        let statements = self.entries.values().filter_map(|entry| entry.statement.as_ref());
-        statements.flat_map(|statement| {
-            statement.clauses.iter().filter_map(|clause| {
-                let Change::Pin { key, count } = clause.change else { return None };
-                Some((statement.selector(), PinRequest { key, count, origin: statement.origin }))
-            })
-        })
-    }
-
-    /// The word for the devices of a line.
-    pub fn selector_at(&self, line: Origin) -> Option<Selector> {
-        Some(self.entries.get(&line)?.statement.as_ref()?.selector())
-    }
-
-    /// The document as it reads after the edits. `names` are those of the devices.
-    pub fn edited(self, edits: &Edits, names: &BTreeSet<&[u8]>) -> Result<Self> {
-        let end = line_end(&self.text);
-        let (mut edited, mut done) = (Vec::new(), 0);
-        for (origin, entry) in &self.entries {
-            let start = entry.whole.start;
-            let inserted = edits.inserted.get(origin).map(|it| (start..start, joined(it, end)));
-            for (span, bytes) in inserted.into_iter().chain(self.splices(entry, edits, names)?) {
-                edited.extend_from_slice(slice(&self.text, done..span.start)?);
-                edited.extend(bytes);
-                done = span.end;
-            }
+    pub fn parse(path: &[u8], file: &[u8]) -> Result<Self> {
+        let text = file.strip_prefix(BYTE_ORDER_MARK).unwrap_or(file);
+        let has_byte_order_mark = text.len() < file.len();
+        let mut document =
+            Self { has_byte_order_mark, line_end: line_end(text), ..Self::empty(path) };
+        let lines = parse_file(path, text).collect::<Result<Vec<_>>>()?;
+        let ends = lines.iter().skip(1).map(|(line, _)| line.start).chain([text.len()]);
+        for ((line, statement), end) in lines.iter().zip(ends) {
+            let entry = Entry::new(text.get(..end).unwrap_or(text), line, statement.as_ref());
+            document.insert(Position(vec![line.number, u32::MAX]), entry);
         }
-        edited.extend_from_slice(slice(&self.text, done..self.text.len())?);
-        if !edits.appended.is_empty() {
-            end_last_line(&mut edited, end);
-            edited.extend(joined(&edits.appended, end));
-        }
-        if edited == self.text { Ok(self) } else { Self::parse(&self.settings.file, edited) }
+        Ok(document)
     }
 
-    /// In the order of the text.
-    fn splices(
-        &self,
-        entry: &Entry,
-        edits: &Edits,
-        names: &BTreeSet<&[u8]>,
-    ) -> Result<Vec<Splice>> {
-        let comment = slice(&self.text, entry.comment.clone())?;
-        let Some(statement) = &entry.statement else {
-            let remark = comments::remark_in(comment);
-            let outdated = remark.filter(|(id, _)| edits.outdated_remarks.contains(id));
-            return outdated.into_iter().map(|(_, length)| self.removal(entry, length)).collect();
+    pub fn entries(&self) -> impl Iterator<Item = (&Position, &Entry)> {
+        self.entries.iter()
+    }
+
+    /// In their order, all lines with pins or a remark, except frmr's for a device that is none of `ids`.
+    pub fn entries_for(&self, ids: &[&Selector]) -> Vec<(&Position, &Entry)> {
+        let own = ids.iter().filter_map(|id| self.by_device.get(id)).flatten();
+        let mut positions = Vec::from_iter(own.chain(&self.shared));
+        positions.sort();
+        positions.dedup();
+        positions.into_iter().filter_map(|position| self.entries.get_key_value(position)).collect()
+    }
+
+    /// Adds a line of frmr's before another, or else at the end.
+    pub fn add(
+        &mut self,
+        before: Option<&Position>,
+        device: &Selector,
+        pin: Option<(PoolKey, u32)>,
+        line: &str,
+    ) {
+        let mut position = before.map_or(vec![u32::MAX, u32::MAX], |next| next.0.clone());
+        self.added += 1;
+        position.insert(position.len() - 1, self.added);
+        let entry = Entry {
+            origin: Origin::Command,
+            device: Some(device.clone()),
+            pins: Vec::from_iter(pin),
+            is_marked: true,
+            text: [line.as_bytes(), self.line_end].concat(),
+            remainder: Vec::new(),
         };
-        let place = |clause: &Clause| match clause.change {
-            Change::Pin { key, .. } => Some((statement.origin, key)),
+        self.insert(Position(position), entry);
+    }
+
+    fn insert(&mut self, position: Position, entry: Entry) {
+        match entry.device.as_ref().filter(|device| entry.is_marked && !device.is_wildcard()) {
+            Some(device) => {
+                self.by_device.entry(device.clone()).or_default().push(position.clone())
+            }
+            None if entry.is_marked || !entry.pins.is_empty() => self.shared.push(position.clone()),
+            None => {}
+        }
+        self.entries.insert(position, entry);
+    }
+
+    /// Takes out a line's pins and frmr's comment. An aging period and a person's comment stay.
+    pub fn strip(&mut self, position: &Position) {
+        let Some(old) = self.entries.remove(position) else { return };
+        if let Some(positions) = old.device.as_ref().and_then(|it| self.by_device.get_mut(it)) {
+            positions.retain(|it| it != position);
+        }
+        if !old.remainder.is_empty() {
+            let text = old.remainder.clone();
+            self.entries.insert(
+                position.clone(),
+                Entry { pins: Vec::new(), is_marked: false, text, ..old },
+            );
+        }
+    }
+
+    pub fn text(&self) -> Vec<u8> {
+        let mut text = Vec::new();
+        for entry in self.entries.values() {
+            if entry.origin == Origin::Command {
+                end_last_line(&mut text, self.line_end);
+            }
+            text.extend(&entry.text);
+        }
+        [if self.has_byte_order_mark { BYTE_ORDER_MARK } else { b"" }, &text].concat()
+    }
+}
+
+impl Entry {
+    /// `file` ends where the line does.
+    fn new(file: &[u8], line: &Line, statement: Option<&Statement>) -> Self {
+        let clauses = statement.map_or(&[][..], |statement| &statement.clauses);
+        let pin = |clause: &Clause| match clause.change {
+            Change::Pin { key, count } => Some((key, count)),
             Change::Aging { .. } => None,
         };
-        let is_removed = |it: &Clause| place(it).is_some_and(|it| edits.removed.contains(&it));
-        let note_length = || comments::note_length(comment, |word| names.contains(word));
-        if statement.clauses.iter().all(is_removed) {
-            return Ok(vec![self.removal(entry, note_length())?]);
-        }
+        let pins = Vec::from_iter(clauses.iter().filter_map(pin));
 
-        let span = |at: usize| entry.line.words.get(at).map(|it| &it.span).ok_or_else(lost_track);
-        let (mut splices, mut note, mut leading_words) = (Vec::new(), None, 0);
-        for clause in &statement.clauses {
-            let count = clause.word + PIN_WORDS - 1;
-            // A pin takes the space before it along, or at the start of the line that after it.
-            if is_removed(clause) && clause.word == leading_words {
-                leading_words += PIN_WORDS;
-                splices.push((span(clause.word)?.start..span(leading_words)?.start, Vec::new()));
-            } else if is_removed(clause) {
-                splices.push((span(clause.word - 1)?.end..span(count)?.end, Vec::new()));
-            } else if let Some(recount) = place(clause).and_then(|it| edits.recounted.get(&it)) {
-                splices.push((span(count)?.clone(), recount.count.to_string().into()));
-                note = Some(&recount.note);
+        // Each word that stays takes the space before it along.
+        let (mut kept, mut done) = (Vec::new(), line.start);
+        for (position, word) in line.words.iter().enumerate() {
+            let clause = clauses.partition_point(|it| it.word <= position).checked_sub(1);
+            let clause = clause.and_then(|it| clauses.get(it));
+            if !clause.is_some_and(|it| pin(it).is_some() && position < it.word + PIN_WORDS) {
+                let start = if kept.is_empty() { word.span.start } else { done };
+                kept.extend(file.get(start..word.span.end).unwrap_or_default());
             }
+            done = word.span.end;
         }
-        if let Some(note) = note
-            && let length @ 1.. = note_length()
-        {
-            splices.push((entry.comment.start..entry.comment.start + length, note.clone().into()));
+        let tail = file.get(done..).unwrap_or_default();
+        let (space, comment) = tail.split_at(tail.iter().take_while(|&&byte| byte != b'#').count());
+
+        let (device, after_mark) = match statement {
+            Some(statement) => (statement.device.clone(), comments::after_note(comment)),
+            None => comments::after_remark(comment).unzip(),
+        };
+        let persons = match after_mark.map(|rest| (rest, rest.trim_ascii_start())) {
+            Some((_, words @ [b'#', ..])) => words.to_vec(),
+            Some((_, words @ [_, ..])) => [b"# ", words].concat(),
+            Some((line_end, [])) => line_end.to_vec(),
+            None => comment.to_vec(),
+        };
+        let remainder = match pins.len() < clauses.len() {
+            true => [&kept, space, &persons].concat(),
+            false if persons.starts_with(b"#") => persons,
+            false => Vec::new(),
+        };
+        let text = file.get(line.start..).unwrap_or_default().to_vec();
+        Self {
+            origin: Origin::Line(line.number),
+            device,
+            pins,
+            is_marked: after_mark.is_some(),
+            text,
+            remainder,
         }
-        Ok(splices)
     }
-
-    /// Takes a line out, but for what its comment says after frmr's `own` bytes.
-    fn removal(&self, Entry { whole, comment, .. }: &Entry, own: usize) -> Result<Splice> {
-        let persons = slice(&self.text, comment.start + own..comment.end)?.trim_ascii_start();
-        let before = whole.start..comment.end - persons.len();
-        Ok(match persons {
-            [] => (whole.clone(), Vec::new()),
-            [b'#', ..] => (before, Vec::new()),
-            _ => (before, b"# ".to_vec()),
-        })
-    }
-}
-
-fn slice(text: &[u8], span: Range<usize>) -> Result<&[u8]> {
-    text.get(span).ok_or_else(lost_track)
-}
-
-fn lost_track() -> Error {
-    fatal!("frmr lost its place in the settings file, which is left as it was; this is a bug")
-}
-
-/// `rest` is what follows a line's words, from the offset `start` on.
-fn comment_in(rest: &[u8], start: usize) -> Range<usize> {
-    let before = rest.iter().take_while(|&&byte| byte != b'#').count();
-    let length = rest.iter().skip(before).take_while(|byte| !b"\r\n".contains(byte)).count();
-    start + before..start + before + length
-}
-
-fn without_mark(text: &[u8]) -> &[u8] {
-    text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(text)
 }
 
 /// As the last line of `text` that has one ends.
@@ -196,15 +204,11 @@ fn line_end(text: &[u8]) -> &'static [u8] {
     }
 }
 
-fn joined(lines: &[String], end: &[u8]) -> Vec<u8> {
-    lines.iter().flat_map(|line| [line.as_bytes(), end]).flatten().copied().collect()
-}
-
 fn end_last_line(text: &mut Vec<u8>, end: &[u8]) {
-    if !matches!(without_mark(text), [] | [.., b'\r' | b'\n']) {
+    if !matches!(text.last(), None | Some(b'\r' | b'\n')) {
         text.extend_from_slice(end);
     }
-    // A backslash must not continue the last line into the new ones.
+    // A backslash must not continue the last line into the new one.
     let last_end = line_end(text);
     if text.iter().rev().nth(last_end.len()) == Some(&b'\\') {
         text.extend_from_slice(last_end);

@@ -1,7 +1,7 @@
 //! The settings of a machine: those of its file, and then those of the kernel's command line.
 
 use super::meaning::Settings;
-use super::parse::{parse_file, parse_line};
+use super::parse::parse_line;
 use super::statement::{Origin, Statement};
 use crate::error::Result;
 use crate::host::Facts;
@@ -50,18 +50,10 @@ pub fn load(
     if boot.is_crash_kernel {
         return Ok(Loaded::Off("this is a crash kernel, which has little memory"));
     }
-    let mut settings = Settings::new(path);
-    match read_file()? {
+    let mut settings = match read_file()? {
         None if parameters.is_empty() => return Ok(Loaded::Nothing),
-        None => {}
-        Some(text) => {
-            for line in parse_file(path, &text) {
-                if let (_, Some(statement)) = line? {
-                    settings.add(&statement)?;
-                }
-            }
-        }
-    }
+        text => Settings::parse(path, &text.unwrap_or_default())?,
+    };
     for (number, parameter) in (1..).zip(parameters) {
         settings.add(&parse_parameter(parameter, Origin::Parameter(number))?)?;
     }

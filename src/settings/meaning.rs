@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use super::parse::parse_file;
 use super::statement::{Change, Origin, Statement};
 use crate::error::Result;
 use crate::rdma::device::Device;
@@ -67,6 +68,16 @@ impl Settings {
     pub fn new(file: &[u8]) -> Self {
         let (targets, ids) = (Vec::new(), BTreeMap::new());
         Self { file: file.to_vec(), targets, ids, count: 0, pin_without_device: None }
+    }
+
+    pub fn parse(file: &[u8], text: &[u8]) -> Result<Self> {
+        let mut settings = Self::new(file);
+        for line in parse_file(file, text) {
+            if let (_, Some(statement)) = line? {
+                settings.add(&statement)?;
+            }
+        }
+        Ok(settings)
     }
 
     pub fn add(&mut self, statement: &Statement) -> Result {
@@ -148,15 +159,6 @@ impl Settings {
 /// Pools that are created in ascending size each get a place of their own.
 fn sending_order(key: &PoolKey) -> impl Ord + use<> {
     (key.blocks, key.vendor_key, key.ats, Reverse(key.access_flags))
-}
-
-impl DeviceSettings {
-    /// An estimate of the memory that the tables of its pins take.
-    pub fn table_bytes(&self) -> u64 {
-        let tables =
-            self.pins.iter().map(|pin| pin.key.table_bytes().saturating_mul(pin.count.into()));
-        tables.fold(0, u64::saturating_add)
-    }
 }
 
 impl Target {

@@ -1,19 +1,25 @@
-//! The pins for a device: its present ones, those for its peaks, or those for described regions.
+//! The drafts for a device's present pins, for its peaks, and for described regions.
 
 use std::collections::BTreeMap;
 
-use super::cap::Cap;
-use super::draft::{Draft, Policy, Suggestion};
-use super::ladder::{self, Sizes};
+use super::draft::{Audience, Draft, Policy, Source};
+use super::ladder;
 use super::pin::Pin;
 use super::reading::Reading;
 use super::regions::{Pages, Regions};
-use super::spares::add_up_with_spares;
+use super::spares::lay_out_peaks;
+use crate::pools::map::PoolMap;
 use crate::rdma::pool::Pool;
 use crate::rdma::selector::Selector;
 
+fn for_device(Reading { device, snapshot, id }: Reading, source: Source) -> Draft {
+    let audience = Audience::Device { id, is_pf: device.is_pf(), name: device.name };
+    let region_limit = snapshot.summary.region_limit();
+    Draft { map: PoolMap::new(snapshot.pools), region_limit, ..Draft::new(audience, source) }
+}
+
 pub fn present_pins(reading: Reading) -> Draft {
-    let draft = Draft::for_device(reading);
+    let draft = for_device(reading, Source::Saved);
     let pin = |pool: &Pool| {
         let note =
             if pool.is_short() { format!("holds only {} now", pool.held()) } else { String::new() };
@@ -23,87 +29,47 @@ pub fn present_pins(reading: Reading) -> Draft {
     let none = pins.is_empty().then_some("no pool is pinned");
     let comments =
         none.into_iter().chain(["the aging period cannot be read back, so it is not saved"]);
-    let replaces = !draft.map.pools().is_empty();
-    Draft { pins, comments: comments.map(String::from).collect(), replaces, ..draft }
+    Draft { pins, comments: comments.map(String::from).collect(), ..draft }
 }
 
 pub fn for_peaks(reading: Reading, policy: Policy) -> Draft {
-    let mut draft = Draft::for_device(reading);
-    let mut peaks = Vec::new();
+    let mut draft = for_device(reading, Source::Peaks(policy));
     for &Pool { key, max_in_use: peak, .. } in
         draft.map.pools().iter().filter(|it| it.max_in_use > 0)
     {
         let warning = |why| format!("warning: cannot pin {key} (peak {peak}): {why}");
         if key.has_kernel_key() {
             draft.comments.push(warning("netlink cannot name it"));
-        } else if key.blocks.checked_next_power_of_two().is_none() {
+        } else if key.blocks > 1 << 31 {
             draft.comments.push(warning("it is too large"));
         } else {
-            peaks.push(Pin::new(key, peak, &format!("peak {peak} in {key}")));
+            draft.pins.push(Pin::new(key, peak, &format!("peak {peak} in {key}")));
         }
     }
-    if policy.sizes == Sizes::Frugal {
-        draft.peaks = peaks.iter().map(|peak| with_headroom(peak.clone(), policy)).collect();
-    }
-    advise(draft, peaks, policy, |peaks| match policy.sizes {
-        Sizes::Frugal => add_up_with_spares(peaks),
-        Sizes::Exact => ladder::add_up(peaks, policy.sizes),
-    })
+    draft
 }
 
-/// Each pin of `regions` covers every pool that its regions can come to, so it needs no spares.
 pub fn for_regions(id: Selector, regions: &[Regions], pages: Pages, policy: Policy) -> Draft {
-    let (page_size, comments) = (pages.size(), pages.comments(regions));
-    let draft = Draft { is_described: true, page_size, comments, ..Draft::for_id(id) };
+    let source = Source::Described { policy, page_size: pages.size() };
     let pins = regions.iter().map(|regions| regions.pin(pages)).collect();
-    advise(draft, pins, policy, |pins| ladder::add_up(pins, policy.sizes))
+    Draft { pins, comments: pages.comments(regions), ..Draft::new(Audience::Fitting(id), source) }
 }
 
-fn advise(
-    draft: Draft,
-    regions: Vec<Pin>,
-    policy: Policy,
-    lay_out: impl FnOnce(Vec<Pin>) -> Vec<Pin>,
-) -> Draft {
-    let suggestion = Some(Suggestion { policy, regions: Cap::used_by(&regions).handles });
-    let replaces = !regions.is_empty();
-    let pins = lay_out(regions).into_iter().map(|pin| with_headroom(pin, policy)).collect();
-    Draft { pins, replaces, suggestion, ..draft }
-}
-
-fn with_headroom(pin: Pin, policy: Policy) -> Pin {
-    let raise = |count: u64| count.saturating_mul(100 + policy.headroom_percent).div_ceil(100);
-    Pin { count: raise(pin.count), needed: raise(pin.needed), ..pin }
-}
-
-/// The suggestions for several machines or devices, as one for each id. It holds no more than that,
+/// The peaks of several machines or devices, as one draft for each id. It holds no more than that,
 /// so a fleet takes no more memory than a machine.
+#[derive(Default)]
 pub struct Fleet {
     drafts: Vec<Draft>,
     positions: BTreeMap<Selector, usize>,
-    /// The one id that is to serve every device.
-    common_id: Option<Selector>,
 }
 
 impl Fleet {
-    pub fn new(common_id: Option<Selector>) -> Self {
-        let drafts = Vec::from_iter(common_id.clone().map(Draft::for_id));
-        let positions = common_id.iter().map(|id| (id.clone(), 0)).collect();
-        Self { drafts, positions, common_id }
-    }
-
-    pub fn add(&mut self, drafts: Vec<Draft>) {
-        drafts.into_iter().for_each(|draft| self.add_one(draft));
-    }
-
-    fn add_one(&mut self, draft: Draft) {
-        let id = self.common_id.as_ref().unwrap_or(&draft.id);
-        match self.positions.get(id).and_then(|&position| self.drafts.get_mut(position)) {
-            Some(known) => absorb(known, draft),
-            None => {
-                self.positions.insert(id.clone(), self.drafts.len());
-                self.drafts.push(Draft { index: None, ..draft });
-            }
+    pub fn add(&mut self, draft: Draft, policy: Policy) {
+        let position =
+            *self.positions.entry(draft.audience.id().clone()).or_insert(self.drafts.len());
+        match self.drafts.get_mut(position) {
+            Some(known) => absorb(known, draft, policy),
+            None => self.drafts.push(draft),
         }
     }
 
@@ -113,20 +79,23 @@ impl Fleet {
 }
 
 /// Makes `known` serve the workload of `other` too.
-fn absorb(known: &mut Draft, other: Draft) {
-    let Some(Suggestion { policy, regions }) = other.suggestion else { return };
-    let regions = known.suggestion.map_or(regions, |known| known.regions.max(regions));
-    known.suggestion = Some(Suggestion { policy, regions });
-    if other.replaces {
+fn absorb(known: &mut Draft, other: Draft, policy: Policy) {
+    if known.is_blank() {
+        (known.pins, known.map) = (other.pins, other.map);
+    } else if !other.is_blank() {
         // The pools of different devices overlap in ways that only the ladder sorts out.
-        known.peaks = if known.replaces { Vec::new() } else { other.peaks };
-        known.replaces = true;
-    }
-    if !other.map.pools().is_empty() {
+        let laid_out = |draft: &Draft| match draft.source {
+            Source::Peaks(_) => lay_out_peaks(draft.pins.clone(), policy.sizes),
+            _ => draft.pins.clone(),
+        };
+        let regions = known.regions().max(other.regions());
+        known.pins = ladder::keep_higher(laid_out(known), laid_out(&other));
+        known.source = Source::Fleet { policy, regions };
+        let folding = known.map.folding.with(other.map.folding);
         known.map = other.map;
+        known.map.folding = folding;
     }
     known.region_limit = known.region_limit.into_iter().chain(other.region_limit).min();
-    known.pins = ladder::keep_higher(std::mem::take(&mut known.pins), other.pins, policy.sizes);
     if known.comments.is_empty() {
         known.comments = other.comments;
     }

@@ -27,15 +27,16 @@ impl Cap {
         })
     }
 
-    pub fn allows_the_needs_of(self, pins: &[Pin]) -> bool {
-        let needs = Self::cost(pins.iter().map(|pin| (pin, pin.needed)));
+    /// Whether it has room for the pins up to this level.
+    pub fn allows(self, pins: &[Pin], level: Level) -> bool {
+        let needs = Self::cost(pins.iter().map(|pin| (pin, level(pin))));
         needs.handles <= self.handles && needs.bytes <= self.bytes
     }
 
     /// Where handles are short, each pool gets the same share of what it lacks. Where memory is,
     /// the small tables come first, since they warm the most regions for it.
     pub fn trim(self, pins: Vec<Pin>) -> Vec<Pin> {
-        let mut grants = Grants::new(pins, self, |_| 0);
+        let mut grants = Grants::new(pins, self, |pin| pin.floor);
         for level in LEVELS {
             grants.share_out(level);
             grants.fill_cheapest(level);

@@ -1,8 +1,10 @@
 //! Prints drafts, or stores them in the settings file of `--output`.
 
-use super::draft::Draft;
-use super::goal::{Counts, goal};
-use super::merge::merge;
+use super::draft::{Audience, Draft};
+use super::goal::Goal;
+use super::lines;
+use super::merge::Merge;
+use super::site::Site;
 use crate::cli::Options;
 use crate::error::Result;
 use crate::host::Input;
@@ -10,115 +12,136 @@ use crate::machine::Machine;
 use crate::output::json::Json;
 use crate::output::{Console, Format};
 use crate::pools::render::json::head;
-use crate::settings::LIMIT_MIB;
 use crate::settings::edit::Document;
-use crate::text::Inert;
+use crate::settings::{LIMIT_MIB, Settings};
+use crate::text::{Inert, Size};
 
 pub struct Destination {
     pub file: Option<Vec<u8>>,
     pub format: Format,
+    /// The lines are for many machines, so the devices of one tell nothing about them.
+    is_for_fleet: bool,
 }
 
 impl Destination {
     pub fn of(options: &Options) -> Self {
-        Self { file: options.output.clone(), format: options.results_format() }
+        let is_for_fleet = options.captures.len() > 1;
+        Self { file: options.output.clone(), format: options.results_format(), is_for_fleet }
     }
 }
 
-/// In a batch it gives the drafts back, since the batch may have a file to store them in.
 pub fn deliver(
     machine: &mut Machine,
     console: &mut Console,
-    drafts: Vec<Draft>,
+    drafts: &[Draft],
     destination: &Destination,
-) -> Result<Vec<Draft>> {
-    for device in drafts.iter().filter(|it| it.is_id_fleeting && !it.pins.is_empty()) {
-        console.say(format_args!(
-            "{device}: warning: it has no address in /sys and no GUID of its own, so its lines \
-             use its name, which may change at the next boot"
-        ));
-    }
-    let for_batch = if console.is_in_batch { drafts.clone() } else { Vec::new() };
-    let (finished, changed) = match &destination.file {
-        Some(path) => {
-            let stored = store(machine, console, &[drafts], path)?;
-            console.output.commit()?;
-            (stored.drafts, stored.changed)
+) -> Result {
+    for Draft { audience, .. } in drafts.iter().filter(|draft| !draft.pins.is_empty()) {
+        if audience.name().is_some() && audience.id().is_name() {
+            console.say(format_args!(
+                "{audience}: warning: it has no address in /sys and no GUID of its own, so its \
+                 lines use its name, which may change at the next boot"
+            ));
         }
-        None => (drafts.into_iter().map(|it| goal(it, &Counts::new()).draft).collect(), false),
+    }
+    let (goals, has_changed) = match &destination.file {
+        Some(path) => {
+            let stored = store(machine, console, &[drafts], path, destination.is_for_fleet)?;
+            console.output.commit()?;
+            stored
+        }
+        None => {
+            let is_learned_here = !destination.is_for_fleet
+                && drafts.iter().any(|it| it.policy().is_some() && !it.map.pools().is_empty());
+            let ids = drafts.iter().map(|draft| draft.audience.id()).collect();
+            let site = if is_learned_here { Site::read(machine, ids)? } else { Site::default() };
+            (Merge::new(Document::empty(b""), &site).goals(drafts), false)
+        }
     };
+    let finished = || drafts.iter().zip(&goals);
     match destination.format {
         Format::Json { pretty } => {
-            let comments = finished.iter().flat_map(|draft| {
-                draft.remarks().into_iter().map(move |it| Json::text(format_args!("{draft}: {it}")))
+            let comments = finished().flat_map(|(draft, goal)| {
+                let about = move |remark| Json::text(format_args!("{}: {remark}", draft.audience));
+                lines::remarks(draft, goal).into_iter().map(about)
             });
-            let results = head(changed, false, finished.iter().flat_map(Draft::results));
-            console.print_results(results.with("comments", Json::array(comments)), pretty);
+            let results = finished().flat_map(|(draft, goal)| lines::results(draft, goal));
+            let results = head(has_changed, false, results).with("comments", Json::array(comments));
+            console.print_results(results, pretty);
         }
         Format::Text if destination.file.is_none() => {
-            finished.into_iter().for_each(|draft| console.print(&draft.text()));
+            finished().for_each(|(draft, goal)| console.print(&lines::text(draft, goal)));
         }
         Format::Text => {}
     }
-    Ok(for_batch)
-}
-
-pub struct Stored {
-    /// Those of the last command, with the old pins that they have taken in.
-    drafts: Vec<Draft>,
-    changed: bool,
+    Ok(())
 }
 
 /// Prints the file at `path`, which the output is about to replace, as it is after the drafts of
-/// each of the `commands` have been merged into it.
+/// each of the `commands` have been merged into it. Gives the goals of the last, and whether the
+/// file has changed.
 pub fn store(
     machine: &mut Machine,
     console: &mut Console,
-    commands: &[Vec<Draft>],
+    commands: &[&[Draft]],
     path: &[u8],
-) -> Result<Stored> {
-    let has_pins = |drafts: &&Vec<Draft>| drafts.iter().any(|draft| !draft.pins.is_empty());
-    let drafts = || commands.iter().flatten();
-    if !commands.iter().any(|drafts| has_pins(&drafts)) {
-        let why = match drafts().next() {
-            Some(Draft { suggestion: Some(_), .. }) => {
-                "no pool has been used yet; run the workload first"
-            }
-            Some(_) => "no pool is pinned",
+    is_for_fleet: bool,
+) -> Result<(Vec<Goal>, bool)> {
+    let left = |why: String| Err(failure!("{why}; {} is left as it was", Inert(path)));
+    let drafts = || commands.iter().copied().flatten();
+    if drafts().all(|draft| draft.pins.is_empty()) {
+        return left(String::from(match drafts().next().map(Draft::policy) {
+            Some(Some(_)) => "no pool has been used yet; run the workload first",
+            Some(None) => "no pool is pinned",
             None => "no device could be read",
-        };
-        return Err(failure!("{why}; {} is left as it was", Inert(path)));
+        }));
     }
-    let mut document = Document::parse(path, old_text(machine, console, path)?)?;
-    let selectors = document.settings.selectors().chain(drafts().map(|draft| &draft.id));
-    let devices = match machine.identified_devices(selectors) {
-        // Lines for a fleet can be written on a machine without RDMA.
-        Err(_) if drafts().all(|draft| draft.index.is_none()) => Vec::new(),
-        devices => devices?,
-    };
-    let (mut stored, mut notices) = (Stored { drafts: Vec::new(), changed: false }, Vec::new());
-    for drafts in commands.iter().filter(has_pins) {
-        let merged = merge(document, drafts, &devices)?;
-        document = merged.document;
-        stored = Stored { drafts: merged.drafts, changed: stored.changed || merged.changed };
-        notices.extend(merged.notices);
+    let document = Document::parse(path, &old_text(machine, console, path)?)?;
+    let selectors = document.entries().filter_map(|(_, entry)| entry.device.as_ref());
+    let selectors = selectors.chain(drafts().map(|draft| draft.audience.id())).collect();
+    // Lines can be written on a machine without RDMA.
+    let site =
+        (!is_for_fleet).then(|| Site::read(machine, selectors).ok()).flatten().unwrap_or_default();
+    for draft in drafts().filter(|draft| !draft.is_blank()) {
+        if let Audience::Device { id, .. } = &draft.audience
+            && id.is_wildcard()
+            && site.devices_of(id).len() > 1
+        {
+            return left(format!(
+                "{}: lines for '{id}' would be for another device too, so rename it",
+                draft.audience
+            ));
+        }
     }
-    let text = document.into_text();
-    if text.len() as u64 > LIMIT_MIB << 20 {
-        return Err(failure!(
-            "the result is over the limit of {LIMIT_MIB} MiB for a settings file; write a file \
-             for each device"
+
+    let mut merge = Merge::new(document, &site);
+    let (bytes_before, mut goals) = (merge.table_bytes(), Vec::new());
+    for drafts in commands.iter().filter(|it| it.iter().any(|draft| !draft.pins.is_empty())) {
+        goals = merge.add(drafts);
+    }
+    let (bytes, text) = (merge.table_bytes(), merge.document.text());
+    if site.memory.is_some_and(|memory| (bytes_before..bytes).contains(&(memory / 2))) {
+        return left(format!(
+            "the pins would take about {}, which is more than half of the machine's memory, so \
+             'frmr apply' would refuse them all",
+            Size(bytes)
         ));
     }
-    notices.iter().for_each(|notice| console.say(notice));
+    if text.len() as u64 > LIMIT_MIB << 20 {
+        return left(format!(
+            "the result is over the limit of {LIMIT_MIB} MiB for a settings file"
+        ));
+    }
+    Settings::parse(path, &text)?;
+    merge.notices.iter().for_each(|notice| console.say(notice));
     console.output.buffer.extend(text);
-    Ok(stored)
+    Ok((goals, merge.has_changed))
 }
 
 /// Whether the output is about to replace a file of settings.
 pub fn replaces_settings(machine: &Machine, console: &Console, path: &[u8]) -> bool {
-    let document = old_text(machine, console, path).and_then(|text| Document::parse(path, text));
-    document.is_ok_and(|document| !document.settings.targets.is_empty())
+    let settings = old_text(machine, console, path).and_then(|text| Settings::parse(path, &text));
+    settings.is_ok_and(|settings| !settings.targets.is_empty())
 }
 
 fn old_text(machine: &Machine, console: &Console, path: &[u8]) -> Result<Vec<u8>> {

@@ -1,123 +1,156 @@
-//! The pins that a device should have, given a draft and what its settings pin so far.
+//! The pins that a device should have, given a draft and what the file pins so far.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
-use super::draft::{Draft, Policy, Suggestion};
-use super::ladder::{self, Sizes};
+use super::cap::Cap;
+use super::draft::{Draft, Policy, Source};
+use super::ladder::{self, Sizes, clash};
 use super::pin::Pin;
+use super::spares::lay_out_peaks;
 use crate::rdma::key::PoolKey;
 
-/// The count of each pool that a file names for a device.
+/// The count for each key that some lines name.
 pub type Counts = BTreeMap<PoolKey, u32>;
 
+/// What the file gives a device so far.
+#[derive(Default)]
+pub struct OldPins {
+    /// By the lines that the draft may take out.
+    pub own: Counts,
+    /// The least that the other lines' keys must keep.
+    pub floors: Counts,
+}
+
 pub struct Goal {
-    /// With every pin that the device should have, also old ones and those of 0.
-    pub draft: Draft,
-    /// What the cap has left out. The draft's comments say it too.
+    /// Every pin that the device should have, also old ones and those of 0, in the order of their keys.
+    pub pins: Vec<Pin>,
+    /// What the cap has done.
     pub cuts: Vec<String>,
 }
 
-/// The keys of `old` are those of the pools, as the driver rewrites them.
-pub fn goal(draft: Draft, old: &Counts) -> Goal {
-    match draft.suggestion {
-        Some(Suggestion { policy, .. }) if policy.keeps_old_pins => suggested(draft, old, policy),
-        Some(Suggestion { policy, .. }) => suggested(draft, &Counts::new(), policy),
-        None => saved(draft, old),
-    }
-}
-
-/// The present pins, and the guards and exceptions that the file has for them.
-fn saved(draft: Draft, old: &Counts) -> Goal {
-    let guards = ladder::guards(&draft.pins).into_iter().filter(|it| old.contains_key(&it.key));
-    let empty = clear_of(&draft.pins, guards.chain(empty_pools(old)));
-    Goal { draft: Draft { pins: joined(draft.pins, empty), ..draft }, cuts: Vec::new() }
-}
-
-fn suggested(mut draft: Draft, old: &Counts, policy: Policy) -> Goal {
-    let Policy { sizes, mut cap, .. } = policy;
-    let limit = draft.region_limit.unwrap_or(u64::MAX);
-    if sizes == Sizes::Frugal {
-        // `apply` would refuse them all.
-        cap.handles = cap.handles.min(limit);
-    }
-    let earlier = old.iter().filter(|(_, count)| **count > 0).map(earlier_pin).collect();
-    // The ladder counts a region in each pool that it may come to, which a cap may not allow.
-    let is_tight = !draft.peaks.is_empty() && !cap.allows_the_needs_of(&draft.pins);
-    let (concerned, others) = if is_tight {
-        on_their_own_pools(draft.peaks.clone(), earlier)
-    } else {
-        on_the_ladder(without_needless_spares(&draft, old), earlier, sizes)
+/// `room` is what the machine and the device have for the pins, whatever the options say.
+pub fn goal(draft: &Draft, old: &OldPins, room: Cap) -> Goal {
+    let Some(policy) = draft.policy() else {
+        let guards =
+            ladder::guards(&draft.pins).into_iter().filter(|it| old.own.contains_key(&it.key));
+        let pins = with_empty_pools(with_floors(draft.pins.clone(), old), guards, old);
+        return Goal { pins, cuts: Vec::new() };
     };
-    let concerned_keys: BTreeSet<PoolKey> = concerned.iter().map(|pin| pin.key).collect();
-    let mut uncapped = Vec::from_iter(concerned.into_iter().chain(others));
-    uncapped.sort_by_key(|pin| pin.key);
-    uncapped.iter_mut().for_each(|pin| pin.count = pin.count.min(limit).min(u32::MAX.into()));
-
-    let wished = Vec::from_iter(uncapped.iter().map(|pin| pin.count));
-    let mut pins = cap.trim(uncapped);
-    let cuts = pins.iter().zip(wished).filter(|(pin, wished)| pin.count < *wished);
-    let cuts = Vec::from_iter(cuts.map(|(Pin { key, count, .. }, wished)| {
-        format!("left out {} handles of {key} to stay under the cap", wished - count)
-    }));
-    pins.retain(|pin| pin.count > 0);
-
-    let concerned = pins.iter().filter(|pin| concerned_keys.contains(&pin.key));
-    let concerned = Vec::from_iter(concerned.cloned());
-    let guards = if sizes == Sizes::Frugal { ladder::guards(&concerned) } else { Vec::new() };
-    let empty = [clear_of(&pins, guards), clear_of(&concerned, empty_pools(old))];
-    draft.pins = joined(pins, empty.into_iter().flatten());
-    if is_tight {
-        draft.comments.push("the cap leaves room only for the pools that this run used".into());
+    let cap = Cap {
+        handles: policy.cap.handles.min(room.handles),
+        bytes: policy.cap.bytes.min(room.bytes),
+    };
+    let mut cuts = Vec::new();
+    let mut wished = wishes(draft, old, policy, policy.sizes);
+    if !cap.allows(&wished, |pin| pin.floor) {
+        cuts.push("the file's other lines already pass the cap, and stay as they are".into());
+    } else if matches!(draft.source, Source::Peaks(_))
+        && policy.sizes == Sizes::Frugal
+        && !cap.allows(&wished, |pin| pin.needed.max(pin.floor))
+    {
+        // The ladder counts a region in each pool that it may come to.
+        wished = wishes(draft, old, policy, Sizes::AsTheyAre);
+        cuts.push("the cap leaves room only for the pools that this run used".into());
     }
-    draft.comments.extend(cuts.clone());
-    Goal { draft, cuts }
+    if room.bytes < policy.cap.bytes.min(Cap::used_by(&wished).bytes) {
+        cuts.push("the cap is what keeps all pins under half of the machine's memory".into());
+    }
+    let mut pins = cap.trim(wished.clone());
+    for (Pin { key, count, .. }, wish) in
+        pins.iter().zip(wished).filter(|(pin, wish)| pin.count < wish.count)
+    {
+        cuts.push(format!(
+            "left out {} handles of {key} to stay under the cap",
+            wish.count - count
+        ));
+    }
+
+    pins.retain(|pin| pin.count > 0 || old.floors.contains_key(&pin.key));
+    let mut guarded = pins.clone();
+    let is_on_ladder = |pin: &Pin| pin.needed > 0 && pin.key.blocks.is_power_of_two();
+    guarded.retain(|pin| {
+        policy.sizes != Sizes::Exact
+            && (is_on_ladder(pin) || pin.count > pin.floor.max(pin.earlier))
+    });
+    Goal { pins: with_empty_pools(pins, ladder::guards(&guarded), old), cuts }
+}
+
+/// The pins without a cap, in the order of their keys.
+fn wishes(draft: &Draft, old: &OldPins, policy: Policy, sizes: Sizes) -> Vec<Pin> {
+    // The ladder cannot do away with a pool that another line names, so its regions stay there.
+    let is_fixed = |pin: &Pin| {
+        !pin.key.blocks.is_power_of_two()
+            && pin.least_blocks > pin.key.blocks / 2
+            && old.floors.contains_key(&pin.key)
+    };
+    let (mut pins, free): (Vec<_>, _) = draft.pins.iter().cloned().partition(is_fixed);
+    pins.extend(match draft.source {
+        Source::Fleet { .. } => free,
+        Source::Peaks(_) if sizes != Sizes::AsTheyAre => lay_out_peaks(free, sizes),
+        _ => ladder::add_up(free, sizes),
+    });
+
+    // The handles of keys that the card folds into a pool serve that pool's regions too.
+    let mut lent = BTreeMap::<PoolKey, u64>::new();
+    let given =
+        Counts::from_iter(old.floors.iter().chain(&old.own).map(|(key, count)| (*key, *count)));
+    for (key, &count) in given.iter().filter(|(key, _)| draft.map.folding.fold(key) != **key) {
+        *lent.entry(draft.map.folding.fold(key)).or_default() += u64::from(count);
+    }
+    for pin in &mut pins {
+        let lent = lent.get(&pin.key).copied().unwrap_or(0);
+        let wish = |count: u64| {
+            let count = count.saturating_mul(100 + policy.headroom_percent).div_ceil(100);
+            count.saturating_sub(lent).min(u32::MAX.into())
+        };
+        (pin.count, pin.needed) = (wish(pin.count), wish(pin.needed));
+    }
+    // Each boot would move some spares, so pins that have proved enough get no more.
+    let proven = |key| given.get(key).map_or(0, |&count| count.min(draft.map.pool(key).pinned));
+    let is_enough = pins.iter().all(|pin| pin.needed <= proven(&pin.key).into());
+    for pin in &mut pins {
+        if is_enough || old.floors.keys().any(|other| clash(&pin.key, other)) {
+            pin.count = pin.needed;
+        }
+    }
+
+    let earlier = old.own.iter().filter(|(_, count)| **count > 0).map(earlier_pin);
+    let [(mut fixed, free), (fixed_earlier, free_earlier)] =
+        [pins, earlier.collect()].map(|pins| pins.into_iter().partition::<Vec<_>, _>(is_fixed));
+    for earlier in fixed_earlier {
+        match fixed.iter_mut().find(|pin| pin.key == earlier.key) {
+            Some(pin) => (pin.earlier, pin.count) = (earlier.count, pin.count.max(earlier.count)),
+            None => fixed.push(earlier),
+        }
+    }
+    with_floors([fixed, ladder::keep_higher(free, free_earlier)].concat(), old)
 }
 
 fn earlier_pin((key, &count): (&PoolKey, &u32)) -> Pin {
     Pin { needed: 0, earlier: count.into(), ..Pin::new(*key, count.into(), "from an earlier run") }
 }
 
-fn empty_pools(old: &Counts) -> impl Iterator<Item = Pin> {
-    old.iter().filter(|(_, count)| **count == 0).map(earlier_pin)
-}
-
-/// Each boot would move some spares, so pins that have proved enough get no more.
-fn without_needless_spares(draft: &Draft, old: &Counts) -> Vec<Pin> {
-    let proven = |key| old.get(key).map_or(0, |&count| count.min(draft.map.pool(key).pinned));
-    let is_enough = draft.pins.iter().all(|pin| pin.needed <= proven(&pin.key).into());
-    let count = |pin: &Pin| if is_enough { pin.needed } else { pin.count };
-    let pins = draft.pins.iter().map(|pin| Pin { count: count(pin), ..pin.clone() });
-    pins.filter(|pin| pin.count > 0).collect()
-}
-
-/// Takes in the earlier pins that share sizes with the new ones. Also gives the other earlier pins.
-fn on_the_ladder(mut pins: Vec<Pin>, mut earlier: Vec<Pin>, sizes: Sizes) -> (Vec<Pin>, Vec<Pin>) {
-    loop {
-        let keys = keys_of(&pins);
-        let meets = |pin: &mut Pin| keys.contains(&pin.key) || overlaps(&keys, &pin.key);
-        let met = Vec::from_iter(earlier.extract_if(.., meets));
-        if met.is_empty() {
-            return (pins, earlier);
-        }
-        pins = ladder::keep_higher(pins, met, sizes);
+fn with_floors(pins: Vec<Pin>, old: &OldPins) -> Vec<Pin> {
+    let exceptions =
+        old.floors.keys().map(|key| Pin::new(*key, 0, "an exception to an earlier line"));
+    let mut pins = joined(pins, exceptions);
+    for pin in &mut pins {
+        pin.floor = old.floors.get(&pin.key).map_or(0, |&floor| floor.into());
+        pin.count = pin.count.max(pin.floor);
     }
+    pins
 }
 
-/// As [`on_the_ladder`], but no key changes. An earlier pin that overlaps a peak's pool goes.
-fn on_their_own_pools(mut peaks: Vec<Pin>, earlier: Vec<Pin>) -> (Vec<Pin>, Vec<Pin>) {
-    let keys = keys_of(&peaks);
-    let mut earlier: BTreeMap<_, _> = earlier.into_iter().map(|pin| (pin.key, pin)).collect();
-    for peak in &mut peaks {
-        peak.earlier = earlier.remove(&peak.key).map_or(0, |pin| pin.count);
-        peak.count = peak.count.max(peak.earlier);
-    }
-    (peaks, earlier.into_values().filter(|pin| !overlaps(&keys, &pin.key)).collect())
-}
-
-/// Those of the `empty` pools that would take no regions from the `pins`.
-fn clear_of(pins: &[Pin], empty: impl IntoIterator<Item = Pin>) -> Vec<Pin> {
-    let keys = keys_of(pins);
-    empty.into_iter().filter(|pool| !overlaps(&keys, &pool.key)).collect()
+/// Adds those of the guards and of the old empty pools that are in no pin's way.
+fn with_empty_pools(
+    pins: Vec<Pin>,
+    guards: impl IntoIterator<Item = Pin>,
+    old: &OldPins,
+) -> Vec<Pin> {
+    let old = old.own.iter().filter(|(_, count)| **count == 0).map(earlier_pin);
+    let mut empty = Vec::from_iter(guards.into_iter().chain(old));
+    empty.retain(|pool| !pins.iter().any(|pin| clash(&pin.key, &pool.key)));
+    joined(pins, empty)
 }
 
 /// In the order of their keys. Of several for one pool, the first counts.
@@ -126,18 +159,4 @@ fn joined(mut pins: Vec<Pin>, more: impl IntoIterator<Item = Pin>) -> Vec<Pin> {
     pins.sort_by_key(|pin| pin.key);
     pins.dedup_by_key(|pin| pin.key);
     pins
-}
-
-/// Those of the pins that hold handles.
-pub fn keys_of(pins: &[Pin]) -> BTreeSet<PoolKey> {
-    pins.iter().filter(|pin| pin.count > 0).map(|pin| pin.key).collect()
-}
-
-/// Whether another of the `pools` serves some size that the pool with `key` serves.
-pub fn overlaps(pools: &BTreeSet<PoolKey>, key: &PoolKey) -> bool {
-    if key.blocks == 0 {
-        return false;
-    }
-    let sizes = key.with_blocks(key.blocks / 2 + 1)..key.with_blocks(key.blocks.saturating_mul(2));
-    pools.range(sizes).any(|pool| pool != key && pool.access_flags == key.access_flags)
 }

@@ -21,8 +21,10 @@ const NOTE_LENGTH: usize = 64;
 pub enum Sizes {
     /// Powers of two only, as `--exact` asks.
     Exact,
-    /// The default: the same, but a large pool that overlaps no other keeps its size.
+    /// The default: the same, but a large pool that clashes with no other keeps its size.
     Frugal,
+    /// Any pool that clashes with no other keeps its size.
+    AsTheyAre,
 }
 
 /// For regions that are all there at once: each pin counts in every pool that may serve it.
@@ -39,9 +41,9 @@ pub fn add_up(pins: Vec<Pin>, sizes: Sizes) -> Vec<Pin> {
 }
 
 /// For regions of different boots or machines: each pool gets the highest count of either.
-pub fn keep_higher(pins: Vec<Pin>, others: Vec<Pin>, sizes: Sizes) -> Vec<Pin> {
+pub fn keep_higher(pins: Vec<Pin>, others: Vec<Pin>) -> Vec<Pin> {
     let all = others.into_iter().chain(pins).filter(|pin| pin.count > 0);
-    lay_out(all.collect(), sizes, |best, pin| {
+    lay_out(all.collect(), Sizes::AsTheyAre, |best, pin| {
         let is_higher = (pin.count, pin.needed) > (best.count, best.needed);
         if is_higher && !pin.note.is_empty() || best.note.is_empty() {
             best.note = pin.note.clone();
@@ -83,52 +85,63 @@ fn top_guard(kind: &[Pin]) -> u64 {
 
 /// In the order of their keys.
 fn lay_out(pins: Vec<Pin>, sizes: Sizes, combine: impl Fn(&mut Pin, &Pin)) -> Vec<Pin> {
-    let mut laid_out = Vec::new();
-    for (base_key, kind) in kinds(pins) {
-        for blocks in pool_sizes(&kind, sizes) {
-            let mut pool = Pin::new(base_key.with_blocks(blocks), 0, "");
-            for pin in &kind {
-                if pin.least_blocks <= blocks && pool.least_blocks <= pin.key.blocks {
-                    combine(&mut pool, pin);
-                }
+    let mut pools =
+        Vec::from_iter(pool_keys(&pins, sizes).into_iter().map(|key| Pin::new(key, 0, "")));
+    let kinds = kinds(pins);
+    for pool in &mut pools {
+        for pin in kinds.get(&pool.key.with_blocks(0)).into_iter().flatten() {
+            if pin.least_blocks <= pool.key.blocks && pool.least_blocks <= pin.key.blocks {
+                combine(pool, pin);
             }
-            laid_out.push(pool);
         }
-    }
-    laid_out.sort_by_key(|pin| pin.key);
-    laid_out
-}
-
-fn pool_sizes(kind: &[Pin], sizes: Sizes) -> BTreeSet<u64> {
-    let is_frugal = sizes == Sizes::Frugal;
-    let guard = top_guard(kind);
-    // A card may refuse any size above the largest that it has served.
-    let largest = kind.iter().map(|pin| pin.key.blocks).fold(LARGEST_SURE, u64::max);
-    let ceiling = if is_frugal { largest } else { u64::MAX };
-    let mut pools = BTreeSet::new();
-    for Pin { key: PoolKey { blocks, .. }, least_blocks, .. } in kind {
-        let (blocks, half) = (*blocks, blocks / 2);
-        let is_large = blocks > LARGEST_SMALL && *least_blocks > half && half >= guard;
-        if blocks == 0 || is_frugal && is_large && overlaps_no_other(kind, blocks) {
-            pools.insert(blocks);
-            continue;
-        }
-        let mut size = least_blocks.next_power_of_two();
-        while size < blocks {
-            pools.insert(size);
-            size = size.saturating_mul(2);
-        }
-        pools.insert(size.min(ceiling));
     }
     pools
 }
 
-fn overlaps_no_other(kind: &[Pin], blocks: u64) -> bool {
-    let first_above = |size: u64| {
-        kind.get(kind.partition_point(|pin| pin.key.blocks <= size)).map(|pin| pin.key.blocks)
+fn pool_keys(pins: &[Pin], sizes: Sizes) -> BTreeSet<PoolKey> {
+    let may_keep_its_size = |pin: &&Pin| {
+        pin.least_blocks > pin.key.blocks / 2
+            && match sizes {
+                Sizes::Exact => false,
+                Sizes::Frugal => pin.key.blocks > LARGEST_SMALL,
+                Sizes::AsTheyAre => true,
+            }
     };
-    first_above(blocks / 2) == Some(blocks)
-        && first_above(blocks).is_none_or(|larger| larger / 2 >= blocks)
+    let (mut kept, mut moved): (Vec<_>, Vec<_>) = pins.iter().partition(may_keep_its_size);
+    // A card may refuse any size above the largest that it has served. A pool of 2^n + 1 blocks
+    // serves all that the pool of 2^n does, so it can take that one's place.
+    let largest = pins.iter().map(|pin| pin.key.blocks).max().unwrap_or(0);
+    let is_top = |size: u64| sizes != Sizes::Exact && size >= LARGEST_SURE && size + 1 == largest;
+    loop {
+        let mut pools = BTreeSet::from_iter(kept.iter().map(|pin| pin.key));
+        for Pin { key, least_blocks, .. } in &moved {
+            // The pool of 0 blocks serves no other size.
+            let mut size = least_blocks.next_power_of_two() * key.blocks.min(1);
+            while size < key.blocks && !is_top(size) {
+                pools.insert(key.with_blocks(size));
+                size *= 2;
+            }
+            pools.insert(key.with_blocks(if is_top(size) || is_top(size / 2) {
+                largest
+            } else {
+                size
+            }));
+        }
+        let before = moved.len();
+        moved.extend(kept.extract_if(.., |pin| pools.iter().any(|pool| clash(&pin.key, pool))));
+        if moved.len() == before {
+            return pools;
+        }
+    }
+}
+
+/// Whether two pools overlap, or leave no room for the guard of the smaller one, on some card.
+/// A card may fold keys that differ in anything but their vendor key and size.
+pub fn clash(one: &PoolKey, other: &PoolKey) -> bool {
+    let (smaller, larger) = (one.blocks.min(other.blocks), one.blocks.max(other.blocks));
+    one.vendor_key == other.vendor_key
+        && smaller > larger / 4
+        && ![larger, larger / 2].contains(&smaller)
 }
 
 #[cfg(test)]
@@ -164,7 +177,7 @@ mod tests {
 
     #[test]
     fn other_boots_do_not_add_up_and_guards_fill_the_gaps() {
-        let both = keep_higher(pins(&[(2, 5), (8, 1)]), pins(&[(2, 3), (8, 4)]), Sizes::Frugal);
+        let both = keep_higher(pins(&[(2, 5), (8, 1)]), pins(&[(2, 3), (8, 4)]));
         assert_eq!(counts(guards(&both)), [(16, 0), (4, 0), (1, 0)]);
         assert_eq!(counts(both), [(2, 5), (8, 4)]);
     }

@@ -1,7 +1,7 @@
 //! Learns from the workloads that have run, on this machine or on those in captures.
 
 use super::advice::{self, Fleet};
-use super::draft::{Draft, Policy};
+use super::draft::{Audience, Draft, Policy};
 use super::reading;
 use crate::capture;
 use crate::error::Result;
@@ -24,25 +24,25 @@ pub fn learn(
     runs: &PastRuns,
     policy: Policy,
 ) -> Result<Vec<Draft>> {
-    let drafts = |machine: &mut Machine, console: &mut Console| -> Result<Vec<Draft>> {
-        let readings = reading::read(machine, console, &runs.devices)?.into_iter();
-        Ok(readings.map(|reading| advice::for_peaks(reading, policy)).collect())
+    let mut fleet = Fleet::default();
+    let mut add = |machine: &mut Machine, console: &mut Console| -> Result {
+        for reading in reading::read(machine, console, &runs.devices)? {
+            let draft = advice::for_peaks(reading, policy);
+            let audience = runs.written_as.clone().map_or(draft.audience, Audience::Fitting);
+            fleet.add(Draft { audience, ..draft }, policy);
+        }
+        Ok(())
     };
-    let drafts_of = |path: &[u8], machine: &mut Machine, console: &mut Console| {
-        drafts(machine, console).map_err(|error| error.at(input_name(path)))
-    };
-    let mut fleet = Fleet::new(runs.written_as.clone());
     match runs.captures.as_slice() {
-        [] | [_] if runs.written_as.is_none() => return drafts(machine, console),
-        [] | [_] => fleet.add(drafts(machine, console)?),
+        [] | [_] => add(machine, console)?,
         [earlier @ .., last] => {
             for path in earlier {
                 let file = capture::read(console.output.open_input(path, capture::LIMIT_MIB)?)?;
-                fleet.add(capture::replay(machine.host, path, &file, |it| {
-                    drafts_of(path, it, console)
-                })?);
+                capture::replay(machine.host, path, &file, |machine| {
+                    add(machine, console).map_err(|error| error.at(input_name(path)))
+                })?;
             }
-            fleet.add(drafts_of(last, machine, console)?);
+            add(machine, console).map_err(|error| error.at(input_name(last)))?;
         }
     }
     Ok(fleet.into_drafts())

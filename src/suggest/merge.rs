@@ -1,202 +1,264 @@
-//! Makes the smallest edit that gives a settings file the meaning which drafts ask for.
+//! Merges drafts into a settings file.
+//!
+//! A draft owns the lines that frmr has written for its id, and changes no others. It raises
+//! another line's pin with a line of its own after it. That goes before any later line with a
+//! higher count, so it lowers nothing, whichever devices that line may be for.
+//!
+//! A draft that replaces also owns a person's lines for just its devices, and overrides the others.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
-use super::draft::Draft;
-use super::goal::{Counts, keys_of, overlaps};
-use super::subject::{Meanings, Subject, counts, subjects};
-use crate::error::Result;
-use crate::host::input_name;
-use crate::rdma::device::Device;
+use super::cap::Cap;
+use super::draft::{Audience, Draft};
+use super::goal::{Counts, Goal, OldPins, goal};
+use super::lines;
+use super::site::{LocalDevice, Site};
+use crate::pools::map::serves;
 use crate::rdma::key::PoolKey;
 use crate::rdma::selector::Selector;
-use crate::settings::edit::{Document, Edits, Recount};
-use crate::settings::{DeviceSettings, Origin, PinRequest, TargetId, comments};
+use crate::settings::edit::{Document, Entry, Position};
 
-pub struct Merged {
+pub struct Merge<'s> {
     pub document: Document,
-    /// The drafts, with the old pins that they have taken in.
-    pub drafts: Vec<Draft>,
+    site: &'s Site,
     /// Whether the file means something else now.
-    pub changed: bool,
+    pub has_changed: bool,
     pub notices: Vec<String>,
 }
 
-pub fn merge(old: Document, drafts: &[Draft], devices: &[Device]) -> Result<Merged> {
-    let meanings = Meanings::new(&old.settings, devices);
-    let subjects = subjects(&meanings, drafts, devices);
-    let mut warnings = warnings(&meanings.of_unknown_names(), &subjects, &old.settings.file);
-
-    // Each step works on what the one before has left. A wildcard's lines go before a device's.
-    let names = devices.iter().map(|device| device.name.as_slice());
-    let names = names.chain(drafts.iter().filter_map(|draft| draft.name.as_deref())).collect();
-    let mut document = old;
-    let removals = Editor::new(&document, &subjects, devices).removals()?;
-    warnings.extend(losses_elsewhere(&document, &removals, drafts));
-    document = document.edited(&removals, &names)?;
-    for is_here in [false, true] {
-        let editor = Editor::new(&document, &subjects, devices);
-        let edits = editor.amendments(|subject| subject.who.is_here() == is_here);
-        document = document.edited(&edits, &names)?;
-    }
-
-    let changes = read_back(&document, &subjects, devices)?;
-    let (mut finished, mut notices) = (drafts.to_vec(), Vec::new());
-    for Subject { draft, goal, .. } in subjects {
-        if let Some((draft, goal)) = draft.and_then(|at| finished.get_mut(at)).zip(goal) {
-            notices.extend(goal.cuts.iter().map(|cut| format!("{draft}: {cut}")));
-            *draft = goal.draft;
-        }
-    }
-    let changed = !changes.is_empty();
-    notices.extend(changes.into_iter().chain(warnings));
-    Ok(Merged { document, drafts: finished, changed, notices })
+/// How a line bears on a draft.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Bearing {
+    Own,
+    /// It is for all of the draft's devices.
+    Covering,
+    /// It may be for some of them, on some machine or at some point of a boot.
+    Possible,
 }
 
-struct Editor<'a> {
-    document: &'a Document,
-    meanings: Meanings<'a>,
-    subjects: &'a [Subject],
-    /// The positions of the subjects that each target means.
-    audiences: BTreeMap<TargetId, Vec<usize>>,
+struct Line<'d> {
+    position: &'d Position,
+    entry: &'d Entry,
+    bearing: Bearing,
 }
 
-impl<'a> Editor<'a> {
-    fn new(document: &'a Document, subjects: &'a [Subject], devices: &[Device]) -> Self {
-        let meanings = Meanings::new(&document.settings, devices);
-        let mut audiences = BTreeMap::<_, Vec<_>>::new();
-        for (position, subject) in subjects.iter().enumerate() {
-            for target in meanings.targets_of(&subject.who) {
-                audiences.entry(target).or_default().push(position);
+impl<'s> Merge<'s> {
+    pub fn new(document: Document, site: &'s Site) -> Self {
+        Self { document, site, has_changed: false, notices: Vec::new() }
+    }
+
+    /// Merges the drafts of one command, and gives their goals.
+    pub fn add(&mut self, drafts: &[Draft]) -> Vec<Goal> {
+        let goals = self.goals(drafts);
+        for (draft, goal) in drafts.iter().zip(&goals).filter(|(draft, _)| !draft.is_blank()) {
+            self.write(draft, goal);
+            for id in self.exceptions(&draft.audience) {
+                let draft = [Draft { audience: Audience::Fitting(id), ..draft.clone() }];
+                self.add(&draft);
             }
         }
-        Self { document, meanings, subjects, audiences }
+        goals
     }
 
-    fn audience(&self, selector: &Selector) -> Vec<(usize, &Subject)> {
-        let positions = self.meanings.id_of(selector).and_then(|id| self.audiences.get(&id));
-        let positions = positions.into_iter().flatten();
-        positions.filter_map(|&position| Some((position, self.subjects.get(position)?))).collect()
+    /// The words of the lines for single devices of a group. Those devices should get its pins too.
+    fn exceptions(&self, group: &Audience) -> Vec<Selector> {
+        let members = self.site.devices_of(group.id()).into_iter().filter(|_| group.is_group());
+        let has_lines = |id: &&Selector| {
+            let lines = self.document.entries_for(&[id]);
+            !id.is_wildcard() && lines.iter().any(|(_, it)| it.device.as_ref() == Some(id))
+        };
+        members.flat_map(|device| &device.selectors).filter(has_lines).cloned().collect()
     }
 
-    /// A pin goes if it is in someone's way, or if nobody needs it, not even as an exception.
-    fn removals(&self) -> Result<Edits> {
-        let (mut edits, mut inherited) = (Edits::default(), BTreeSet::new());
-        for (selector, PinRequest { key, origin, .. }) in self.document.pins() {
-            let audience = self.audience(&selector);
-            let hindered = audience.iter().find(|(_, it)| it.forbidden.contains(&key));
-            // With none of a wildcard's devices here, nothing could make up for its line.
-            let is_known = audience.iter().any(|(_, it)| it.who.is_here() || it.who.id == selector);
-            let is_needed = audience.iter().any(|(position, subject)| {
-                subject.wanted.contains_key(&key) || inherited.contains(&(*position, key))
+    /// Together they keep the machine's pins under half of its memory.
+    pub fn goals(&self, drafts: &[Draft]) -> Vec<Goal> {
+        let goal_within = |draft: &Draft, growth: u64| {
+            let lines = if draft.is_blank() { Vec::new() } else { self.lines_for(draft) };
+            let given = counts(&lines, |it| it.bearing != Bearing::Possible);
+            let (before, devices) =
+                (table_bytes(&given), self.site.devices_of(draft.audience.id()));
+            // A device of a group may have lines of its own too.
+            let handles_left = |device: &&LocalDevice| {
+                let beyond = |(key, count): (&PoolKey, &u32)| {
+                    count.saturating_sub(*given.get(key).unwrap_or(&0))
+                };
+                let own: u64 = self.counts_of(device).iter().map(beyond).map(u64::from).sum();
+                Some(device.region_limit?.saturating_sub(own))
+            };
+            let handles = devices.iter().filter_map(handles_left).chain(draft.region_limit).min();
+            let bytes = if devices.is_empty() { u64::MAX } else { before.saturating_add(growth) };
+            let goal = goal(
+                draft,
+                &old_pins(draft, &lines),
+                Cap { handles: handles.unwrap_or(u64::MAX), bytes },
+            );
+            let growth = Cap::used_by(&goal.pins).bytes.saturating_sub(before);
+            (goal, vec![growth; devices.len()])
+        };
+        let (goals, growths): (_, Vec<_>) =
+            drafts.iter().map(|it| goal_within(it, u64::MAX)).unzip();
+        let growths = growths.concat();
+        let memory = self.site.memory.filter(|_| !growths.is_empty());
+        match memory.and_then(|it| fair_share(growths, (it / 2).saturating_sub(self.table_bytes())))
+        {
+            Some(share) => drafts.iter().map(|draft| goal_within(draft, share).0).collect(),
+            None => goals,
+        }
+    }
+
+    /// What the file's pins take on the machine's devices.
+    pub fn table_bytes(&self) -> u64 {
+        self.site
+            .devices
+            .iter()
+            .map(|it| table_bytes(&self.counts_of(it)))
+            .fold(0, u64::saturating_add)
+    }
+
+    fn counts_of(&self, device: &LocalDevice) -> Counts {
+        let entries = self.document.entries_for(&Vec::from_iter(&device.selectors));
+        let meant = entries
+            .iter()
+            .filter(|(_, it)| it.device.as_ref().is_none_or(|it| device.is_meant_by(it)));
+        meant.flat_map(|(_, entry)| entry.pins.iter().copied()).collect()
+    }
+
+    fn lines_for(&self, draft: &Draft) -> Vec<Line<'_>> {
+        let (audience, id) = (&draft.audience, draft.audience.id());
+        let device = self.site.devices_of(id).pop().filter(|_| !audience.is_group());
+        let entries = match device {
+            Some(device) => self.document.entries_for(&Vec::from_iter(&device.selectors)),
+            None if audience.is_group() => self.document.entries().collect(),
+            None => self.document.entries_for(&[id]),
+        };
+        let bearing = |entry: &Entry| {
+            // A pin without a device is for a machine that has only one.
+            let (covers, is_sole) = entry.device.as_ref().map_or((true, device.is_some()), |it| {
+                let covers =
+                    device.map_or_else(|| audience.is_within(it), |device| device.is_meant_by(it));
+                (
+                    covers,
+                    it == id || covers && !it.is_wildcard() && self.site.devices_of(it).len() == 1,
+                )
             });
-            if let Some((_, Subject { who, .. })) = hindered.filter(|_| !is_known) {
-                let why = format!(
-                    "other devices may need this line, but its key {key} overlaps a new pin for \
-                     '{}'; limit it to those devices, or remove it. The file is left as it was",
-                    who.id
-                );
-                return Err(failure!("{}", origin.label(&self.document.settings.file, why)));
-            } else if is_known && (hindered.is_some() || !is_needed) {
-                edits.removed.insert((origin, key));
+            if is_sole && draft.replaces() || entry.is_marked && entry.device.as_ref() == Some(id) {
+                Bearing::Own
+            } else if covers {
+                Bearing::Covering
             } else {
-                inherited.extend(audience.iter().map(|(position, _)| (*position, key)));
+                Bearing::Possible
             }
-        }
-        Ok(edits)
+        };
+        entries
+            .into_iter()
+            .map(|(position, entry)| Line { position, entry, bearing: bearing(entry) })
+            .collect()
     }
 
-    /// A count changes in its place if the line is the subject's alone. Else a new line overrides it.
-    fn amendments(&self, is_due: impl Fn(&Subject) -> bool) -> Edits {
-        let mut edits = Edits::default();
-        for subject in self.subjects.iter().filter(|subject| is_due(subject)) {
-            let now = self.meanings.of(&subject.who);
-            let origins: BTreeMap<_, _> = now.pins.iter().map(|it| (it.key, it.origin)).collect();
-            let now = counts(&now);
-            let keys = now.keys().chain(subject.wanted.keys());
-            let wanted: Counts =
-                keys.filter_map(|key| Some((*key, subject.count_for(key)?))).collect();
+    fn write(&mut self, draft: &Draft, goal: &Goal) {
+        let (audience, lines) = (&draft.audience, self.lines_for(draft));
+        let before = counts(&lines, |it| it.bearing != Bearing::Possible);
+        let wanted = Counts::from_iter(goal.pins.iter().map(|pin| (pin.key, pin.count as u32)));
+        let changes = differences(&before, &wanted);
+        let warnings = overlaps(&lines, draft, goal, &self.document.path);
 
-            for (&key, &count) in wanted.iter().filter(|(key, count)| now.get(key) != Some(count)) {
-                let (origin, note) = (origins.get(&key).copied(), note(subject, &key));
-                if let Some(origin) = origin.filter(|&origin| self.is_own(subject, origin)) {
-                    edits.recounted.insert((origin, key), Recount { count, note });
-                    continue;
+        let is_outdated = |line: &Line| {
+            let pins = &line.entry.pins;
+            let is_remark = line.entry.is_marked && pins.is_empty();
+            line.bearing == Bearing::Own
+                && (is_remark || pins.iter().any(|(key, _)| before.get(key) != wanted.get(key)))
+        };
+        // For each key: the count that the lines which stay give it, and the place for a new line.
+        let mut places = BTreeMap::<PoolKey, (Option<u32>, Option<Position>)>::new();
+        for line in &lines {
+            let is_outdated = is_outdated(line);
+            for &(key, count) in &line.entry.pins {
+                let (given, place) = places.entry(key).or_default();
+                if line.bearing != Bearing::Possible && !is_outdated {
+                    (*given, *place) = (Some(count), None);
+                } else if is_outdated || Some(&count) > wanted.get(&key) {
+                    place.get_or_insert_with(|| line.position.clone());
                 }
-                let line = format!("dev {} pinned {key} {count}  {note}", subject.who.id);
-                match self.first_exception(subject, &key, origin) {
-                    Some(exception) => edits.inserted.entry(exception).or_default().push(line),
-                    None => edits.appended.push(line),
-                }
-            }
-            if let Some(goal) = subject.goal.as_ref().filter(|_| subject.draft.is_some())
-                && wanted != counts(&subject.before)
-            {
-                edits.outdated_remarks.insert(subject.who.id.clone());
-                edits.appended.extend(goal.draft.remark_lines());
             }
         }
-        edits
-    }
+        let outdated =
+            Vec::from_iter(lines.iter().filter(|it| is_outdated(it)).map(|it| it.position.clone()));
 
-    fn is_own(&self, subject: &Subject, line: Origin) -> bool {
-        self.document.selector_at(line).is_some_and(|selector| {
-            selector == subject.who.id
-                || !selector.is_wildcard() && self.audience(&selector).len() == 1
-        })
-    }
-
-    /// A wildcard's new line must not override what a later line than `after` says for some device.
-    fn first_exception(
-        &self,
-        subject: &Subject,
-        key: &PoolKey,
-        after: Option<Origin>,
-    ) -> Option<Origin> {
-        if subject.who.is_here() || !subject.who.id.is_wildcard() {
-            return None;
+        let notices = goal.cuts.iter().chain(&changes).map(|it| format!("{audience}: {it}"));
+        self.notices.extend(notices.chain(warnings));
+        if changes.is_empty() {
+            return;
         }
-        let mut pins = self.document.pins().map(|(_, pin)| pin);
-        pins.find(|pin| pin.key == *key && Some(pin.origin) > after).map(|pin| pin.origin)
+        self.has_changed = true;
+        for pin in &goal.pins {
+            let (given, place) = places.remove(&pin.key).unwrap_or_default();
+            if given != Some(pin.count as u32) {
+                let line = lines::pin_line(draft, pin);
+                self.document.add(
+                    place.as_ref(),
+                    audience.id(),
+                    Some((pin.key, pin.count as u32)),
+                    &line,
+                );
+            }
+        }
+        outdated.iter().for_each(|position| self.document.strip(position));
+        for remark in lines::remark_lines(draft, goal) {
+            self.document.add(None, audience.id(), None, &remark);
+        }
     }
 }
 
-fn note(subject: &Subject, key: &PoolKey) -> String {
-    match &subject.goal {
-        Some(goal) => goal.draft.note_for(&goal.draft.map.rewritten(key)),
-        None => comments::note("kept from a line that had to go"),
-    }
+/// What the lines that count give. The later line wins.
+fn counts(lines: &[Line], counts: impl Fn(&Line) -> bool) -> Counts {
+    lines.iter().filter(|it| counts(it)).flat_map(|it| it.entry.pins.iter().copied()).collect()
 }
 
-/// Checks that the file means what it should, and tells each change.
-fn read_back(document: &Document, subjects: &[Subject], devices: &[Device]) -> Result<Vec<String>> {
-    let meanings = Meanings::new(&document.settings, devices);
-    let (mut changes, mut of_wildcard) = (Vec::new(), BTreeSet::new());
-    for subject in subjects {
-        let now = meanings.of(&subject.who);
-        if !subject.is_content_with(&now) {
-            return Err(failure!(
-                "{}: its lines for '{}' are also for devices that need other pins; give each \
-                 device lines of its own. The file is left as it was",
-                input_name(&document.settings.file),
-                subject.who.id
-            ));
-        }
-        let Some(goal) = &subject.goal else { continue };
-        for change in differences(&counts(&subject.before), &counts(&now)) {
-            if subject.draft.is_some() || !of_wildcard.contains(&change) {
-                changes.push(format!("{}: {change}", goal.draft));
-            }
-            if !subject.who.is_here() {
-                of_wildcard.insert(change);
+fn table_bytes(counts: &Counts) -> u64 {
+    let tables = counts.iter().map(|(key, &count)| key.table_bytes().saturating_mul(count.into()));
+    tables.fold(0, u64::saturating_add)
+}
+
+fn old_pins(draft: &Draft, lines: &[Line]) -> OldPins {
+    let mut old = OldPins::default();
+    for line in lines {
+        for &(key, count) in &line.entry.pins {
+            match line.bearing {
+                Bearing::Own => {
+                    old.own.insert(key, count);
+                    // An exception that `save` or `--replace` has made still holds.
+                    old.floors.entry(key).and_modify(|floor| *floor = count.min(*floor));
+                }
+                Bearing::Covering => {
+                    old.own.remove(&key);
+                    old.floors.insert(key, if draft.replaces() { 0 } else { count });
+                }
+                Bearing::Possible => {}
             }
         }
     }
-    Ok(changes)
+    if draft.policy().is_some_and(|policy| !policy.keeps_old_pins) {
+        old.own.clear();
+    }
+    old
+}
+
+/// The most that each may take of `room`, if not all `wishes` fit. What one leaves goes to the others.
+fn fair_share(mut wishes: Vec<u64>, mut room: u64) -> Option<u64> {
+    wishes.sort();
+    for (others, &wish) in (1..=wishes.len() as u64).rev().zip(&wishes) {
+        if wish > room / others {
+            return Some(room / others);
+        }
+        room -= wish;
+    }
+    None
 }
 
 fn differences(before: &Counts, after: &Counts) -> Vec<String> {
-    let keys: BTreeSet<_> = before.keys().chain(after.keys()).collect();
+    let mut keys = Vec::from_iter(before.keys().chain(after.keys()));
+    keys.sort();
+    keys.dedup();
     let difference = |key: &PoolKey| match (before.get(key), after.get(key)) {
         (from, to) if from == to => None,
         (None, Some(0)) => Some(format!("{key} is added as an empty pool")),
@@ -209,37 +271,25 @@ fn differences(before: &Counts, after: &Counts) -> Vec<String> {
     keys.into_iter().filter_map(difference).collect()
 }
 
-/// A wildcard's pin that goes is lost to the devices that are not here now.
-fn losses_elsewhere(document: &Document, removals: &Edits, drafts: &[Draft]) -> Vec<String> {
-    let is_lost = |(selector, pin): &(Selector, PinRequest)| {
-        pin.count > 0
-            && selector.is_wildcard()
-            && removals.removed.contains(&(pin.origin, pin.key))
-            && drafts.iter().all(|draft| draft.id != *selector)
+/// A pool that another line names takes some of the regions of any pool that it overlaps.
+fn overlaps(lines: &[Line], draft: &Draft, goal: &Goal, path: &[u8]) -> Vec<String> {
+    // Names change during a boot.
+    let may_apply = |line: &&Line| match line.bearing {
+        Bearing::Own => false,
+        Bearing::Covering => true,
+        Bearing::Possible => line.entry.device.as_ref().is_some_and(Selector::is_name),
     };
-    let notice = |(selector, PinRequest { key, origin, .. })| {
-        let loss = format!(
-            "the pin of {key} for '{selector}' is taken out, also for any such device that is not \
-             here now"
-        );
-        origin.label(&document.settings.file, loss)
-    };
-    document.pins().filter(is_lost).map(notice).collect()
-}
-
-/// A line for a name that no device has now may be for one of the subjects at boot.
-fn warnings(unknown: &DeviceSettings, subjects: &[Subject], file: &[u8]) -> Vec<String> {
+    let needed = Vec::from_iter(goal.pins.iter().filter(|pin| pin.needed > pin.floor));
     let mut warnings = Vec::new();
-    for subject in subjects.iter().filter(|subject| subject.who.is_here()) {
-        let Some(goal) = &subject.goal else { continue };
-        let (draft, pinned) = (&goal.draft, keys_of(&goal.draft.pins));
-        for PinRequest { key, origin, .. } in &unknown.pins {
-            if overlaps(&pinned, &draft.map.rewritten(key)) {
+    for Line { entry, .. } in lines.iter().filter(may_apply) {
+        for (key, _) in &entry.pins {
+            let overlaps = |new: &PoolKey| new != key && (serves(key, new) || serves(new, key));
+            if let Some(new) = needed.iter().map(|pin| pin.key).find(overlaps) {
                 let warning = format!(
-                    "warning: this line may apply to {draft} at boot, when devices have other \
-                     names, and its key {key} overlaps a new pin"
+                    "warning: its pool {key} overlaps the new pin {new}, and may leave regions of {} cold",
+                    draft.audience
                 );
-                warnings.push(origin.label(file, warning));
+                warnings.push(entry.origin.label(path, warning));
             }
         }
     }

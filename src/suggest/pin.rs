@@ -10,8 +10,10 @@ pub struct Pin {
     pub count: u64,
     /// The part of `count` that regions are known to need. The rest is spare.
     pub needed: u64,
-    /// What the settings file has pinned so far.
+    /// What frmr's lines for the device have pinned so far.
     pub earlier: u64,
+    /// What the file's other lines give it. No cap takes that away.
+    pub floor: u64,
     /// Why it has this count.
     pub note: String,
 }
@@ -20,7 +22,15 @@ impl Pin {
     /// For every size that the pool with this key serves. All of `count` is needed.
     pub fn new(key: PoolKey, count: u64, note: &str) -> Self {
         let least_blocks = key.blocks.min(key.blocks / 2 + 1);
-        Self { key, least_blocks, count, needed: count, earlier: 0, note: note.to_string() }
+        Self {
+            key,
+            least_blocks,
+            count,
+            needed: count,
+            earlier: 0,
+            floor: 0,
+            note: note.to_string(),
+        }
     }
 
     pub fn extend_note(&mut self, separator: &str, more: &str) {

@@ -16,8 +16,11 @@ const EIGHTHS: [u64; 5] = [4, 12, 4, 2, 1];
 const HANDLE_BUDGET: u64 = 3;
 const MEMORY_BUDGET: u64 = 4;
 
-/// Lays `peaks` out, with spare handles for the regions that may move.
-pub fn add_up_with_spares(peaks: Vec<Pin>) -> Vec<Pin> {
+/// Lays `peaks` out, with spare handles for the regions that may move, unless the sizes are exact.
+pub fn lay_out_peaks(peaks: Vec<Pin>, sizes: Sizes) -> Vec<Pin> {
+    if sizes == Sizes::Exact {
+        return ladder::add_up(peaks, sizes);
+    }
     let used = Cap::used_by(&peaks);
     let mut spares = Vec::new();
     for (base_key, kind) in ladder::kinds(peaks.clone()) {
@@ -26,7 +29,7 @@ pub fn add_up_with_spares(peaks: Vec<Pin>) -> Vec<Pin> {
             spares.push(Pin { needed: 0, ..pin });
         }
     }
-    let pins = ladder::keep_higher(ladder::add_up(peaks, Sizes::Frugal), spares, Sizes::Frugal);
+    let pins = ladder::keep_higher(ladder::add_up(peaks, sizes), spares);
     let budget = Cap {
         handles: used.handles.saturating_mul(HANDLE_BUDGET),
         bytes: used.bytes.saturating_mul(MEMORY_BUDGET),

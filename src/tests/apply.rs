@@ -1,5 +1,6 @@
 //! `apply`, against the simulated pools.
 
+use super::sim::kernel::pin_of;
 use super::sim::pools::Pools;
 use super::support::*;
 
@@ -24,7 +25,7 @@ fn it_changes_only_what_differs() {
     assert_eq!(machine.apply(file).changes_nothing().ok(), "");
     let run = machine.apply(file.replace(" 3", " 8"));
     assert_eq!(
-        (settings(run.ok()), run.changes().len()),
+        (settings(run.ok()), run.changes().iter().filter(|it| pin_of(it).unwrap().1 > 0).count()),
         (vec!["dev mlx5_0 pinned 0:fff:0:0 8"], 1)
     );
 }
@@ -69,17 +70,28 @@ fn it_repairs_a_pool_that_lacks_its_handles() {
 }
 
 #[test]
-fn two_lines_for_one_pool_with_different_counts_are_an_error_naming_both() {
+fn the_counts_of_two_keys_for_one_pool_add_up() {
     let machine = Machine::new([Device::cold(0).with_pool("0:fff:0:0", [0; 4])]);
-    let run = machine.apply("pinned 0:800:0:0 2\n\npinned 0:fff:0:0 3");
-    run.says(1, &["input:1:", "input:3:", "0:800:0:0", "0:fff:0:0"]).changes_nothing();
-    machine.apply("pinned 0:800:0:0 3\npinned 0:fff:0:0 3").says(0, &[]);
-    assert_eq!(machine.pins(0), "0:fff:0:0=3");
+    machine.apply("pinned 0:800:0:0 2\n\npinned 0:fff:0:0 3").says(0, &[]);
+    assert_eq!(machine.pins(0), "0:fff:0:0=5");
 
     // These meet only once the driver has dropped their flags.
     let machine = cold();
-    machine.apply("pinned 0:10:1:0 2\npinned 0:10:5:0 3").says(1, &["input:1:", "input:2:"]);
-    assert_eq!(machine.pins(0), "");
+    machine.apply("pinned 0:10:1:0 2\npinned 0:10:5:0 3").says(0, &[]);
+    assert_eq!(machine.pins(0), "0:10:0:0=5");
+}
+
+#[test]
+fn the_same_period_is_not_sent_again_while_handles_are_aging() {
+    let machine = Machine::new([Device::cold(0).with_pool("0:10:0:0", [9, 0, 9, 0])]);
+    let sends = |file: &str, seconds: u64| {
+        machine.uptime.set(seconds * 1000);
+        machine.apply(file).says(0, &[]).changes().len()
+    };
+    assert_eq!([0, 30, 179].map(|time| sends("aging 60", time)), [1, 0, 0]);
+    assert_eq!(sends("aging 60", 180), 1, "another tool may have changed it");
+    assert_eq!(sends("aging 61", 181), 1);
+    assert_eq!(machine.run("set aging 61").changes().len(), 1);
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! What the planner decides for one pin, as a table. But for the marked rows, 455240b did the same.
+//! What the planner decides for one pin, as a table.
 
 use super::support::*;
 
@@ -19,14 +19,14 @@ const DECISIONS: [(&str, &str, &str, &str); 26] = [
     ("0:10:0:0=4/4", "0:10:7:0 4", "0:10:7:0", "keep"),
     ("0:10:0:0=4/4", "0:10:7:0 9", "0:10:7:0", "0:10:0:0"),
     ("0:10:0:0=4/4 0:2:8:0=1/0", "0:10:8:0 4", "0:10:8:0", "0:10:8:0"),
-    // 455240b guessed at these two flags. Real cards drop the first and keep the second.
+    // Cards drop the first of these flags, and most keep the second.
     ("0:10:0:0=4/4", "0:10:8:0 4", "0:10:8:0", "keep"),
     ("0:18:0:0=4/4", "0:10:100000:0 9", "0:10:100000:0", "0:10:100000:0"),
     ("0:10:0:0=4/4", "0:10:100000:0 4", "0:10:100000:0", "0:10:100000:0"),
     // One larger pool serves the key.
     ("0:18:0:0=4/4", "0:10:0:0 9", "0:18:0:0", "0:18:0:0"),
     ("0:18:0:0=4/4", "0:10:0:0 4", "0:18:0:0", "keep"),
-    ("0:18:0:0=4/4", "0:10:7:0 9", "refuse", "0:18:0:0"),
+    ("0:18:0:0=4/4", "0:10:7:0 9", "0:18:0:0", "0:18:0:0"),
     ("0:18:0:0=4/4 0:28:0:0=1/0", "0:10:0:0 9", "refuse", "refuse"),
     // Several may.
     ("0:14:0:0=1/0 0:18:0:0=4/4", "0:10:0:0 9", "refuse", "refuse"),

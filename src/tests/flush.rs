@@ -56,7 +56,7 @@ fn it_tries_overlapping_pools_that_agree_on_their_pin() {
             return deliver(kernel.answer(request));
         };
         let pools = kernel.devices[0].pools.as_mut().unwrap();
-        let smallest = pools.matching(sent)[0];
+        let smallest = pools.matching(sent).first().copied().unwrap_or(sent);
         let others = pools.all.split_off(&Key { blocks: smallest.blocks + 1, ..smallest });
         let pinned = pools.pin(sent, count);
         pools.all.extend(others);

@@ -31,7 +31,8 @@ fn a_reloaded_device_gets_its_settings_once_it_has_pools() {
     let file = "dev mlx5_2 pinned 0:10:0:0 5\ndev mlx5_0 aging 9\ndev absent aging 9";
     let run = machine.run_with("apply FILE --follow", file);
     assert_eq!(settings(run.out()), ["dev mlx5_0 aging 9", "dev mlx5_2 pinned 0:10:0:0 5"]);
-    assert_eq!((run.err(), machine.uptime.get()), ("frmr: the kernel did not answer\n", 200));
+    assert_eq!(run.err().matches("input:3: no device fits 'absent'").count(), 1, "{run}");
+    assert_eq!((run.err().lines().count(), machine.uptime.get()), (3, 200), "{run}");
 }
 
 #[test]
@@ -62,21 +63,32 @@ fn a_device_that_comes_back_between_two_passes_counts_once() {
 }
 
 #[test]
-fn a_failure_is_tried_again_and_told_once() {
+fn a_pin_that_has_found_no_room_is_not_tried_again() {
     let machine = Machine::new([Device::cold(0)]);
-    machine.pools(0).budget = Some(3);
+    machine.pools(0).budget = Some(300);
+    machine.announce(vec![event(4, &[]), NO_EVENT, NO_EVENT]);
+    let run = machine.run_with("apply FILE --follow", "aging 9\npinned 0:10:0:0 500");
+    assert_eq!(run.err().matches("no room").count(), 1, "{run}");
+    assert_eq!(machine.pools(0).created, 256, "one stride");
+}
+
+#[test]
+fn a_pin_that_a_job_holds_up_is_tried_again_and_told_once() {
+    // The larger pool leaves no place for a guard.
+    let device = Device::cold(0).with_pool("0:10:0:0", [0; 4]).with_pool("0:30:0:0", [0; 4]);
+    let machine = Machine::new([device.with("ctx", &[word(CTXN, 1)])]);
     machine.announce(vec![event(4, &[]), NO_EVENT, NO_EVENT]);
     let mut listings = 0;
     machine.intercept(move |kernel, request| {
         listings += u32::from(request.command == command::GET);
         if listings == 4 {
-            kernel.devices[0].pools.as_mut().unwrap().budget = None;
+            kernel.devices[0].objects.clear();
         }
         deliver(kernel.answer(request))
     });
     let run = machine.run_with("apply FILE --follow", "aging 9\npinned 0:10:0:0 5");
     assert_eq!(settings(run.out()), ["dev mlx5_0 aging 9", "dev mlx5_0 pinned 0:10:0:0 5"]);
-    assert_eq!(run.err().matches("no room").count(), 1, "{run}");
+    assert_eq!(run.err().matches("guard can be made").count(), 1, "{run}");
 }
 
 #[test]

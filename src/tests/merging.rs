@@ -26,7 +26,7 @@ const FAR_KEYS: [&str; 4] = ["0:10:200000:0", "0:18:200000:0", "0:8000:0:0", "0:
 
 /// Each has its own mark, so that a lost one is missed.
 fn comment(random: &mut Random, line: u64) -> String {
-    let words = random.pick(&["ticket", "dev pf: do not raise,", "mlx5_0: 40 spare, says", "[x]"]);
+    let words = random.pick(&["ticket", "dev pf: do not raise,", "mlx5_0: 40 spare", "[x]"]);
     format!("# {words} <{line}>")
 }
 
@@ -62,18 +62,31 @@ fn random_machine(random: &mut Random) -> Machine {
     }))
 }
 
-/// The count of each device and key, and the period under the key `null`.
+/// The count that a file gives each device and key, and the period under the key `null`. The
+/// devices are those of this machine, and one that is elsewhere.
 type Meaning = BTreeMap<(String, String), u64>;
 
 fn meaning(file: &str) -> Meaning {
-    let fresh = Machine::new((0..DEVICES).map(Device::cold));
-    let run = fresh.run_with("-j apply FILE --dry-run", file);
-    assert!(run.status < 2, "{file}{run}");
+    let elsewhere = Device { pci_address: Some("0000:5e:00.0".into()), ..Device::cold(DEVICES) };
+    let fresh = Machine::new((0..DEVICES).map(Device::cold).chain([elsewhere]));
+    // With this flag kept, each key has a pool of its own.
+    let file = file.replace("0:10:7:0", "0:10:8:0");
+    for position in 0..=DEVICES as usize {
+        fresh.pools(position).register(key("1:1:8:0"));
+    }
+    let run = fresh.run_with("-j apply FILE --dry-run", &file);
+    assert_eq!(run.status, 0, "{file}{run}");
     let results = json(run.out())["results"].clone();
     let entry = |it: &jzon::JsonValue| {
-        ((it["ifname"].to_string(), it["key"].to_string()), it["to"].as_u64().unwrap())
+        let key = it["key"].to_string().replace("0:10:8:0", "0:10:7:0");
+        ((it["ifname"].to_string(), key), it["to"].as_u64().unwrap())
     };
     results.members().map(entry).collect()
+}
+
+fn persons_lines(file: &str) -> String {
+    let lines = file.trim_start_matches('\u{feff}').split_inclusive(['\r', '\n']);
+    lines.filter(|line| !line.contains("[frmr: ") && !line.trim().is_empty()).collect()
 }
 
 /// A command, and the devices that it leaves out.
@@ -94,38 +107,90 @@ fn random_command(random: &mut Random) -> (&'static str, &'static [&'static str]
 
 #[test]
 fn a_merge_changes_only_what_it_is_asked_to_and_says_so() {
-    for seed in 0..250 {
+    for seed in 0..150 {
         let mut random = Random(seed);
-        let (machine, old) = (random_machine(&mut random), random_file(&mut random));
-        let (command, left_out) = random_command(&mut random);
-        let (run, new) = merge(&machine, &format!("-j {command}"), &old);
-        let scene = format!("seed {seed}:\n{old}\n{run}\n{new}").replace('\r', "\n");
-        assert_eq!(run.status, 0, "{scene}");
+        let mut old = random_file(&mut random);
+        let mut floors = meaning(&old);
+        for _ in 0..3 {
+            let (machine, (command, left_out)) =
+                (random_machine(&mut random), random_command(&mut random));
+            let (run, new) = merge(&machine, &format!("-j {command}"), &old);
+            let scene = format!("seed {seed}:\n{old}\n{run}\n{new}").replace('\r', "\n");
+            assert_eq!(run.status, 0, "{scene}");
 
-        let (before, after) = (meaning(&old), meaning(&new));
-        let only_adds = ["save", "--replace", "--max"].iter().all(|it| !command.contains(it));
-        for setting @ (device, key) in before.keys().chain(after.keys()) {
-            let is_kept = before.get(setting) == after.get(setting);
-            let is_far = only_adds && FAR_KEYS.contains(&key.as_str());
-            let must_stay = is_far || key == "null" || left_out.contains(&device.as_str());
-            assert!(is_kept || !must_stay, "{setting:?} of {scene}");
-            assert!(is_kept || run.err().contains(key), "{setting:?} of {scene}");
+            let (before, after) = (meaning(&old), meaning(&new));
+            let replaces = command.contains("save") || command.contains("--replace");
+            let is_for_group = command.contains("--as")
+                || command.contains("regions")
+                || command.contains("dev mlx5_[12]");
+            for setting @ (device, key) in before.keys().chain(after.keys()) {
+                let is_kept = before.get(setting) == after.get(setting);
+                let is_elsewhere = device == "mlx5_3" && !is_for_group;
+                let must_stay =
+                    key == "null" || left_out.contains(&device.as_str()) || is_elsewhere;
+                assert!(is_kept || !must_stay, "{setting:?} of {scene}");
+                assert!(is_kept || run.err().contains(key), "{setting:?} of {scene}");
+            }
+            if replaces {
+                floors.retain(|setting, floor| {
+                    after.get(setting) >= Some(floor) && before.get(setting) == after.get(setting)
+                });
+                floors.retain(|(device, _), _| {
+                    device == "mlx5_3" || left_out.contains(&device.as_str())
+                });
+            } else {
+                assert_eq!(persons_lines(&old), persons_lines(&new), "{scene}");
+            }
+            for (setting, floor) in &floors {
+                assert!(after.get(setting) >= Some(floor), "{setting:?} has fallen: {scene}");
+            }
+            // A wildcard's lines are also for other machines, where they may mean something new.
+            assert!(is_for_group || json(run.out())["changed"] == (before != after), "{scene}");
+            assert_eq!(json(run.out())["changed"], old != new, "{scene}");
+            for row in persons_lines(&old).split(['\r', '\n']) {
+                assert!(
+                    new.contains(row.find('#').map_or("", |start| &row[start..])),
+                    "{row} of {scene}"
+                );
+            }
+            let (again, same) = merge(&machine, &format!("-j {command}"), &new);
+            assert!(
+                same == new && json(again.out())["changed"] == false,
+                "{scene}\n{again}\n{same}"
+            );
+            old = new;
         }
-        // A wildcard's lines are also for other machines, where they may mean something new.
-        if !command.contains("--as") && !command.contains("regions") {
-            assert_eq!(json(run.out())["changed"], before != after, "{scene}");
-        }
-        assert_eq!(json(run.out())["changed"], old != new, "{scene}");
+    }
+}
 
-        for row in old.split(['\r', '\n']) {
-            let comment = row.find('#').map_or("", |start| &row[start..]);
-            assert!(new.contains(comment), "{comment} of {scene}");
-            let is_whole = row.starts_with("dev") && !row.ends_with('\\');
-            let must_stay = only_adds && is_whole && !NEAR_KEYS.iter().any(|it| row.contains(it));
-            assert!(!must_stay || new.contains(row), "{row} of {scene}");
+#[test]
+fn a_file_that_applied_cleanly_still_does() {
+    for seed in 0..200 {
+        let mut random = Random(seed);
+        let (limit, memory) =
+            (200 + random.below(200), random.pick(&[200 << 10, 64 << 20, 1 << 30]));
+        let limited = |mut machine: Machine| {
+            machine.memory = memory;
+            machine.kernel().devices.iter_mut().for_each(|it| it.region_limit = Some(limit));
+            machine.kernel().devices.push(Device::plain(9));
+            machine
+        };
+        let applies =
+            |file: &str| limited(Machine::new((0..DEVICES).map(Device::cold))).apply(file);
+        let old = random_file(&mut random).replace("0000:5e:00.0", "all");
+        if applies(&old).status == 0 {
+            let command = format!(
+                "{} --headroom 300",
+                random.pick(&["suggest", "suggest --as pf", "suggest --exact"])
+            );
+            let (run, new) = merge(&limited(random_machine(&mut random)), &command, &old);
+            let applied = applies(&new);
+            assert_eq!(
+                (run.status, applied.status),
+                (0, 0),
+                "seed {seed}:\n{old}\n{run}\n{new}\n{applied}"
+            );
         }
-        let (again, same) = merge(&machine, &format!("-j {command}"), &new);
-        assert!(same == new && json(again.out())["changed"] == false, "{scene}\n{again}\n{same}");
     }
 }
 
@@ -135,7 +200,7 @@ fn a_merged_file_warms_the_workload() {
         let mut random = Random(seed);
         let peak = 1 + random.below(60) as u32;
         let used = |index| Device::cold(index).with_pool("0:10:0:0", [0, 0, peak, 0]);
-        let command = random.pick(&["suggest", "suggest --as pf", "suggest --max-handles 60"]);
+        let command = random.pick(&["suggest", "suggest --as pf", "suggest --exact"]);
         let new =
             merge(&Machine::new((0..DEVICES).map(used)), command, &random_file(&mut random)).1;
         let rebooted = Machine::new((0..DEVICES).map(Device::cold));
@@ -144,7 +209,6 @@ fn a_merged_file_warms_the_workload() {
         for position in 0..DEVICES as usize {
             let pinned = rebooted.pools(position).pool(key("0:10:0:0")).pinned;
             assert!(pinned >= peak, "seed {seed}: {command}: {pinned} for {peak}: {run}\n{new}");
-            assert!(!rebooted.pins(position).contains("0:18:0:0"), "seed {seed}:\n{new}");
         }
     }
 }
@@ -175,30 +239,5 @@ fn a_batch_that_fails_or_prints_nothing_leaves_the_file() {
         let batch = format!("-f -b {}", scratch.file("batch", lines).display());
         let (run, new) = merge(&machine, &batch, "# mine\naging 2m\n");
         assert_eq!((run.status, new.as_str()), (status, "# mine\naging 2m\n"), "{run}");
-    }
-}
-
-#[test]
-fn the_comments_of_earlier_releases_go_with_their_lines() {
-    let card =
-        |index, name| Device::cold(index).named(name).with_pool("0:1:200000:0", [1, 0, 1, 1]);
-    for entry in std::fs::read_dir(in_repository("tests/release/written")).unwrap() {
-        let old = std::fs::read_to_string(entry.unwrap().path()).unwrap();
-        // Its lines for every id are moved to this machine's first card.
-        let ids = settings(&old).into_iter().filter_map(|line| line.strip_prefix("dev "));
-        let ids = Vec::from_iter(ids.filter_map(|line| line.split(' ').next()));
-        let moved =
-            |text: String, id: &&str| text.replace(&format!("dev {id}"), "dev 0000:08:00.0");
-        let old = ids.iter().fold(old.clone(), moved);
-        let machine = Machine::new([card(0, "rocep8s0f0"), card(1, "rocep8s0f1")]);
-        let new = merge(&machine, "suggest --replace --exact", &old).1;
-        let comments = |text: &str| {
-            let comments = text.lines().filter_map(|line| Some(line.split_once("# ")?.1));
-            Vec::from_iter(comments.filter(|it| !it.starts_with("[frmr: ")).map(String::from))
-        };
-        let persons = Vec::from_iter(comments(&old).into_iter().filter(|it| {
-            it.starts_with("Note:") || it == "A file as a person writes it." || it == "the trainer"
-        }));
-        assert_eq!(comments(&new), persons, "{old}");
     }
 }

@@ -63,6 +63,7 @@ mod surroundings;
 mod tables;
 mod transport;
 mod truth;
+mod unlike_cards;
 mod validate;
 mod warm_boot;
 mod watch;

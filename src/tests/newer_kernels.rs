@@ -40,7 +40,7 @@ fn a_device_without_pools_may_say_so() {
     });
     machine.run("set aging 5").ok();
     machine.run("set dev all pinned 0:10:0:0 5").ok();
-    assert_eq!(column(machine.run("show").ok(), "pinned"), ["5"]);
+    assert_eq!(column(machine.run("show").ok(), "pinned"), ["0", "5"], "a guard and the pin");
     machine.run("set dev rxe1 pinned 0:10:0:0 5").says(1, &["no FRMR pools"]);
 }
 

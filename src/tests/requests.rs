@@ -82,8 +82,9 @@ fn every_other_change_has_the_bytes_of_rdmas() {
 fn a_period_and_a_pin_never_share_a_message() {
     let run = machine().run("set aging 120 pinned 0:800:0:0 250");
     let sent: Vec<_> = run.changes().iter().map(|it| (it.word(AGING_PERIOD), pin_of(it))).collect();
-    let pin = |count| (None, Some((key("0:800:0:0"), count)));
-    assert_eq!(sent, [(Some(120), None), pin(0), pin(250)]);
+    let pin = |pool, count| (None, Some((key(pool), count)));
+    let pins = [pin("0:800:0:0", 0), pin("0:1000:0:0", 0), pin("0:800:0:0", 250)];
+    assert_eq!((sent[0], &sent[1..]), ((Some(120), None), &pins[..]));
 }
 
 #[test]

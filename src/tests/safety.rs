@@ -44,7 +44,7 @@ impl Trial {
 
     /// Half of them are for a pool that exists.
     fn wish(&mut self) -> Wish {
-        let pools: Vec<Key> = self.state().into_keys().collect();
+        let pools = Vec::from_iter(self.state().into_keys().filter(|key| key.blocks > 0));
         let key = if pools.is_empty() || self.random.one_in(2) {
             self.key()
         } else {
@@ -115,22 +115,30 @@ impl Trial {
         (run, before, after): &(Run, State, State),
         may_unpin: bool,
     ) {
+        // Several keys may lead to one pool, and a folded key alone lowers no pin.
+        let sum_for = |pool: &Key| {
+            let wishes = wishes.iter().filter(|wish| self.meant(after, wish.0).contains(pool));
+            wishes.fold(None, |sum, wish| Some(sum.unwrap_or(0) + wish.1))
+        };
         for (key, pool) in after {
             let was = before.get(key).map_or(0, |pool| pool.pinned);
-            let asks =
-                |wish: &Wish| wish.1 == pool.pinned && self.meant(after, wish.0).contains(key);
-            let is_allowed =
-                pool.pinned == was || may_unpin && pool.pinned == 0 || wishes.iter().any(asks);
+            let is_allowed = pool.pinned == was
+                || may_unpin && pool.pinned == 0
+                || sum_for(key).is_some_and(|sum| pool.pinned <= sum);
             self.check(is_allowed, &format!("the bystander {key} has changed"));
+            let is_named = |wish: &Wish| {
+                self.rewritten(wish.0) == wish.0 && self.meant(after, wish.0).contains(key)
+            };
+            let may_fall = may_unpin || wishes.iter().any(is_named);
+            self.check(pool.pinned >= was || may_fall, &format!("a folded key has lowered {key}"));
         }
         for &(key, count) in wishes.iter().filter(|wish| run.status == 0 && wish.1 > 0) {
             let holds =
-                |pool: &Key| after[pool].pinned == count && after[pool].held() >= count.into();
-            // In a file, a line also names a pool of its size whose flags are a subset of its own.
-            let is_subset = |pool: &&Key| pool.blocks == key.blocks && pool.flags & !key.flags == 0;
-            let mut named = self.meant(after, key);
-            named.extend(after.keys().filter(|_| run.line.starts_with("apply")).filter(is_subset));
-            self.check(named.iter().any(holds), &format!("exit 0 without the pin of {key}"));
+                |pool: &Key| u64::from(after[pool].pinned).min(after[pool].held()) >= count.into();
+            self.check(
+                self.meant(after, key).iter().any(holds),
+                &format!("exit 0 without the pin of {key}"),
+            );
         }
     }
 
@@ -161,24 +169,17 @@ impl Trial {
             let (second, before, after) = self.run(line, &file);
             self.check(pins(&before) == pins(&after), "a second run has changed a pin");
             self.check(second.stdout.is_empty(), "a second run has reported a change");
-            // Every run presumes anew that the card has relaxed ordering.
-            let dropped = RELAXED_ORDERING & !self.machine.pools(0).kept_flags;
-            if wishes.iter().all(|wish| wish.0.flags & dropped == 0) {
-                self.check(second.status == 0, "a second run has failed");
-                let (check, ..) = self.run(&format!("{line} --check"), &file);
-                self.check(check.status == 0, "a check differs from what was applied");
-            }
+            self.check(second.status == 0, "a second run has failed");
+            let (check, ..) = self.run(&format!("{line} --check"), &file);
+            self.check(check.status == 0, "a check differs from what was applied");
         }
         first.0.status
     }
 
     fn flush(&mut self) -> u8 {
         let (run, before, after) = self.run("flush", "");
-        self.check(
-            before.keys().eq(after.keys()) && pins(&before) == pins(&after),
-            "flush has changed a pin",
-        );
-        for (old, new) in before.values().zip(after.values()) {
+        self.check(pins(&before) == pins(&after), "flush has changed a pin");
+        for (old, new) in before.iter().map(|(key, old)| (old, after[key])) {
             let floor = old.held().min(old.pinned.into()).max(old.in_use);
             self.check((floor..=old.held()).contains(&new.held()), "flush has gone below a pin");
             self.check(run.status == 1 || new.held() == floor, "exit 0 with handles left");

@@ -86,19 +86,19 @@ fn a_file_that_is_no_settings_file_is_left() {
 }
 
 #[test]
-fn a_shared_line_stays_for_the_others_unless_it_is_in_the_way() {
+fn a_shared_line_stays_for_the_others() {
     // The same pool by a key that the driver rewrites, one far off, a larger and a smaller one.
-    for (shared, pool, stays) in [
-        ("0:10:7:0", "0:10:0:0", true),
-        ("0:40:0:0", "0:40:0:0", true),
-        ("0:18:0:0", "0:18:0:0", false),
-        ("0:c:0:0", "0:c:0:0", false),
+    for (shared, pool, overlaps) in [
+        ("0:10:7:0", "0:10:0:0", false),
+        ("0:40:0:0", "0:40:0:0", false),
+        ("0:18:0:0", "0:18:0:0", true),
+        ("0:c:0:0", "0:c:0:0", true),
     ] {
         let old = format!("dev all pinned {shared} 1  # why\n");
         let (run, new) = merge(&Machine::new([used(0), used(1)]), "save dev mlx5_0", &old);
         run.says(0, &[&format!("mlx5_0: {shared} goes from 1 to")]);
-        assert_eq!(run.err().contains("frmr.conf:1: the pin of"), !stays, "{run}");
-        assert!(new.starts_with(if stays { &old } else { "# why\n" }), "{new}");
+        assert_eq!(run.err().contains("frmr.conf:1: warning"), overlaps, "{run}");
+        assert!(new.starts_with(&old), "{new}");
         let rebooted = Machine::new([Device::cold(0), Device::cold(1)]);
         rebooted.apply(new).says(0, &[]);
         assert_eq!(
@@ -112,7 +112,8 @@ fn a_shared_line_stays_for_the_others_unless_it_is_in_the_way() {
 fn save_keeps_the_guards_of_the_pins_that_it_writes() {
     let old = "dev mlx5_0 pinned 0:8:0:0 0 pinned 0:10:0:0 9 pinned 0:20:0:0 4 pinned 0:40:0:0 1\n";
     let new = merge(&Machine::new([used(0)]), "save", old).1;
-    assert_eq!(settings(&new), ["dev mlx5_0 pinned 0:8:0:0 0 pinned 0:10:0:0 5 pinned 0:20:0:0 0"]);
+    let pins = ["0:8:0:0 0", "0:10:0:0 5", "0:20:0:0 0"];
+    assert_eq!(settings(&new), pins.map(|pin| format!("dev 0000:08:00.0 pinned {pin}")));
 }
 
 #[test]
@@ -134,8 +135,8 @@ fn a_device_in_another_machine_has_the_lines_that_would_mean_it() {
     }
     for old in ["dev all pinned 0:c:0:0 500\n", "dev pf pinned 0:c:0:0 500\n"] {
         let (run, new) = suggest(old);
-        run.says(1, &["frmr.conf:1:", "0:c:0:0", "left as it was"]);
-        assert_eq!(new, old);
+        run.says(0, &["frmr.conf:1: warning", "0:c:0:0 overlaps"]);
+        assert!(new.starts_with(old), "{new}");
     }
 }
 
@@ -143,12 +144,9 @@ fn a_device_in_another_machine_has_the_lines_that_would_mean_it() {
 fn a_file_that_cannot_mean_what_it_should_is_left() {
     // Neither has an address or a GUID, and a file can only spell both names as `a?`.
     let bare = |index, name| Device { guid: 0, pci_address: None, ..used(index).named(name) };
-    let (run, new) = merge(&Machine::new([bare(0, "a#"), bare(1, "a;")]), "save", "aging 5\n");
-    assert_eq!(run.status, 0, "the same pins suit both: {run}");
-    let other = bare(1, "a;").with_pool("0:40:0:0", [1, 0, 1, 1]);
-    let (run, same) = merge(&Machine::new([bare(0, "a#"), other]), "save", &new);
+    let (run, same) = merge(&Machine::new([bare(0, "a#"), bare(1, "a;")]), "save", "aging 5\n");
     run.says(1, &["'a?'", "left as it was"]);
-    assert_eq!(same, new);
+    assert_eq!(same, "aging 5\n");
 }
 
 #[test]
@@ -168,7 +166,7 @@ fn an_edit_keeps_every_byte_that_it_does_not_mean_to_change() {
     for (old, kept) in [
         ("dev mlx5_0 aging 2m pinned 0:9:0:0 1  # why\n", "dev mlx5_0 aging 2m  # why\n"),
         ("pinned 0:9:0:0 1 pinned 0:5:0:0 1\tAGING 1h\n", "AGING 1h\n"),
-        ("dev 'mlx5_[0 #]' pinned 0:9:0:0 1 aging 5\n", "dev 'mlx5_[0 #]' aging 5\n"),
+        ("dev 'mlx5_0' pinned 0:9:0:0 1 aging 5 # [frmr: x] y\n", "dev 'mlx5_0' aging 5 # y\n"),
         ("frmr set aging 5 \\\n  pinned 0:9:0:0 1\n\n\n", "frmr set aging 5\n\n\n"),
         ("\u{feff}pinned 0:9:0:0 1\r\n# gr\u{fc}n \r\n", "\u{feff}# gr\u{fc}n \r\n"),
         ("aging 5\rpinned 0:9:0:0 1\r", "aging 5\r"),

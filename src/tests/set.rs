@@ -165,7 +165,8 @@ fn a_pin_that_the_kernel_takes_but_does_not_keep_is_a_failure() {
 
 #[test]
 fn a_larger_pool_that_appears_and_takes_the_pin_is_reported_and_unpinned() {
-    let machine = Machine::new([Device::cold(0)]);
+    // No guard can be made, and the device is idle until the very moment of the send.
+    let machine = Machine::new([Device::cold(0).with_pool("0:1ffe:0:0", [0; 4])]);
     machine.intercept(|kernel, request| {
         if matches!(pin_of(request), Some((_, 1..))) {
             kernel.devices[0].pools.as_mut().unwrap().all.entry(key("0:fff:0:0")).or_default();
@@ -238,7 +239,7 @@ fn a_large_pin_is_raised_in_steps() {
 fn a_terminal_sees_progress_and_then_an_empty_line() {
     let mut machine = Machine::new([Device::cold(0)]);
     machine.is_terminal = true;
-    machine.run("set pinned 0:10:0:0 5").ok();
+    machine.run("set pinned 0:10:0:0 5").says(0, &["created the empty pool 0:20:0:0"]);
     let run = machine.run("set pinned 0:10:0:0 100000");
     let states: Vec<&str> = run.says(0, &["of 100000"]).err().split_terminator('\r').collect();
     let (wipe, shown) = states.split_last().unwrap();

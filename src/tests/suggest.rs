@@ -47,7 +47,7 @@ fn large_pools_get_no_spares_and_no_size_that_a_card_may_refuse() {
     let suggested = |peaks: &[(&str, u32)]| pins(after(peaks).run("suggest").ok());
     assert_eq!(suggested(&[("0:140000:0:0", 64), ("0:10001:0:0", 2)]), "10001=2 140000=64");
     assert_eq!(suggested(&[("0:5000:0:0", 1), ("0:7000:0:0", 2)]), "4000=3 8000=3");
-    assert_eq!(suggested(&[("0:10000:0:0", 1), ("0:10001:0:0", 2)]), "10000=3 10001=3");
+    assert_eq!(suggested(&[("0:10000:0:0", 1), ("0:10001:0:0", 2)]), "10001=3");
 }
 
 #[test]
@@ -101,7 +101,7 @@ fn a_cap_leaves_out_what_saves_least_for_its_memory() {
 fn a_cap_leaves_out_spares_first_and_then_the_pins_of_earlier_runs() {
     let machine = after(&[("0:10:0:0", 80)]);
     let capped = |cap| {
-        let old = "dev mlx5_0 pinned 0:1000:0:0 9\n";
+        let old = "dev 0000:08:00.0 pinned 0:1000:0:0 9  # [frmr: peak 9]\n";
         merge(&machine, &format!("suggest --max-handles {cap}"), old)
     };
     assert_eq!(pins(&capped(100).1), "1=0 2=1 4=2 8=4 10=80 20=4 40=0 1000=9");
@@ -113,7 +113,7 @@ fn a_cap_leaves_out_spares_first_and_then_the_pins_of_earlier_runs() {
 #[test]
 fn a_workload_that_just_fits_under_the_cap_gets_its_own_pools() {
     let run = after(&[("0:3:0:0", 200), ("0:101:0:0", 100)]).run("suggest --max-handles 400");
-    assert_eq!(pins(run.ok()), "1=0 3=200 8=0 10=0 20=0 40=0 80=0 101=100 400=0");
+    assert_eq!(pins(run.ok()), "1=0 3=200 10=0 20=0 40=0 80=0 101=100");
 }
 
 #[test]
@@ -166,4 +166,32 @@ fn a_fleet_gets_the_highest_count_of_each_pool() {
     let empty = from("empty", Vec::new());
     laptop.run(&format!("suggest {a} {empty}")).says(1, &["empty: ", "no RDMA devices"]);
     laptop.run("suggest --as a#b").is_misuse(&["a#b"]);
+}
+
+#[test]
+fn a_cap_says_so_if_a_persons_lines_already_pass_it() {
+    let old = "dev pf pinned 0:1000:0:0 25000  # for the weekly job\n";
+    let (run, new) = merge(&after(&[("0:10:0:0", 80)]), "suggest --max-memory 256M", old);
+    run.says(0, &["other lines already pass the cap", "left out 80 handles of 0:10:0:0"]);
+    assert_eq!(new, old);
+}
+
+#[test]
+fn a_peak_in_a_persons_pool_is_pinned_there() {
+    let old = "dev pf pinned 0:c:0:0 50\n";
+    assert_eq!(merge(&after(&[("0:c:0:0", 50)]), "suggest", old).1, old);
+    let raised = merge(&after(&[("0:c:0:0", 70)]), "suggest --exact", old).1;
+    assert_eq!(settings(&raised), [old.trim_end(), "dev 0000:08:00.0 pinned 0:c:0:0 70"]);
+}
+
+#[test]
+fn the_devices_share_half_of_the_memory() {
+    // A handle of 0x1000 blocks takes 32 KiB, so there is room for 1024.
+    let peaks = [100, 2000, 3000].into_iter().zip(0..);
+    let mut machine = Machine::new(peaks.map(|(peak, index)| card(index, &[("0:1000:0:0", peak)])));
+    machine.memory = 64 << 20;
+    let (run, new) = merge(&machine, "suggest --exact", "");
+    run.says(0, &["half of the machine's memory"]);
+    assert_eq!(pins(&new), "1000=100 1000=462 1000=462");
+    assert_eq!(pins(machine.run("suggest --exact").ok()), pins(&new));
 }

@@ -77,7 +77,7 @@ fn a_key_that_the_driver_or_the_core_refuses() {
     machine.run("set pinned 2:10:0:0 5").says(1, &["2:10:0:0", "driver refuses"]);
     machine.run("set pinned 0:80000:1:0 5").says(1, &["0:80000:1:0", "driver refuses"]);
     machine.run("set pinned 0:10:400:0 5").says(1, &["does not know the access flags 400"]);
-    assert!(machine.pools(0).all.is_empty());
+    assert!(machine.pools(0).all.keys().all(|key| key.blocks == 0), "nothing but a probe");
 }
 
 #[test]

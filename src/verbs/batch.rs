@@ -90,7 +90,13 @@ impl Command for Batch {
         } else if let Some(path) = self.options.output.as_ref().filter(|_| !drafts.is_empty()) {
             // Settings alone are merged into the file, as they are outside a batch.
             if printed_only_settings && console.output.restart() {
-                store(machine, console, &drafts, path)?;
+                store(
+                    machine,
+                    console,
+                    &Vec::from_iter(drafts.iter().map(Vec::as_slice)),
+                    path,
+                    false,
+                )?;
             } else if replaces_settings(machine, console, path) {
                 return Err(failure!(
                     "the batch has printed more than settings, which would ruin those in {}; it \

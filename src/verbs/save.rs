@@ -41,7 +41,7 @@ impl Command for Save {
     fn run_in_batch(&self, machine: &mut Machine, console: &mut Console) -> Result<Vec<Draft>> {
         console.begin_results(self.destination.format);
         let readings = reading::read(machine, console, &self.devices)?;
-        let drafts = readings.into_iter().map(advice::present_pins).collect();
-        deliver(machine, console, drafts, &self.destination)
+        let drafts: Vec<_> = readings.into_iter().map(advice::present_pins).collect();
+        deliver(machine, console, &drafts, &self.destination).map(|()| drafts)
     }
 }

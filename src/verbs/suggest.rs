@@ -131,6 +131,6 @@ impl Command for Suggest {
             }
             Workload::Past(past) => learn(machine, console, past, self.policy)?,
         };
-        deliver(machine, console, drafts, &self.destination)
+        deliver(machine, console, &drafts, &self.destination).map(|()| drafts)
     }
 }

@@ -83,6 +83,8 @@ impl Verdict {
             (_, Some(refusal)) if refusal.ends_at_boot() => ("deferred", Some(refusal.name())),
             (_, Some(refusal)) => ("failed", Some(refusal.name())),
             _ if event.outcome() == Some(Outcome::Skipped) => ("skipped", Some("no-pools")),
+            _ if event.outcome() == Some(Outcome::Joined) => ("skipped", Some("same-pool")),
+            _ if event.outcome() == Some(Outcome::Bypassed) => ("skipped", Some("bad-key")),
             _ if event.outcome() == Some(Outcome::Kept) => ("unchanged", None),
             _ if !report.has_carried_out(event, stage) => ("failed", Some("error")),
             (Event::Aging { .. }, _) => ("sent", None),
@@ -104,12 +106,13 @@ fn of_event(report: &Report, event: &Event, stage: Stage) -> Object {
     let name = Some(report.device.name.as_slice());
     let result = match *event {
         Event::Aging { aging, .. } => change(name, None, None, aging.seconds),
-        Event::Pin { request, pool, .. } => {
+        Event::Pin { request, pool, outcome } => {
+            let share = if outcome == Outcome::Joined { 0 } else { request.count };
             // After an error that came before the first listing, the old pin is unknown.
             let from = (report.has_pools || report.error.is_none()).then_some(pool.pinned);
             change(name, Some(request.key), from, request.count)
                 .with("pool", Json::text(pool.key))
-                .with("table_bytes", pool.key.table_bytes().saturating_mul(request.count.into()))
+                .with("table_bytes", pool.key.table_bytes().saturating_mul(share.into()))
         }
         Event::Stray { pool, .. } => change(name, Some(pool), Some(0), 0),
         Event::Flush { pool, freed, left } => Object::new()

@@ -6,7 +6,7 @@ use rustix::io::Errno;
 
 use crate::error::Strerror;
 use crate::pools::event::{FlushBlocker, Refusal, Remedy};
-use crate::settings::Origin;
+use crate::settings::PinRequest;
 use crate::text::Size;
 
 pub struct Why {
@@ -27,7 +27,6 @@ impl Refusal {
         match self {
             Self::Overlap { .. } | Self::Overtaken(_) => "overlap",
             Self::Unguarded => "in-use",
-            Self::Conflict(_) => "conflict",
             Self::OverLimit { .. } => "over-limit",
             Self::TooMuchMemory { .. } => "memory",
             Self::NoPools => "no-pools",
@@ -64,25 +63,19 @@ impl Display for Why {
                 write!(f, "the overlapping pool {larger} has just appeared and could take the pin")
             }
             Refusal::Unguarded => f.write_str(
-                "a process has the device open, and could create an overlapping pool at any \
-                 moment. Stop the workload, and try again.",
+                "no guard can be made for this pool, and a process that has the device open could \
+                 create an overlapping one at any moment. Stop the workload, and try again.",
             ),
-            Refusal::Conflict(other) => {
-                write!(f, "'pinned {} {}'", other.key, other.count)?;
-                if let Origin::Line(line) = other.origin {
-                    write!(f, " on line {line}")?;
-                }
-                f.write_str(" lands on the same pool; keep one of the two")
-            }
-            Refusal::OverLimit { total, limit } => write!(
+            Refusal::OverLimit { total, limit, costliest: PinRequest { key, count, .. } } => write!(
                 f,
                 "too many handles: the pins add up to {total}, and the device's limit on regions \
-                 is {limit}"
+                 is {limit}. The largest is 'pinned {key} {count}'"
             ),
-            Refusal::TooMuchMemory { bytes, memory } => write!(
+            Refusal::TooMuchMemory { bytes, memory, costliest: PinRequest { key, count, .. } } => write!(
                 f,
-                "the tables of all the pins would take about {}, which is more than half of the machine's \
-                 {} of memory. Keys are hexadecimal, so check their sizes",
+                "the tables of the pins on all devices would take about {}, which is more than \
+                 half of the machine's {} of memory. 'pinned {key} {count}' costs most, and its key \
+                 is hexadecimal. Lower the pins",
                 Size(bytes),
                 Size(memory)
             ),
@@ -137,7 +130,7 @@ impl FlushBlocker {
         match self {
             Self::Unnameable => "bad-key",
             Self::Overlap(_) => "overlap",
-            Self::Busy => "in-use",
+            Self::Unguarded | Self::Busy => "in-use",
         }
     }
 }
@@ -150,6 +143,9 @@ impl Display for FlushBlocker {
                 f,
                 "the kernel may apply the request to an overlapping pool, such as {larger}"
             ),
+            Self::Unguarded => {
+                f.write_str("no guard can be made for the pool, and a process has the device open")
+            }
             Self::Busy => f.write_str("they are being reused, or the driver is slow"),
         }
     }

@@ -26,6 +26,7 @@ pub fn pass(console: &mut Console, run: &Run, format: Format) {
 pub fn notices(console: &mut Console, run: &Run, report: &Report) {
     console.has_changed |= report.has_sent();
     warn_if_unlocked(console, report);
+    guards(console, report, run.request.stage);
     for notice in text::notices(report, &run.request) {
         console.say(notice);
     }
@@ -80,6 +81,15 @@ pub fn complaints(console: &mut Console, file: &[u8], complaints: &[Complaint]) 
     }
 }
 
+/// Beside a job a guard matters at once. On an idle device it is routine, and scripts get silence.
+fn guards(console: &mut Console, report: &Report, stage: Stage) {
+    match text::guards(report, stage) {
+        Some(notice) if report.is_in_use => console.say(notice),
+        Some(notice) => console.hint(notice),
+        None => {}
+    }
+}
+
 fn warn_if_unlocked(console: &mut Console, report: &Report) {
     if report.was_unlocked && report.took_pins {
         console.say_once(
@@ -114,7 +124,10 @@ pub fn flush(console: &mut Console, reports: &[Report], stage: Stage, format: Fo
     } else if !has_freed {
         console.hint("no pool has idle handles above its pin");
     }
-    reports.iter().for_each(|report| warn_if_unlocked(console, report));
+    for report in reports {
+        warn_if_unlocked(console, report);
+        guards(console, report, stage);
+    }
     complaints(console, b"", &text::complaints(reports, stage));
     if let Format::Json { pretty } = format {
         console.print_results(json::of_reports(reports, stage).with("freeing", is_freeing), pretty);

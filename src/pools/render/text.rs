@@ -74,6 +74,19 @@ pub fn notices(report: &Report, request: &Request) -> Vec<String> {
         let file = input_name(&request.settings.file);
         notices.push(format!("no line of {file} is for this device"));
     }
+    if report.is_in_doubt && request.stage != Stage::Live && report.has(Event::differs) {
+        notices.push(
+            "only a real run can tell whether the card keeps relaxed, unordered and ats in a key. \
+             If it does not, those counts go to the pools without them"
+                .into(),
+        );
+    }
+    notices.extend(report.events.iter().filter_map(|event| match event {
+        Event::Pin { request, outcome: Outcome::Bypassed, .. } if request.count > 0 => Some(
+            format!("{} is left out: this card keeps no pools for regions that large", request.key),
+        ),
+        _ => None,
+    }));
     if let (Some(excess), Intent::AsRdma) = (report.excess, request.intent) {
         notices.push(format!("warning: {}", Why::new(excess)));
     }
@@ -95,10 +108,27 @@ fn other_pool(event: &Event, &Request { intent, stage, .. }: &Request) -> Option
     } else if pool.blocks != key.blocks {
         Some(format!("{key} has no pool of its own, so the pin goes to {pool}, which serves it"))
     } else if pool != key && stage == Stage::Live {
-        Some(format!("the driver rewrote the key {key} as {pool}"))
+        Some(format!(
+            "the driver rewrote the key {key} as {pool}, whose pin is now {}",
+            request.count
+        ))
     } else {
         None
     }
+}
+
+pub fn guards(report: &Report, stage: Stage) -> Option<String> {
+    let (first, others) = report.guards.split_first()?;
+    let pools = match others.len() {
+        0 => format!("pool {first}"),
+        more => format!("pools {first} and {more} more"),
+    };
+    let verb = match stage {
+        Stage::Live => "created",
+        Stage::DryRun => "would create",
+        Stage::Check => return None,
+    };
+    Some(format!("{}: {verb} the empty {pools} to guard the pins", report.device))
 }
 
 /// What the pins cost, if that is worth a word.
@@ -161,6 +191,14 @@ pub fn passed_over(run: &Run) -> impl Iterator<Item = String> {
     })
 }
 
+/// The lines that fit no device, for a run that waits for more.
+pub fn unmatched(run: &Run) -> impl Iterator<Item = String> {
+    run.unknown_targets().map(|(_, target)| {
+        let notice = format!("no device fits '{}' so far; its lines wait for one", target.selector);
+        target.first.label(&run.request.settings.file, notice)
+    })
+}
+
 /// What failed on each device.
 pub fn complaints<'r>(
     reports: impl IntoIterator<Item = &'r Report>,
@@ -177,11 +215,14 @@ pub fn complaints<'r>(
                 failure(event, stage).filter(|_| !(is_general && is_general_said))
             {
                 let message = format!("{device}: {failure}");
-                complaints.push(Complaint {
-                    origin: event.origin(),
-                    message,
-                    refusal: event.refusal(),
-                });
+                let origin = match event.refusal() {
+                    Some(
+                        Refusal::OverLimit { costliest, .. }
+                        | Refusal::TooMuchMemory { costliest, .. },
+                    ) => costliest.origin,
+                    _ => event.origin(),
+                };
+                complaints.push(Complaint { origin, message, refusal: event.refusal() });
             }
             is_general_said |= is_general;
         }

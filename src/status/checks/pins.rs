@@ -15,7 +15,8 @@ pub fn bad_settings(machine: &MachineState) -> Option<Finding> {
 }
 
 pub fn differing(state: &DeviceState, memory: Option<u64>) -> Option<Finding> {
-    let steps = plan(state, &state.requested_pins, Intent::Apply);
+    let mut steps = plan(state, &state.requested_pins, Intent::Apply);
+    steps.retain(|step| step.action != Action::Join);
     let differing = steps.iter().filter(|step| step.pool.pinned != step.request.count).count();
     if differing == 0 {
         return None;
@@ -71,7 +72,7 @@ pub fn short_pool(state: &DeviceState) -> Option<Finding> {
 }
 
 fn plan(state: &DeviceState, requests: &[PinRequest], intent: Intent) -> Vec<Step> {
-    steps::pinnings(&PoolMap::new(state.snapshot.pools.clone()), requests, intent)
+    steps::pinnings(&PoolMap::new(state.snapshot.pools.clone()), requests, intent, false)
 }
 
 fn is_refused(step: &Step) -> bool {

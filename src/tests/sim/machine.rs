@@ -6,7 +6,7 @@ use std::fs::File;
 use std::rc::Rc;
 use std::time::Duration;
 
-use rustix::fs::OFlags;
+use rustix::fs::{MemfdFlags, OFlags, memfd_create};
 use rustix::io::Errno;
 
 use super::device::Device;
@@ -52,6 +52,7 @@ pub struct Machine {
     netlink: Rc<Netlink>,
     sleeper: RefCell<Sleeper>,
     streams: RefCell<[Bytes; 2]>,
+    lock_files: RefCell<BTreeMap<u32, File>>,
     /// Each thread's name, and its process.
     pub threads: BTreeMap<u32, (Bytes, u32)>,
     /// The files, links and folders of `/proc` and `/sys`.
@@ -103,6 +104,7 @@ impl Machine {
             netlink: Rc::new(netlink),
             sleeper: RefCell::new(Box::new(|_, now| now)),
             streams: RefCell::default(),
+            lock_files: RefCell::default(),
             threads: BTreeMap::new(),
             files: BTreeMap::new(),
             has_debugfs: true,
@@ -329,9 +331,12 @@ impl Host for Machine {
         self.ending
     }
 
-    fn lock(&self, _: u32) -> Result<Lock> {
+    fn lock(&self, device: u32) -> Result<Lock> {
         self.locked_after.set(Some(self.netlink.requests.borrow().len()));
-        Ok(if self.can_lock { Lock::from(self.open(b"-").unwrap()) } else { Lock::default() })
+        let mut files = self.lock_files.borrow_mut();
+        let create = || File::from(memfd_create("lock", MemfdFlags::CLOEXEC).unwrap());
+        let file = files.entry(device).or_insert_with(create).try_clone().unwrap();
+        Ok(if self.can_lock { Lock::from(file) } else { Lock::default() })
     }
 
     fn in_parallel(&self, _: usize, work: &(dyn Fn(&dyn Host) + Sync)) {

@@ -14,10 +14,8 @@ pub const LOCAL_WRITE: u32 = 1;
 pub const REMOTE_WRITE: u32 = 2;
 pub const REMOTE_ATOMIC: u32 = 8;
 pub const RELAXED_ORDERING: u32 = 1 << 20;
+pub const UNORDERED: u32 = 1 << 21;
 const KNOWN_FLAGS: u32 = 0x3ff0_03ff;
-
-/// The lab's driver refuses keys from this size on.
-const TOO_MANY_BLOCKS: u64 = 1 << 19;
 
 /// The fields are in the order in which the kernel compares them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -78,6 +76,9 @@ pub struct Pools {
     pub aging_period: u32,
     /// The access flags that the driver leaves in a key.
     pub kept_flags: u32,
+    /// The driver refuses keys from this size on.
+    pub too_many_blocks: u64,
+    pub has_ats: bool,
     /// How many handles may exist at once.
     pub budget: Option<u64>,
     pub created: u64,
@@ -97,6 +98,8 @@ impl Pools {
             random: Random(seed),
             aging_period: 60,
             kept_flags: REMOTE_ATOMIC | RELAXED_ORDERING,
+            too_many_blocks: 1 << 19,
+            has_ats: true,
             budget: None,
             created: 0,
             freed: 0,
@@ -144,7 +147,7 @@ impl Pools {
         if key.flags & !KNOWN_FLAGS != 0 || needs_local_write && key.flags & LOCAL_WRITE == 0 {
             return Err(Errno::INVAL);
         }
-        if key.vendor > 1 || key.blocks >= TOO_MANY_BLOCKS {
+        if key.vendor > 1 || key.blocks >= self.too_many_blocks || key.ats > 0 && !self.has_ats {
             return Err(Errno::OPNOTSUPP);
         }
         key.flags &= self.kept_flags;

@@ -67,5 +67,5 @@ fn next(machine: &Machine, id: &str) -> String {
 
 #[track_caller]
 fn follow(machine: &Machine, id: &str) -> String {
-    machine.run(next(machine, id).strip_prefix("frmr ").unwrap()).ok_at_a_cost().into()
+    machine.run(next(machine, id).strip_prefix("frmr ").unwrap()).says(0, &[]).out().into()
 }

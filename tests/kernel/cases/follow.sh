@@ -41,15 +41,14 @@ test_twenty_reloads_get_their_pins_in_flat_memory_and_it_sleeps_between() {
     holds kill $follower
 }
 
-test_a_pin_that_found_no_room_is_made_once_there_is_room() {
-    mlx5_devices budget=10
-    echo 'dev mlx5_0 pinned 0:10:0:0 20' >settings
+test_a_pin_that_found_no_room_does_not_fill_the_card_again() {
+    mlx5_devices budget=1000
+    echo 'dev mlx5_0 pinned 0:10:0:0 5000' >settings
     frmr apply --follow settings >told 2>complaints &
     eventually [ -s complaints ]
-    sleep 2
-    card budget 0
-    eventually pins_are mlx5_0 0:10:0:0=20
-    equal 1 "$(wc -l <complaints)"
+    created=$(card created)
+    sleep 4
+    equal "$created 1" "$(card created) $(wc -l <complaints)"
     holds kill $!
 }
 

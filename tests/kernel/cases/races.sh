@@ -7,7 +7,7 @@ regions_of() { echo "mr=$1,$(($2 * 4096)),odp${3:++$3}"; }
 microseconds() { awk '{ printf "%.0f", $1 * 1e6 }' /proc/uptime; }
 
 # race DEV PARAMETERS REBOOT...: a workload starts beside apply, $RACES times. PARAMETERS is
-# "card" or "driver". The file has every power of two up to one above the largest that it fills.
+# "card" or "driver". Every other round, the file has only every third power of two, so no guards.
 # shellcheck disable=SC2086
 race() {
     local device="$1" parameters="$2" flags order round items='' waited=0 made=0 spoiled=0 before span
@@ -16,7 +16,8 @@ race() {
         for order in $(seq 11); do
             printf 'dev %s pinned 0:%x:%s:0 %d\n' "$device" $((1 << order)) $flags $((order < 11 ? 10 : 0))
         done
-    done >settings
+    done >settings0
+    grep -E ' 0:(2|10|80|400):' settings0 >settings1
     for order in 0 2 4 6 8; do
         items="$items $(regions_of 10 $((3 << order))) $(regions_of 10 $((3 << order)) relaxed)"
     done
@@ -30,7 +31,7 @@ race() {
         "$@"
         before=$($parameters undersized)
         $parameters create_us 50
-        (usleep $((round * 13 % 40 * span / 40)) && exec frmr apply settings >changes 2>complaints) &
+        (usleep $((round * 13 % 40 * span / 40)) && exec frmr apply settings$((round % 2)) >changes 2>complaints) &
         start "$device" $items
         finish $!
         holds [ "$STATUS" -le 1 ]
@@ -44,9 +45,9 @@ race() {
         [ "$($parameters undersized)" -eq "$before" ] || spoiled=$((spoiled + 1))
     done
     echo "$spoiled of $RACES races left undersized handles;" \
-        "of $((RACES * 20)) pins, $made were made and $waited had to wait"
+        "$made pins were made and $waited had to wait"
     equal 0 "$spoiled"
-    # Refusing everything would be safe too. The two largest pins never meet the workload's pools.
+    # Refusing everything would be safe too.
     holds [ "$made" -gt $((RACES * 2)) ]
 }
 
@@ -62,13 +63,13 @@ test_a_workload_beside_apply_on_mlx5() {
     race mlx5_0 card rebind 0000:08:00.0
 }
 
-test_every_pool_exists_before_the_first_is_filled_and_no_other_is_made() {
+test_every_pool_and_guard_exists_before_the_first_is_filled() {
     mlx5_devices create_us=5000
     lines 'dev mlx5_0 pinned 0:10:0:0 100000' 'dev mlx5_0 pinned 0:20:0:0 5' \
         'dev mlx5_0 pinned 0:100:0:0 5' >settings
     frmr apply settings &
     eventually not card_has 0
-    equal "0:100:0:0 0:10:0:0 0:20:0:0" "$(rdma resource show frmr_pools | cut -d ' ' -f 4 | sort | xargs)"
+    equal "0:100:0:0 0:10:0:0 0:200:0:0 0:20:0:0 0:40:0:0" "$(rdma resource show frmr_pools | cut -d ' ' -f 4 | sort | xargs)"
     kill $!
     card create_us 0
     finish $!
@@ -87,71 +88,57 @@ test_a_pin_without_its_guard_waits_while_the_device_is_open() {
     equal "0:10:0:0=5 0:8:0:0=3" "$(pins mlx5_0)"
 }
 
-test_on_a_device_in_use_each_unguarded_send_has_a_listing_on_both_sides() {
-    mlx5_devices
-    start mlx5_0 "$(regions_of 1 0x10)" "$(regions_of 1 0x100)"
-    lines 'dev mlx5_0 pinned 0:10:0:0 600' 'dev mlx5_0 pinned 0:100:0:0 5' >settings
-    succeeds traced frmr apply settings
-    holds [ "$(count_requests "$SET_POOLS")" -ge 3 ]
-    equal "$(count_requests "$SET_POOLS")" "$(requests | xargs | grep -o "$GET_POOLS $SET_POOLS" | wc -l)"
-    equal "$(count_requests "$SET_POOLS")" "$(requests | xargs | grep -o "$SET_POOLS $GET_POOLS" | wc -l)"
-}
-
-# A third pool between these two becomes the root of the kernel's tree, and is met first.
-two_pools_in_use() {
+# A third pool between these two would become the root of the kernel's tree, and be met first.
+two_pools() {
     fresh_mlx5_boot
     pin mlx5_0 0:82:0:0 "$1"
-    pin mlx5_0 0:800:0:0 0
+    pin mlx5_0 "$2" 0
     start mlx5_0 "$(regions_of 10 0x82)"
     stop "$PID"
-    start mlx5_0
 }
 
-# overtake PINNED COMMAND...: 0:100:0:0 appears between the command's last listing and its first pin.
+# overtake PINNED POOL NTH COMMAND...: a job registers 0x100 blocks just before the command's NTH pin.
 overtake() {
-    local pinned="$1" position
-    shift
+    local pinned="$1" pool="$2" nth="$3" position
+    shift 3
     mlx5_devices
-    two_pools_in_use "$pinned"
+    two_pools "$pinned" "$pool"
     position=$(position_of_first "$SET_POOLS" "$@")
-    stop "$PID"
-    two_pools_in_use "$pinned"
-    pause_after $((position - 1)) "$@"
+    two_pools "$pinned" "$pool"
+    pause_after $((position - 2 + nth)) "$@"
     start mlx5_0 "$(regions_of 1 0x100)"
+    resume
 }
 
 # The card counts an undersized handle once a region takes it.
-the_stray_handles_are_gone() {
-    equal "queue 0 in_use 1 max_in_use 1 pinned 0" "$(pool mlx5_0 0:100:0:0)"
+no_handle_is_undersized() {
     start mlx5_0 "$(regions_of 30 0x100)"
     equal 0 "$(card undersized)"
 }
 
-test_a_stray_pin_is_mended_and_reported() {
-    overtake 0 frmr set dev mlx5_0 pinned 0:82:0:0 20
-    resume
+test_a_job_that_comes_before_the_guard_gets_the_pin_refused() {
+    overtake 0 0:800:0:0 1 frmr set dev mlx5_0 pinned 0:82:0:0 20
     equal 1 "$STATUS"
-    err_has 'pool 0:100:0:0 .*too small.*reload of the driver'
-    the_stray_handles_are_gone
+    equal "" "$(pins mlx5_0)"
+    no_handle_is_undersized
 }
 
-test_a_stray_pin_is_mended_before_the_next_step() {
-    lines 'dev mlx5_0 pinned 0:82:0:0 20' 'dev mlx5_0 pinned 0:800:0:0 600' >settings
-    overtake 0 frmr apply settings
-    card create_us 10000
-    kill -CONT "$PAUSED"
-    eventually pool_has mlx5_0 0:800:0:0 'pinned [1-9]'
-    kill "$PAUSED"
-    card create_us 0
-    finish "$TRACER"
-    the_stray_handles_are_gone
-    exits 3 frmr apply --check settings
+test_a_job_that_comes_after_the_guard_uses_it() {
+    overtake 0 0:800:0:0 2 frmr set dev mlx5_0 pinned 0:82:0:0 20
+    equal "0 0:82:0:0=20" "$STATUS $(pins mlx5_0)"
+    no_handle_is_undersized
 }
 
-test_flush_mends_a_stray_pin_too() {
-    overtake 4 frmr flush dev mlx5_0
-    resume
+test_flush_makes_a_guard_too() {
+    overtake 4 0:800:0:0 2 frmr flush dev mlx5_0
+    equal "0 0:82:0:0=4" "$STATUS $(pins mlx5_0)"
+    no_handle_is_undersized
+}
+
+# No guard can be made beside 0:206:0:0, and the job opens the device after frmr's last look.
+test_a_stray_pin_on_an_idle_device_is_mended_and_reported() {
+    overtake 0 0:206:0:0 1 frmr set dev mlx5_0 pinned 0:82:0:0 20
     equal 1 "$STATUS"
     err_has 'pool 0:100:0:0 .*too small.*reload of the driver'
-    the_stray_handles_are_gone
+    no_handle_is_undersized
 }

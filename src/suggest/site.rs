@@ -1,0 +1,72 @@
+//! What a merge knows of the machine that the file is for: which lines mean which of its devices,
+//! and how much those can hold.
+
+use std::collections::BTreeMap;
+
+use crate::error::Result;
+use crate::machine::Machine;
+use crate::rdma::selector::{Directory, Selector};
+use crate::rdma::snapshot::{PoolSupport, Snapshot};
+
+/// The default knows nothing, as for a fleet.
+#[derive(Default)]
+pub struct Site {
+    pub memory: Option<u64>,
+    /// Only those that are likely to have pools.
+    pub devices: Vec<LocalDevice>,
+    /// The positions of the devices that each word means.
+    meanings: BTreeMap<Selector, Vec<usize>>,
+}
+
+pub struct LocalDevice {
+    /// The words that mean it.
+    pub selectors: Vec<Selector>,
+    pub region_limit: Option<u64>,
+}
+
+impl Site {
+    /// `selectors` are those of the file and of the drafts.
+    pub fn read(machine: &mut Machine, mut selectors: Vec<&Selector>) -> Result<Self> {
+        selectors.sort();
+        selectors.dedup();
+        let devices = machine.identified_devices(selectors.iter().copied())?;
+        let mut site = Self { memory: machine.facts.memory(), ..Self::default() };
+        let mut positions = BTreeMap::new();
+        for device in &devices {
+            let snapshot = Snapshot::read(&mut machine.kernel, device).unwrap_or_default();
+            if PoolSupport::of(&mut machine.kernel, machine.facts, device, &snapshot.pools)
+                .is_likely(device)
+            {
+                positions.insert(device.index, site.devices.len());
+                site.devices.push(LocalDevice {
+                    selectors: Vec::new(),
+                    region_limit: snapshot.summary.region_limit(),
+                });
+            }
+        }
+        let directory = Directory::new(&devices);
+        for selector in selectors {
+            let meant = directory.select(selector).into_iter();
+            let meant = Vec::from_iter(meant.filter_map(|it| positions.get(&it.index).copied()));
+            for &position in &meant {
+                site.devices
+                    .get_mut(position)
+                    .into_iter()
+                    .for_each(|it| it.selectors.push(selector.clone()));
+            }
+            site.meanings.insert(selector.clone(), meant);
+        }
+        Ok(site)
+    }
+
+    pub fn devices_of(&self, selector: &Selector) -> Vec<&LocalDevice> {
+        let positions = self.meanings.get(selector).into_iter().flatten();
+        positions.filter_map(|&position| self.devices.get(position)).collect()
+    }
+}
+
+impl LocalDevice {
+    pub fn is_meant_by(&self, selector: &Selector) -> bool {
+        self.selectors.binary_search(selector).is_ok()
+    }
+}
