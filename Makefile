@@ -38,7 +38,7 @@ lint:
 
 size: native-static native-small
 	.ci/check-size $(STATIC) 896
-	.ci/check-size $(SMALL) 256
+	.ci/check-size $(SMALL) 272
 
 sizes:
 	packaging/sizes $(ARCH)

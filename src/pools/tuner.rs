@@ -231,9 +231,13 @@ impl Tuner<'_> {
         if landing != Landing::Anywhere {
             self.sent.insert(*key);
         }
-        // Unknown flags get the same `EINVAL` as a device without pools.
+        // The refusal of a key that not every driver takes says nothing about the device.
+        let is_unusual = key.vendor_key != 0 || key.ats != 0 || key.is_too_large_for_old_cards();
         match sent {
             Err(error) if key.unknown_flags() != 0 => refusal_of(error),
+            Err(error) if is_unusual && error.errno() == Some(Errno::OPNOTSUPP) => {
+                refusal_of(error)
+            }
             sent => self.answer(sent),
         }
     }

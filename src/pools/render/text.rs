@@ -7,7 +7,7 @@ use crate::pools::report::{Report, Stage};
 use crate::pools::run::{Request, Run};
 use crate::pools::steps::Intent;
 use crate::rdma::snapshot::PoolSupport;
-use crate::settings::Origin;
+use crate::settings::{Origin, PinRequest};
 use crate::text::Size;
 
 const NOTEWORTHY_BYTES: u64 = 1 << 20;
@@ -82,6 +82,16 @@ pub fn notices(report: &Report, request: &Request) -> Vec<String> {
         );
     }
     notices.extend(report.events.iter().filter_map(|event| match event {
+        Event::Pin {
+            request: PinRequest { key, count: 1.., .. },
+            pool,
+            outcome: Outcome::Planned,
+        } if key.is_too_large_for_old_cards()
+            && pool.held() == 0
+            && request.stage != Stage::Live =>
+        {
+            Some(format!("only a real run can tell whether the card has pools as large as {key}"))
+        }
         Event::Pin { request, outcome: Outcome::Bypassed, .. } if request.count > 0 => Some(
             format!("{} is left out: this card keeps no pools for regions that large", request.key),
         ),

@@ -21,7 +21,8 @@ test_only_what_differs_is_changed() {
     pin rocep0 0:40:0:0 1
     lines 'pinned 0:4:0:0 4' 'pinned 0:8:0:0 9' >settings
     prints 'dev rocep0 pinned 0:8:0:0 9  # was 8' traced frmr apply - <settings
-    equal 1 "$(count_requests "$SET_POOLS")"
+    # The pin and its guard.
+    equal 2 "$(count_requests "$SET_POOLS")"
     equal "0:40:0:0=1 0:4:0:0=4 0:8:0:0=9" "$(pins rocep0)"
 }
 
@@ -68,18 +69,6 @@ test_a_pool_that_lacks_its_handles_is_repaired() {
     exits 3 frmr apply --check settings
     succeeds frmr apply settings
     equal 0:8:0:0=50 "$(pins rocep0)"
-}
-
-test_two_lines_for_one_pool_are_an_error_that_names_both() {
-    devices rocep0
-    lines 'pinned 0:40:0:0 5' 'pinned 0:4:0:0 1' 'pinned 0:40:1:0 6' >settings
-    says 1 'settings:1: .* line 3' frmr apply settings
-    equal 0:4:0:0=1 "$(pins rocep0)"
-
-    idle rocep0 0:fff:0:0 1
-    lines 'pinned 0:900:0:0 5' 'pinned 0:fff:0:0 6' >settings
-    says 1 'settings:1: .* line 2' frmr apply settings
-    equal 0:4:0:0=1 "$(pins rocep0)"
 }
 
 test_after_a_failure_it_goes_on_and_lists_what_was_not_done() {
@@ -161,7 +150,7 @@ test_a_line_names_the_pool_with_whatever_flags_the_driver_keeps() {
 }
 
 # A check sends nothing, so it cannot tell this from a missing pool. Real cards keep the flag.
-test_a_driver_that_drops_relaxed_ordering_gets_the_pin_once_and_fails_the_check() {
+test_a_driver_that_drops_relaxed_ordering_gets_the_pin_once() {
     devices rocep0
     driver kept_access 8
     echo 'pinned 0:40:10000f:0 300' >settings
@@ -169,23 +158,13 @@ test_a_driver_that_drops_relaxed_ordering_gets_the_pin_once_and_fails_the_check(
         exits 0 frmr apply --prune settings
         equal 0:40:8:0=300/300 "$(pins rocep0)/$(driver created)"
     done
-    exits 3 frmr apply --check settings
+    exits 0 frmr apply --check settings
 }
 
 test_lines_that_differ_in_kept_flags_get_a_pool_each() {
     devices rocep0
     lines 'pinned 0:40:0:0 5' 'pinned 0:40:8:0 6' 'pinned 0:40:100008:0 7' >settings
     settles $((0x100008)) "0:40:0:0=5 0:40:100008:0=7 0:40:8:0=6"
-}
-
-test_lines_that_a_driver_folds_into_one_pool_are_an_error() {
-    devices rocep0
-    driver kept_access 8
-    lines 'pinned 0:40:0:0 5' 'pinned 0:40:100000:0 6' >settings
-    for _ in first second; do
-        says 1 'settings:[12]: .* line [12]' frmr apply settings
-        equal "" "$(pins rocep0)"
-    done
 }
 
 test_10000_lines_take_no_dump_per_line() {

@@ -6,7 +6,7 @@ frees() {
     local expected="$1"
     shift
     says 0 'may still go on' "$@"
-    holds not grep -v 'may still go on' "$ERR"
+    holds not grep -Ev 'may still go on|to guard the pins' "$ERR"
     out_is "$expected"
 }
 

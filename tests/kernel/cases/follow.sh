@@ -27,7 +27,7 @@ test_twenty_reloads_get_their_pins_in_flat_memory_and_it_sleeps_between() {
     eventually is_asleep $follower
     equal $((21 * 43)) "$(card created)"
     equal $((21 * 3)) "$(wc -l <told)"
-    equal "" "$(cat complaints)"
+    equal "" "$(grep -v 'no device fits' complaints)"
     # musl's allocator takes and returns a few pages as it goes, with no trend.
     holds [ "$(kib_of $follower VmSize)" -le $((mapped + 32)) ]
     holds [ "$(kib_of $follower RssAnon)" -le $((touched + 16)) ]

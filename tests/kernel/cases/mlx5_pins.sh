@@ -95,7 +95,7 @@ test_saved_pins_follow_the_pci_address_on_an_old_card() {
     saved_pins_follow_the_pci_address $OLD_CARD
 }
 
-test_a_key_of_a_recent_card_is_refused_by_an_old_one() {
+test_a_key_of_a_recent_card_is_left_out_on_an_old_one() {
     mlx5_devices
     lines 'dev 0000:08:00.0 pinned 0:10:0:0 4' 'dev 0000:08:00.0 pinned 0:20000:0:0 2' >settings
     applies settings
@@ -103,7 +103,7 @@ test_a_key_of_a_recent_card_is_refused_by_an_old_one() {
 
     fresh_mlx5_boot $OLD_CARD
     says 1 'not supported' pin mlx5_0 0:20000:0:0 2
-    says 1 'settings:2: .*0:20000:0:0' frmr apply settings
+    says 0 '0:20000:0:0 is left out' frmr apply settings
     equal 0:10:0:0=4 "$(pins mlx5_0)"
 }
 

@@ -61,8 +61,8 @@ test_a_key_that_the_driver_rewrote_is_reported() {
 test_a_rewritten_key_cannot_slip_into_a_larger_pool() {
     devices rocep0
     pin rocep0 0:7f:0:0 3
-    says 1 'and 0:7f:0:0 overlap' traced frmr set pinned 0:40:7:0 50
-    no_change_was_sent
+    says 0 'the pin goes to 0:7f:0:0' frmr set pinned 0:40:7:0 50
+    use_every_handle rocep0
 }
 
 test_a_failed_pin_leaves_the_previous_count() {
@@ -114,6 +114,7 @@ test_a_pin_goes_up_to_the_limit_on_regions_in_steps() {
 
 test_a_large_pin_shows_progress_on_a_terminal_and_wipes_it() {
     devices rocep0
+    pin rocep0 0:8:0:0 0
     succeeds terminal frmr set pinned 0:4:0:0 5000
     tr '\r' '\n' <"$OUT" >screens
     holds [ "$(grep -Ec '^rocep0: 0:4:0:0: [0-9]+ of 5000 handles' screens)" -gt 1 ]
@@ -138,6 +139,8 @@ test_control_c_stops_a_large_pin_at_a_true_count() {
 
 test_a_pin_stops_when_a_larger_pool_appears() {
     devices rocep0
+    # This pool leaves no place for a guard.
+    pin rocep0 0:1ffe:0:0 0
     driver create_us 10000
     frmr -f set pinned 0:800:0:0 500000 2>complaint &
     eventually pool_has rocep0 0:800:0:0 'pinned [1-9]'

@@ -20,7 +20,7 @@ with_both() {
 
 port_reply_type() {
     strace -o trace -xx rdma link show mlx5_0/1 >/dev/null
-    grep recvmsg trace | grep -o 'nlmsg_type=0x14..' | tail -n 1 | cut -c 16-
+    grep recvmsg trace | grep -v NLMSG_ERROR | grep -o 'nlmsg_type=0x14..' | tail -n 1 | cut -c 16-
 }
 
 read_and_unbind() {

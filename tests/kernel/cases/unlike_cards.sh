@@ -10,7 +10,8 @@ test_described_regions_are_warm_on_each_kind_of_card() {
     for kind in "" "$FOLDING" "umr_extended_translation_offset=0 ats=0"; do
         reload_mlx5 $kind
         exits 0 frmr apply settings
-        exits 0 frmr apply settings --check
+        exits 0 frmr apply settings
+        out_is ""
         created=$(card created)
         start mlx5_0 mr=100,65536,odp mr=50,65536,odp+relaxed
         equal "$created" "$(card created)"

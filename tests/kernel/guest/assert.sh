@@ -68,16 +68,16 @@ exits() {
     [ "$STATUS" -eq "$expected" ] || fail "expected exit $expected"
 }
 
-# succeeds COMMAND...: with nothing on stderr.
+# succeeds COMMAND...: with nothing on stderr, unless it tells of a guard.
 succeeds() {
     exits 0 "$@"
-    [ ! -s "$ERR" ] || fail "expected nothing on stderr"
+    not grep -qv 'to guard the pins$' "$ERR" || fail "expected nothing on stderr"
 }
 
 # applies FILE: with nothing on stderr but what the pins cost.
 applies() {
     exits 0 frmr apply "$1"
-    holds not grep -qv 'tables of the pinned handles take about' "$ERR"
+    holds not grep -Eqv 'tables of the pinned handles take about|to guard the pins$' "$ERR"
 }
 
 # prints TEXT COMMAND...

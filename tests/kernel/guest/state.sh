@@ -169,10 +169,10 @@ pause_after() {
     local position="$1"
     shift
     rm -f trace
-    strace -o trace -f -xx -e "inject=sendto:signal=STOP:when=$position" "$@" >paused.out 2>paused.err &
+    strace -o trace -xx -e "inject=sendto:signal=STOP:when=$position" "$@" >paused.out 2>paused.err &
     TRACER=$!
     eventually grep -sq 'stopped by SIGSTOP' trace
-    PAUSED=$(sed -n '1s/ .*//p' trace)
+    PAUSED=$(grep -ls "^PPid:.$TRACER\$" /proc/[0-9]*/status | cut -d / -f 3)
 }
 
 # resume: lets the paused command end, and leaves its results as "run" does.
