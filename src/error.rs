@@ -180,15 +180,3 @@ impl fmt::Display for Strerror {
         write!(f, "{} (os error {})", self.words(), self.0.raw_os_error())
     }
 }
-
-#[cfg(all(test, target_env = "gnu"))]
-mod tests {
-    use super::{Errno, Strerror};
-
-    #[test]
-    fn the_words_are_glibcs() {
-        for errno in (1..134).map(Errno::from_raw_os_error) {
-            assert_eq!(Strerror(errno).to_string(), std::io::Error::from(errno).to_string());
-        }
-    }
-}

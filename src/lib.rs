@@ -20,20 +20,22 @@ mod error;
 mod capture;
 mod card;
 mod cli;
+mod commands;
 mod host;
 mod listing;
 mod machine;
 mod measure;
+mod memory;
+mod metrics;
 mod netlink;
 mod output;
 mod pools;
 mod rdma;
-mod room;
 mod settings;
 mod status;
 mod suggest;
 mod text;
-mod verbs;
+mod watch;
 
 use std::os::unix::ffi::OsStringExt;
 use std::process::ExitCode;
@@ -47,7 +49,7 @@ pub fn main() -> ExitCode {
     host::end_on_signals_as_init();
     let mut arguments = std::env::args_os().map(OsStringExt::into_vec);
     let program = arguments.next().unwrap_or_default();
-    ExitCode::from(verbs::run(&program, arguments.collect(), &host::Linux::default()).code())
+    ExitCode::from(commands::run(&program, arguments.collect(), &host::Linux::default()).code())
 }
 
 #[cfg(fuzzing)]

@@ -6,7 +6,7 @@ use crate::error::Result;
 use crate::host::{Facts, Host};
 use crate::netlink::Transport;
 use crate::rdma::device::Device;
-use crate::rdma::selector::{Directory, Selector};
+use crate::rdma::selector::{DeviceIndex, Selector};
 use crate::rdma::{Kernel, sysfs};
 
 pub struct Machine<'a> {
@@ -15,6 +15,16 @@ pub struct Machine<'a> {
     /// Always the running one, for its clock and its files.
     pub host: &'a dyn Host,
     cards: Cards,
+}
+
+/// What a caller needs to know of each device. Each includes the one before.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Need {
+    Name,
+    /// All that the kernel lists of it.
+    Description,
+    /// Its place in `/sys`.
+    Location,
 }
 
 enum Cards {
@@ -71,52 +81,26 @@ impl<'a> Machine<'a> {
         }
     }
 
-    /// Every device, with its description, its location and all else that `selectors` may call it.
-    pub fn identified_devices<'s>(
-        &mut self,
-        selectors: impl IntoIterator<Item = &'s Selector>,
-    ) -> Result<Vec<Device>> {
-        let devices = self.kernel.described_devices()?;
-        Ok(self.identify(devices, selectors))
+    /// Every device, with all that it takes to tell which of them the `selectors` mean.
+    pub fn all_devices(&mut self, selectors: &[&Selector], need: Need) -> Result<Vec<Device>> {
+        let devices = self.kernel.devices(need != Need::Name)?;
+        let is_plain =
+            |it: &&Selector| it.is_all() || devices.iter().any(|device| device.name == it.word());
+        Ok(match need != Need::Location && selectors.iter().all(is_plain) {
+            true => devices,
+            false => self.identify(devices, selectors),
+        })
     }
 
-    /// Every device, with no more than it takes to tell which of them `selector` means.
-    pub fn devices_to_select(&mut self, selector: &Selector) -> Result<Vec<Device>> {
-        let devices = self.kernel.devices()?;
-        Ok(self.identify_for(selector, devices))
-    }
-
-    /// The devices that a listing is for. Only `all` may mean none.
-    pub fn devices_to_list(&mut self, selector: &Selector) -> Result<Vec<Device>> {
-        let devices = self.kernel.devices()?;
-        self.narrow(selector, devices)
-    }
-
-    /// The same, each with its description.
-    pub fn devices_to_describe(&mut self, selector: &Selector) -> Result<Vec<Device>> {
-        let devices = self.kernel.described_devices()?;
-        self.narrow(selector, devices)
-    }
-
-    fn narrow(&mut self, selector: &Selector, devices: Vec<Device>) -> Result<Vec<Device>> {
-        let devices = self.identify_for(selector, devices);
+    /// The devices that `selector` means. Only `all` may mean none.
+    pub fn devices(&mut self, selector: &Selector, need: Need) -> Result<Vec<Device>> {
+        let devices = self.all_devices(&[selector], need)?;
         if selector.is_all() { Ok(devices) } else { self.select(selector, &devices) }
     }
 
-    fn identify_for(&mut self, selector: &Selector, devices: Vec<Device>) -> Vec<Device> {
-        let is_plain = selector.is_all() || devices.iter().any(|it| it.name == selector.word());
-        if is_plain { devices } else { self.identify(devices, [selector]) }
-    }
-
-    /// The same, with their locations too.
-    pub fn devices_to_read(&mut self, selector: &Selector) -> Result<Vec<Device>> {
-        let devices = self.identified_devices([selector])?;
-        if selector.is_all() { Ok(devices) } else { self.select(selector, &devices) }
-    }
-
-    /// The devices that a change is for, of which there must be one.
-    pub fn devices_to_change(&mut self, selector: &Selector) -> Result<Vec<Device>> {
-        let devices = self.identified_devices([selector])?;
+    /// The same for a change, which needs a device.
+    pub fn at_least_one(&mut self, selector: &Selector) -> Result<Vec<Device>> {
+        let devices = self.all_devices(&[selector], Need::Location)?;
         self.select(selector, &devices)
     }
 
@@ -129,18 +113,15 @@ impl<'a> Machine<'a> {
         Ok(meant.into_iter().cloned().collect())
     }
 
-    pub fn identify<'s>(
-        &mut self,
-        mut devices: Vec<Device>,
-        selectors: impl IntoIterator<Item = &'s Selector>,
-    ) -> Vec<Device> {
+    pub fn identify(&mut self, mut devices: Vec<Device>, selectors: &[&Selector]) -> Vec<Device> {
         for device in &mut devices {
             device.location = sysfs::locate(&mut self.kernel, self.facts, device);
         }
-        let directory = Directory::new(&devices);
+        let lookup = DeviceIndex::new(&devices);
         let is_unknown =
-            |it: &&Selector| it.is_name() && !it.is_wildcard() && directory.select(it).is_empty();
-        let names = Vec::from_iter(selectors.into_iter().filter(is_unknown).map(Selector::word));
+            |it: &&Selector| it.is_name() && !it.is_wildcard() && lookup.select(it).is_empty();
+        let names =
+            Vec::from_iter(selectors.iter().copied().filter(is_unknown).map(Selector::word));
         self.find_interfaces(&mut devices, names);
         devices
     }

@@ -16,7 +16,7 @@ const PRELUDE: &str = r#"
     rights() { grep -q pinned file; stat -c '%u:%g %a' file; getfacl -cnsE file; }
 "#;
 
-/// Runs a script in a folder and with mounts of its own, and compares the words that it prints.
+/// Runs a script in a directory and with mounts of its own, and compares the words that it prints.
 #[track_caller]
 fn assert_prints(script: &str, expected: &str) {
     let can_stage = "test $(id -u) = 0 && unshare --mount setfacl --version";
@@ -26,13 +26,13 @@ fn assert_prints(script: &str, expected: &str) {
         io::stderr().write_all(notice).unwrap();
         return;
     }
-    let folder = scratch::Scratch::new();
-    let script = folder.file("script", format!("{PRELUDE}{script}"));
+    let directory = scratch::Scratch::new();
+    let script = directory.file("script", format!("{PRELUDE}{script}"));
     let output = Command::new("unshare")
         .args(["--mount", "sh", "-ec", &format!(". {}", script.display())])
         .arg(env!("CARGO_BIN_EXE_frmr"))
         .arg(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/captures/demo.pcap"))
-        .current_dir(folder.path(""))
+        .current_dir(directory.path(""))
         .output()
         .unwrap();
     assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
@@ -59,7 +59,7 @@ fn the_acl_is_kept() {
 }
 
 #[test]
-fn the_folders_default_acl_adds_no_writer() {
+fn the_directories_default_acl_adds_no_writer() {
     assert_prints("chmod 664 file; setfacl -dm u:1002:rw .; write 2000; rights", "1001:2000 664");
 }
 
@@ -86,7 +86,7 @@ fn a_mount_point_is_named_and_left_alone() {
             ./frmr --from demo show --output etc/file 2>&1 || echo $?; cat file; ls -A etc"
         );
         let error =
-            "cannot replace etc/file, because it is a mount point; mount its folder instead";
+            "cannot replace etc/file, because it is a mount point; mount its directory instead";
         assert_prints(&script, &format!("frmr: {error} 1 old file"));
     }
 }

@@ -7,13 +7,13 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-fn folder() -> PathBuf {
+fn directory() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/release")
 }
 
 /// Each `$` line of a file, and the text below it.
 fn transcript(name: &str) -> BTreeMap<String, String> {
-    let text = format!("\n{}", fs::read_to_string(folder().join(name)).unwrap());
+    let text = format!("\n{}", fs::read_to_string(directory().join(name)).unwrap());
     let entries = text.split("\n$ ").skip(1).map(|entry| entry.split_once('\n').unwrap());
     entries.map(|(line, result)| (line.into(), result.trim_end().into())).collect()
 }
@@ -21,14 +21,14 @@ fn transcript(name: &str) -> BTreeMap<String, String> {
 /// The line's stdout and exit status, as `release/record` writes them.
 fn run(line: &str) -> String {
     let mut frmr = Command::new(env!("CARGO_BIN_EXE_frmr"));
-    frmr.current_dir(folder()).stdin(Stdio::null());
+    frmr.current_dir(directory()).stdin(Stdio::null());
     let Some((words, file)) = line.split_once(" --output ") else {
         let (stdout, status) = finish(frmr.args(line.split(' ')));
         return format!("{stdout}exit {status}");
     };
     let name = format!("release-{}-{:?}.conf", std::process::id(), std::thread::current().id());
     let copy = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
-    fs::copy(folder().join(file), &copy).unwrap();
+    fs::copy(directory().join(file), &copy).unwrap();
     let (stdout, status) = finish(frmr.args(words.split(' ')).arg("--output").arg(&copy));
     let written = fs::read_to_string(&copy).unwrap();
     fs::remove_file(&copy).unwrap();
@@ -73,7 +73,7 @@ fn without_comments(text: &str) -> Vec<&str> {
 fn meaning(result: &str) -> BTreeSet<String> {
     let (file, status) = result.rsplit_once("exit ").unwrap();
     let mut frmr = Command::new(env!("CARGO_BIN_EXE_frmr"));
-    frmr.current_dir(folder()).args("--from captures/demo.pcap -j apply - --dry-run".split(' '));
+    frmr.current_dir(directory()).args("--from captures/demo.pcap -j apply - --dry-run".split(' '));
     let pipes = frmr.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
     let mut child = pipes.spawn().unwrap();
     child.stdin.take().unwrap().write_all(file.as_bytes()).unwrap();

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use super::note::{self, FORMAT_VERSION, Subject, kind};
+use super::note::{self, FORMAT_VERSION, kind};
 use super::pcap::{self, Packet, damaged};
 use crate::error::{Error, Result};
+use crate::host::Fact;
+use crate::memory;
 use crate::netlink::{ByteOrder, Message, flag};
 use crate::rdma::uapi::{attr, command};
-use crate::room;
 
 /// What a request or a note takes in its tree, whose nodes may be half empty.
 const BYTES_FOR_AN_ENTRY: usize = 128;
@@ -20,7 +21,7 @@ pub struct Capture<'a> {
     pub version: u32,
     pub order: ByteOrder,
     pub exchanges: BTreeMap<RequestKey, Exchange<'a>>,
-    pub notes: BTreeMap<Subject<'a>, &'a [u8]>,
+    pub notes: BTreeMap<Fact<'a>, &'a [u8]>,
 }
 
 /// What tells one request from another.
@@ -74,9 +75,9 @@ impl RequestKey {
     }
 }
 
-enum Entry<'a> {
+enum Record<'a> {
     Request(RequestKey, Exchange<'a>),
-    Note(Subject<'a>, &'a [u8]),
+    Note(Fact<'a>, &'a [u8]),
     /// A reply, or a request that is never looked up.
     Other,
 }
@@ -85,7 +86,7 @@ impl<'a> Capture<'a> {
     pub fn parse(file: &'a [u8]) -> Result<Self> {
         let (order, mut records) = pcap::split_header(file)?;
         let version = match take_entry(&mut records, order)? {
-            Entry::Note(Subject { kind: kind::BEGIN, number: version @ 1.., .. }, _) => version,
+            Record::Note(Fact { kind: kind::BEGIN, number: version @ 1.., .. }, _) => version,
             _ => return Err(damaged()),
         };
         if version > FORMAT_VERSION {
@@ -94,15 +95,15 @@ impl<'a> Capture<'a> {
             ));
         }
         let entries = pcap::count_all_but_replies(records, order);
-        room::ensure(entries * BYTES_FOR_AN_ENTRY + BYTES_FOR_A_LISTING)?;
+        memory::ensure(entries * BYTES_FOR_AN_ENTRY + BYTES_FOR_A_LISTING)?;
 
         let mut capture =
             Self { version, order, exchanges: BTreeMap::new(), notes: BTreeMap::new() };
         loop {
             let offset = file.len() - records.len();
             match take_entry(&mut records, order)? {
-                Entry::Note(Subject { kind: kind::BEGIN, .. }, _) => return Err(joined()),
-                Entry::Note(Subject { kind: kind::END, number: length, .. }, _) => {
+                Record::Note(Fact { kind: kind::BEGIN, .. }, _) => return Err(joined()),
+                Record::Note(Fact { kind: kind::END, number: length, .. }, _) => {
                     // A serial line pads a file, and a terminal ends it with a line feed.
                     if !records.iter().all(|byte| b"\0\n\r\x1a".contains(byte)) {
                         return Err(joined());
@@ -114,11 +115,11 @@ impl<'a> Capture<'a> {
                     }
                     return Ok(capture);
                 }
-                Entry::Note(subject, text) => _ = capture.notes.entry(subject).or_insert(text),
-                Entry::Request(key, exchange) => {
+                Record::Note(fact, text) => _ = capture.notes.entry(fact).or_insert(text),
+                Record::Request(key, exchange) => {
                     _ = capture.exchanges.entry(key).or_insert(exchange)
                 }
-                Entry::Other => {}
+                Record::Other => {}
             }
         }
     }
@@ -128,18 +129,18 @@ fn joined() -> Error {
     fatal!("the file holds more than one capture, or other data after its end")
 }
 
-fn take_entry<'a>(records: &mut &'a [u8], order: ByteOrder) -> Result<Entry<'a>> {
+fn take_entry<'a>(records: &mut &'a [u8], order: ByteOrder) -> Result<Record<'a>> {
     let (packet, mut datagram) = pcap::take_packet(records, order)?;
     if packet == Packet::Reply {
-        return Ok(Entry::Other);
+        return Ok(Record::Other);
     }
     let message = Message::take(&mut datagram, order).map_err(|_| damaged())?;
     let entry = if packet == Packet::Note {
-        note::decode(&message).map(|(subject, text)| Entry::Note(subject, text))
+        note::decode(&message).map(|(fact, text)| Record::Note(fact, text))
     } else {
         let exchange = Exchange { sequence: message.sequence, records };
         RequestKey::of(&message)
-            .map(|key| key.map_or(Entry::Other, |key| Entry::Request(key, exchange)))
+            .map(|key| key.map_or(Record::Other, |key| Record::Request(key, exchange)))
     };
     entry.ok().filter(|_| datagram.is_empty()).ok_or_else(damaged)
 }

@@ -3,10 +3,10 @@
 use rustix::io::Errno;
 
 use super::index::{Capture, Exchange, RequestKey};
-use super::note::{self, Subject, kind};
+use super::note::{self, kind};
 use super::pcap::{self, Packet};
 use crate::error::Result;
-use crate::host::{Access, Facts, Host, Input, MemlockUser, input_name};
+use crate::host::{Fact, Facts, Host, Input, input_name};
 use crate::machine::Machine;
 use crate::netlink::{Arrival, ByteOrder, Message, Transport};
 
@@ -32,79 +32,9 @@ pub fn replay<T>(
     work(&mut Machine::captured(&mut replay, &capture, host, silent.collect()))
 }
 
-impl Capture<'_> {
-    fn text(&self, subject: Subject) -> Option<Vec<u8>> {
-        self.notes.get(&subject).map(|text| text.to_vec())
-    }
-
-    fn list<T>(&self, subject: Subject, parse: impl Fn(&[u8]) -> Option<T>) -> Option<Vec<T>> {
-        note::split(&self.text(subject)?).map(parse).collect()
-    }
-}
-
 impl Facts for Capture<'_> {
-    fn thread_name(&self, thread: u32) -> Option<Vec<u8>> {
-        self.text(Subject::numbered(kind::THREAD_NAME, thread))
-    }
-
-    fn process_of(&self, thread: u32) -> Option<u32> {
-        note::parse_number(&self.text(Subject::numbered(kind::PROCESS, thread))?)
-    }
-
-    fn device_parent(&self, index: u32, _: &[u8]) -> Option<Vec<u8>> {
-        self.text(Subject::numbered(kind::PARENT, index))
-    }
-
-    fn memory(&self) -> Option<u64> {
-        note::parse_number(&self.text(Subject::machine(kind::MEMORY))?)
-    }
-
-    fn file(&self, path: &str) -> Option<Vec<u8>> {
-        self.text(Subject::at(kind::FILE, path))
-    }
-
-    fn long_file(&self, path: &str, limit: u64) -> Option<Vec<u8>> {
-        let mut text = Vec::new();
-        for number in 0.. {
-            let piece = self.text(Subject { number, ..Subject::at(kind::PIECE, path) })?;
-            text.extend_from_slice(&piece);
-            if piece.is_empty() || text.len() as u64 >= limit {
-                break;
-            }
-        }
-        Some(text)
-    }
-
-    fn exists(&self, path: &str) -> bool {
-        self.text(Subject::at(kind::EXISTS, path)).is_some()
-    }
-
-    fn link(&self, path: &str) -> Option<Vec<u8>> {
-        self.text(Subject::at(kind::LINK, path))
-    }
-
-    fn folder(&self, path: &str) -> Option<Vec<Vec<u8>>> {
-        self.list(Subject::at(kind::FOLDER, path), |name| Some(name.to_vec()))
-    }
-
-    fn kernel_parameters(&self) -> Option<Vec<Vec<u8>>> {
-        self.list(Subject::machine(kind::PARAMETERS), |word| Some(word.to_vec()))
-    }
-
-    fn access(&self, path: &str) -> Option<Access> {
-        note::parse_access(&self.text(Subject::at(kind::ACCESS, path))?)
-    }
-
-    fn own_memlock(&self) -> Option<u64> {
-        note::parse_number(&self.text(Subject::machine(kind::OWN_MEMLOCK))?)
-    }
-
-    fn memlock_users(&self) -> Option<Vec<MemlockUser>> {
-        self.list(Subject::machine(kind::MEMLOCK_USERS), note::parse_memlock_line)
-    }
-
-    fn holders(&self, node: &[u8]) -> Option<Vec<u32>> {
-        self.list(Subject::at(kind::HOLDERS, node), note::parse_number)
+    fn look_up(&self, fact: Fact) -> Option<Vec<u8>> {
+        self.notes.get(&note::as_stored(fact)).map(|text| text.to_vec())
     }
 }
 

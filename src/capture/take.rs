@@ -9,9 +9,9 @@ use crate::card::no_answer;
 use crate::error::{Cause, Result};
 use crate::machine::Machine;
 use crate::output::Console;
-use crate::rdma::Query;
+use crate::rdma::DumpRequest;
 use crate::rdma::device::Device;
-use crate::rdma::question::ABOUT_PORTS;
+use crate::rdma::query::ABOUT_PORTS;
 use crate::rdma::table::{TABLES, Table};
 use crate::rdma::uapi::attr;
 
@@ -24,46 +24,46 @@ pub fn take(
     record::begin(&mut console.output, machine.host);
     let listed = recording(machine, &mut console.output, |machine| {
         machine.facts.memory();
-        let devices = machine.kernel.described_devices()?;
+        let devices = machine.kernel.devices(true)?;
         machine.kernel.is_exclusive();
         Ok(devices)
     });
     let devices = listed.inspect_err(|_| console.output.buffer.clear())?;
 
     let silent = machine.silent_cards(&devices);
-    let mut taker = Taker { machine, console, threads: BTreeSet::new() };
+    let mut recorder = Recorder { machine, console, threads: BTreeSet::new() };
     for device in &devices {
         let is_silent = silent.contains(&device.index);
         if is_silent {
-            taker.console.say(no_answer().at(device));
+            recorder.console.say(no_answer().at(device));
         }
-        let saved = taker.save_device(device, is_silent);
-        taker.console.carry_on(device, saved)?;
+        let saved = recorder.save_device(device, is_silent);
+        recorder.console.carry_on(device, saved)?;
     }
     // The replies that this needs are saved already.
     noting(machine, &mut console.output, silent, |machine| {
-        let devices = machine.identify(devices, []);
+        let devices = machine.identify(devices, &[]);
         examine(machine, &devices);
     });
     record::end(&mut console.output, machine.host);
     Ok(())
 }
 
-struct Taker<'t, 'm, 'c> {
+struct Recorder<'t, 'm, 'c> {
     machine: &'t mut Machine<'m>,
     console: &'t mut Console<'c>,
     /// Those whose names have been saved.
     threads: BTreeSet<u32>,
 }
 
-impl Taker<'_, '_, '_> {
+impl Recorder<'_, '_, '_> {
     fn save_device(&mut self, device: &Device, is_silent: bool) -> Result {
         recording(self.machine, &mut self.console.output, |Machine { kernel, .. }| {
             kernel.verbs_node(device);
             for port in (1..=device.ports).filter(|_| !is_silent) {
-                for question in ABOUT_PORTS {
+                for query in ABOUT_PORTS {
                     // Many ports have no counters. A refusal replays as the same error.
-                    let _ = kernel.ask(question, Some(device.link(port)), &mut |_| Ok(()));
+                    let _ = kernel.ask(query, Some(device.link(port)), &mut |_| Ok(()));
                 }
             }
         });
@@ -74,7 +74,7 @@ impl Taker<'_, '_, '_> {
             self.go_on(device, "summary", saved)?;
         }
         for table in TABLES {
-            let can_be_made = |query: &Query| !(is_silent && table.asks_firmware(query.raw));
+            let can_be_made = |query: &DumpRequest| !(is_silent && table.asks_firmware(query.raw));
             let saved =
                 queries(table, device).filter(can_be_made).map(|query| self.save_dump(query));
             let first_failure = saved.fold(Ok(()), Result::and);
@@ -91,7 +91,7 @@ impl Taker<'_, '_, '_> {
         }
     }
 
-    fn save_dump(&mut self, query: Query) -> Result {
+    fn save_dump(&mut self, query: DumpRequest) -> Result {
         let dumped = recording(
             self.machine,
             &mut self.console.output,
@@ -117,9 +117,9 @@ impl Taker<'_, '_, '_> {
 }
 
 /// Every dump of `table` that can give other entries.
-fn queries(table: &'static Table, device: &Device) -> impl Iterator<Item = Query> {
+fn queries(table: &'static Table, device: &Device) -> impl Iterator<Item = DumpRequest> {
     let queries = [false, true].into_iter().flat_map(move |raw| {
-        [true, false].map(|details| Query { raw, ..Query::new(table, device, details) })
+        [true, false].map(|details| DumpRequest { raw, ..DumpRequest::new(table, device, details) })
     });
     queries.filter(|it| {
         (!it.raw || table.raw_command.is_some()) && (it.details || table.hides_entries)

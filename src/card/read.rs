@@ -5,7 +5,7 @@ use crate::error::{Cause, Error, Result};
 use crate::host::Facts;
 use crate::rdma::device::Device;
 use crate::rdma::error_counters::PortCounters;
-use crate::rdma::question::{self, Port};
+use crate::rdma::query::{self, Port};
 use crate::rdma::{Kernel, gids};
 
 /// How much to ask of a card.
@@ -55,7 +55,7 @@ fn is_no_fault_of_the_card(error: &Error) -> bool {
 
 fn read_port(kernel: &mut Kernel, device: &Device, number: u32) -> Result<PortState> {
     let mut port = None;
-    kernel.ask(&question::PORT, Some(device.link(number)), &mut |reply| {
+    kernel.ask(&query::PORT, Some(device.link(number)), &mut |reply| {
         Port::decode(reply).map(|decoded| port = Some(decoded))
     })?;
     let port = port.ok_or_else(crate::netlink::malformed)?;

@@ -4,10 +4,10 @@ use crate::error::{Cause, Error};
 use crate::rdma::device::Device;
 use crate::rdma::error_counters::PortCounters;
 use crate::rdma::gids::Addressing;
-use crate::rdma::question::Port;
+use crate::rdma::query::Port;
 use crate::rdma::uapi::{PORT_ACTIVE, attr};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct CardState {
     /// Those that could be queried.
     pub ports: Vec<PortState>,
@@ -27,9 +27,10 @@ impl CardState {
 }
 
 pub fn no_answer() -> Error {
-    Error::new(Cause::Silent, "the card does not answer; see 'frmr status'")
+    Error::new(Cause::Silent, "the card does not answer; see the kernel's log")
 }
 
+#[derive(Clone)]
 pub struct PortState {
     pub port: Port,
     pub counters: PortCounters,

@@ -2,7 +2,8 @@
 //!
 //! If firmware has stopped, each query blocks for a minute, and no signal interrupts that.
 
-use std::sync::{Arc, mpsc};
+use std::sync::{Arc, OnceLock};
+use std::thread;
 use std::time::{Duration, Instant};
 
 use super::read::{Depth, read_card};
@@ -14,47 +15,49 @@ use crate::rdma::device::Device;
 /// How long the cards have for their answers.
 const PATIENCE: Duration = Duration::from_secs(6);
 
+/// Its thread holds it for as long as it waits.
+struct CardQuery {
+    device: Device,
+    answer: OnceLock<CardState>,
+}
+
 #[derive(Default)]
 pub struct CardThreads {
-    /// The devices that were too late. Each thread holds its device for as long as it waits.
-    late: Vec<Arc<Device>>,
+    late: Vec<Arc<CardQuery>>,
 }
 
 impl CardThreads {
     /// The state of each of `devices`, in their order. A card that still owes an earlier answer
     /// is not asked again, so it costs a command only one wait.
     pub fn read(&mut self, host: &dyn Host, devices: &[&Device], depth: Depth) -> Vec<CardState> {
-        self.late.retain(|device| Arc::strong_count(device) > 1);
-        let (sender, answers) = mpsc::channel();
-        let mut asked = Vec::new();
-        for (position, &device) in devices.iter().enumerate() {
-            if self.late.iter().any(|late| late.index == device.index) {
-                continue;
+        self.late.retain(|query| Arc::strong_count(query) > 1);
+        let ask = |&device: &&Device| {
+            let query = Arc::new(CardQuery { device: device.clone(), answer: OnceLock::new() });
+            if self.late.iter().all(|late| late.device.index != device.index) {
+                let (query, waiter) = (query.clone(), thread::current());
+                let job = move |host: &dyn Host| {
+                    let mut socket = host.transport();
+                    query.answer.get_or_init(|| {
+                        read_card(&mut Kernel::new(&mut *socket), host, &query.device, depth)
+                    });
+                    waiter.unpark();
+                };
+                host.detach(device.index, Arc::new(job));
             }
-            let (sender, device) = (sender.clone(), Arc::new(device.clone()));
-            asked.push((position, device.clone()));
-            host.detach(
-                device.index,
-                Arc::new(move |host: &dyn Host| {
-                    let card =
-                        read_card(&mut Kernel::new(&mut *host.transport()), host, &device, depth);
-                    // After the deadline, nobody listens.
-                    let _ = sender.send((position, card));
-                }),
-            );
-        }
-        drop(sender);
-
-        let mut cards = Vec::from_iter(devices.iter().map(|_| CardState::silent()));
+            query
+        };
+        let queries = Vec::from_iter(devices.iter().map(ask));
+        let is_awaited =
+            |it: &Arc<CardQuery>| Arc::strong_count(it) > 1 && it.answer.get().is_none();
         let deadline = Instant::now() + PATIENCE;
-        while let Ok((position, answer)) =
-            answers.recv_timeout(deadline.saturating_duration_since(Instant::now()))
-            && let Some(card) = cards.get_mut(position)
-        {
-            *card = answer;
+        while queries.iter().any(is_awaited) && Instant::now() < deadline {
+            thread::park_timeout(deadline - Instant::now());
         }
-        asked.retain(|&(position, _)| cards.get(position).is_some_and(|card| card.is_silent));
-        self.late.extend(asked.into_iter().map(|(_, device)| device));
+        let cards = queries
+            .iter()
+            .map(|it| it.answer.get().cloned().unwrap_or_else(CardState::silent))
+            .collect();
+        self.late.extend(queries.into_iter().filter(is_awaited));
         cards
     }
 }

@@ -1,6 +1,6 @@
 //! The names of the options, and sets of them.
 
-use super::words::Spelling;
+use super::dialect::Tool;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Flag {
@@ -41,16 +41,16 @@ pub struct FlagName {
     pub flag: Flag,
     pub long: &'static str,
     pub letter: Option<char>,
-    pub spelling: Spelling,
+    pub tool: Tool,
 }
 
 /// One that `rdma` has too, and that may be abbreviated as there.
 const fn rdmas(flag: Flag, long: &'static str, letter: char) -> FlagName {
-    FlagName { flag, long, letter: Some(letter), spelling: Spelling::RDMA }
+    FlagName { flag, long, letter: Some(letter), tool: Tool::Rdma }
 }
 
 const fn own(flag: Flag, long: &'static str) -> FlagName {
-    FlagName { flag, long, letter: None, spelling: Spelling::WHOLE }
+    FlagName { flag, long, letter: None, tool: Tool::Frmr }
 }
 
 pub const FLAGS: &[FlagName] = &[

@@ -7,6 +7,7 @@ use std::os::unix::ffi::{OsStrExt, OsStringExt};
 
 use lexopt::{Arg, Parser};
 
+use super::dialect::{Dialect, Tool};
 use super::flags::{FLAGS, Flag, FlagName, Flags};
 use super::quantity;
 use crate::IS_FULL;
@@ -26,8 +27,7 @@ pub struct Options {
     given: Flags,
     /// Those that a batch passes to its lines, which need not suit each of them.
     inherited: Flags,
-    /// The program was started under the name `rdma`.
-    pub is_rdma: bool,
+    pub dialect: Dialect,
     /// How many times `-d` was given.
     pub details: u8,
     pub batch: Option<Vec<u8>>,
@@ -48,13 +48,13 @@ pub struct Options {
 }
 
 impl Options {
-    pub fn new(is_rdma: bool) -> Self {
-        Self { is_rdma, ..Self::default() }
+    pub fn new(program: Tool) -> Self {
+        Self { dialect: Dialect { program, command: Tool::Frmr }, ..Self::default() }
     }
 
     /// What each line of a batch starts with.
     pub fn for_batch_line(&self) -> Self {
-        Self { inherited: self.given, details: self.details, ..Self::new(self.is_rdma) }
+        Self { inherited: self.given, details: self.details, ..Self::new(self.dialect.program) }
     }
 
     pub fn has(&self, flag: Flag) -> bool {
@@ -125,7 +125,8 @@ impl Options {
                 Arg::Long(word) => self.long_option(word)?,
             };
             // `rdma` stops reading at these letters, so it takes `-Version` and `-help`.
-            if self.is_rdma && matches!(name.flag, Flag::Version | Flag::Help) {
+            if self.dialect.program == Tool::Rdma && matches!(name.flag, Flag::Version | Flag::Help)
+            {
                 parser.optional_value();
             }
             last = name.long;
@@ -137,11 +138,11 @@ impl Options {
     /// Only the options that `rdma` has too may be shortened. Under its name, no other is a rival.
     fn long_option(&self, word: &str) -> Result<&'static FlagName> {
         let option = format!("--{word}");
-        let meant = FLAGS.iter().find(|name| name.spelling.fits(word.as_bytes(), name.long));
+        let meant = FLAGS.iter().find(|name| name.tool.accepts(word.as_bytes(), name.long));
         let meant = meant.ok_or_else(|| unknown(&option))?;
         let fitting = FLAGS.iter().map(|name| name.long).filter(|long| long.starts_with(word));
         let fitting = Vec::from_iter(fitting);
-        if fitting.len() > 1 && meant.long != word && !self.is_rdma {
+        if fitting.len() > 1 && meant.long != word && self.dialect.program == Tool::Frmr {
             return Err(usage!("'{option}' is ambiguous: it fits --{}", fitting.join(", --")));
         }
         Ok(meant)
@@ -185,24 +186,7 @@ impl Options {
                 0 => return Err(usage!("--interval cannot be 0: the least is 0.001")),
                 interval => self.interval = Some(interval),
             },
-            Flag::Json
-            | Flag::Pretty
-            | Flag::OneLine
-            | Flag::Raw
-            | Flag::Force
-            | Flag::Help
-            | Flag::Version
-            | Flag::Table
-            | Flag::DryRun
-            | Flag::Check
-            | Flag::Validate
-            | Flag::Prune
-            | Flag::Unpin
-            | Flag::Cmdline
-            | Flag::Follow
-            | Flag::Total
-            | Flag::Exact
-            | Flag::Replace => {}
+            _ => {}
         }
         Ok(())
     }
@@ -230,45 +214,4 @@ pub fn lacking(what: impl Display) -> Error {
 
 fn unknown(option: &str) -> Error {
     usage!("unknown option '{}'; 'frmr help options' lists them", Inert(option.as_bytes()))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::Options;
-
-    /// The other words and the value of `--batch`, or the error.
-    fn split(line: &[u8]) -> String {
-        let arguments = line.split(|&byte| byte == b' ').map(<[u8]>::to_vec).collect();
-        match Options::new(false).parse(arguments) {
-            Ok((options, words)) => {
-                let both = [words.join(&b' '), options.batch.unwrap_or_default()].join(&b'|');
-                String::from_utf8_lossy(&both).into_owned()
-            }
-            Err(error) => error.to_string(),
-        }
-    }
-
-    #[test]
-    fn an_abbreviation_that_fits_two_options_is_an_error_except_for_rdma() {
-        for word in ["--f", "--fo", "--d", "--p", "--pr", "--v", "--o", "--r", "--h", "--he"] {
-            assert!(split(word.as_bytes()).contains("is ambiguous: it fits --"), "{word}");
-            assert!(Options::new(true).parse(vec![word.into()]).is_ok(), "{word}");
-        }
-        assert_eq!(split(b"--fo"), "'--fo' is ambiguous: it fits --force, --follow");
-        assert_eq!(split(b"--for --de --pre --j"), "|");
-    }
-
-    #[test]
-    fn options_are_split_from_words_and_values() {
-        for line in ["-b x a", "a -jbx", "-b=x a", "--batch=x a", "a --ba x"] {
-            assert_eq!(split(line.as_bytes()), "a|x", "{line}");
-        }
-        assert_eq!(split(b"- -1 -- -j --"), "- -1 -j --|");
-        assert_eq!(split(b"-b -- -j"), "|--");
-        assert_eq!(split(b"-pj=x"), "--json takes no value");
-        assert_eq!(split(b"-b= x"), "--batch needs a value after it");
-        assert_eq!(split(b"--wait"), "--wait needs a value after it");
-        assert!(split("-jéx".as_bytes()).starts_with("unknown option '-é';"));
-        assert!(split(b"--a\xff=1").starts_with("unknown option '--a\u{fffd}';"));
-    }
 }

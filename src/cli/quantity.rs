@@ -53,16 +53,17 @@ pub fn parse_size(word: &[u8]) -> Result<u64, BadNumber> {
     {
         parse_digits(digits, 10)?.checked_mul(1024 << (10 * power)).ok_or(BadNumber::TooLarge)
     } else {
-        parse_number(word.strip_suffix(b"ib").unwrap_or(&word), 10)
+        parse_number(&word, 10)
     }
 }
 
-/// Seconds, or a number that ends in `s`, `m` or `h`; with up to three decimals.
+/// Seconds, or a number that ends in `s`, `m`, `h` or `d`; with up to three decimals.
 pub fn duration(what: &str, word: &[u8]) -> Result<Milliseconds> {
     let (number, unit) = match word {
         [number @ .., b's' | b'S'] => (number, 1),
         [number @ .., b'm' | b'M'] => (number, 60),
         [number @ .., b'h' | b'H'] => (number, 3600),
+        [number @ .., b'd' | b'D'] => (number, 86400),
         number => (number, 1),
     };
     let (whole, decimals) = cut(number, b'.');
@@ -77,8 +78,8 @@ pub fn duration(what: &str, word: &[u8]) -> Result<Milliseconds> {
     match parsed.map(|thousandths| thousandths.saturating_mul(unit)) {
         Ok(time) if time <= MAX_SECONDS * 1000 => Ok(time),
         Err(BadNumber::Malformed) => Err(usage!(
-            "{what} '{}' is not a duration: write seconds, or a number and s, m or h, such as 90 \
-             or 2m",
+            "{what} '{}' is not a duration: write seconds, or a number and s, m, h or d, such as \
+             90 or 2m",
             Inert(word)
         )),
         _ => Err(usage!("{what} {} is too long: the most is {MAX_SECONDS} seconds", Inert(word))),
@@ -88,13 +89,11 @@ pub fn duration(what: &str, word: &[u8]) -> Result<Milliseconds> {
 pub fn aging_period(word: &[u8]) -> Result<u32> {
     match duration("the aging period", word)? {
         // `1.000` is a thousand to some.
-        _ if cut(word, b'.').1.is_some() => Err(usage!(
-            "the aging period '{}' is a fraction: write whole seconds, minutes or hours",
-            Inert(word)
-        )),
+        _ if cut(word, b'.').1.is_some() => {
+            Err(usage!("the aging period '{}' is a fraction: write a whole number", Inert(word)))
+        }
         0 => Err(usage!(
-            "the aging period cannot be 0: the least is 1 second, and 'frmr flush' frees idle \
-             handles now"
+            "the aging period cannot be 0: the least is 1 second, which frees idle handles soon"
         )),
         time => Ok((time / 1000) as u32),
     }

@@ -2,30 +2,10 @@
 
 use std::cell::RefCell;
 
+use super::dialect::{Dialect, Tool};
 use crate::error::{Error, Result};
 use crate::rdma::selector::Selector;
 use crate::text::Inert;
-
-/// How closely a word must match a keyword.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Spelling {
-    pub prefixes: bool,
-    pub any_case: bool,
-}
-
-impl Spelling {
-    /// So that a new keyword never breaks a script.
-    pub const WHOLE: Self = Self { prefixes: false, any_case: false };
-    pub const RDMA: Self = Self { prefixes: true, any_case: false };
-    pub const ANY_CASE: Self = Self { prefixes: false, any_case: true };
-
-    pub fn fits(self, word: &[u8], keyword: &str) -> bool {
-        let length = if self.prefixes { word.len().max(1) } else { keyword.len() };
-        keyword.as_bytes().get(..length).is_some_and(|start| {
-            if self.any_case { start.eq_ignore_ascii_case(word) } else { start == word }
-        })
-    }
-}
 
 /// Stands for the word that is being completed. No real argument holds a zero byte.
 pub const CURSOR: &[u8] = b"\0";
@@ -36,36 +16,31 @@ pub enum Offer {
     Keyword(&'static str),
     /// The value of this keyword.
     Value(&'static str),
+    BareDevice,
 }
 
 /// Where several keywords fit a word, the first wins.
-#[derive(Clone, Copy)]
+#[derive(Clone, Default)]
 pub struct Words<'a> {
     rest: &'a [Vec<u8>],
-    pub spelling: Spelling,
-    /// A `DEV` is a device's name and nothing else, and a change must have one.
-    pub takes_only_names: bool,
+    pub dialect: Dialect,
+    /// As in a settings file.
+    pub ignores_case: bool,
     pub offers: Option<&'a RefCell<Vec<Offer>>>,
+    pub bare_device: Option<BareDevice<'a>>,
+}
+
+/// A word that is no keyword, and stands where a device may. Only the machine can tell it from a typo.
+#[derive(Clone)]
+pub struct BareDevice<'a> {
+    pub word: &'a [u8],
+    /// What is wrong with the line if the word is no device.
+    pub typo: Error,
 }
 
 impl<'a> Words<'a> {
-    pub fn new(rest: &'a [Vec<u8>], spelling: Spelling) -> Self {
-        Self { rest, spelling, takes_only_names: false, offers: None }
-    }
-
-    pub fn spelt(&self, spelling: Spelling) -> Self {
-        Self { spelling, ..*self }
-    }
-
-    /// Other words, which are read in the same way.
-    pub fn over(&self, rest: &'a [Vec<u8>]) -> Self {
-        Self { rest, ..*self }
-    }
-
-    /// Where the next word stands in `line`, from which these words come.
-    pub fn position_in(&self, line: &[Vec<u8>]) -> Option<usize> {
-        let next = self.rest.first()?;
-        line.iter().position(|word| std::ptr::eq(word, next))
+    pub fn new(rest: &'a [Vec<u8>], dialect: Dialect) -> Self {
+        Self { rest, dialect, ..Self::default() }
     }
 
     fn offer(&self, offer: Offer) {
@@ -99,8 +74,16 @@ impl<'a> Words<'a> {
     }
 
     pub fn is_next(&self, keyword: &'static str) -> bool {
+        self.is_next_for(self.dialect.command, keyword)
+    }
+
+    /// As this tool would read the next word.
+    pub fn is_next_for(&self, tool: Tool, keyword: &'static str) -> bool {
         self.offer(Offer::Keyword(keyword));
-        self.rest.first().is_some_and(|word| self.spelling.fits(word, keyword))
+        self.rest.first().is_some_and(|word| {
+            tool.accepts(word, keyword)
+                || self.ignores_case && word.eq_ignore_ascii_case(keyword.as_bytes())
+        })
     }
 
     /// Takes `keyword` if it is next.
@@ -115,7 +98,7 @@ impl<'a> Words<'a> {
 
     /// Takes one of `keywords`, which must be next.
     pub fn keyword(&mut self, keywords: &[&'static str]) -> Result<&'static str> {
-        self.take_any(keywords).ok_or_else(|| self.expected(keywords.iter().copied()))
+        self.take_any(keywords).ok_or_else(|| self.expected(keywords))
     }
 
     /// Takes `keyword`, which must be next.
@@ -123,28 +106,29 @@ impl<'a> Words<'a> {
         self.keyword(&[keyword]).map(drop)
     }
 
-    /// Like [`Self::keyword`], but at the end of the line it is `show`.
+    /// Like [`Self::keyword`], but at the end of the line and before a device it is `show`.
     pub fn command(&mut self, keywords: &[&'static str]) -> Result<&'static str> {
-        if self.is_empty() { Ok("show") } else { self.keyword(keywords) }
+        match self.take_any(keywords) {
+            None if self.is_empty() => Ok("show"),
+            None => self.expect_bare_device(keywords).map(|()| "show"),
+            Some(keyword) => Ok(keyword),
+        }
     }
 
-    /// Like [`Self::keyword`], with another spelling for this one word.
-    pub fn keyword_in(
-        &mut self,
-        spelling: Spelling,
-        keywords: &[&'static str],
-    ) -> Result<&'static str> {
-        self.spelt(spelling).keyword(keywords).inspect(|_| self.skip())
+    /// Like [`Self::keyword`], for values that `rdma` does not abbreviate either.
+    pub fn whole_keyword(&mut self, keywords: &[&'static str]) -> Result<&'static str> {
+        let found = keywords.iter().copied().find(|it| self.is_next_for(Tool::Frmr, it));
+        found.inspect(|_| self.skip()).ok_or_else(|| self.expected(keywords))
     }
 
     /// `on | off`
     pub fn switch(&mut self) -> Result<bool> {
-        Ok(self.keyword_in(Spelling::WHOLE, &["on", "off"])? == "on")
+        Ok(self.whole_keyword(&["on", "off"])? == "on")
     }
 
     /// The error for a next word that is none of `keywords`.
-    pub fn expected<'k>(&self, keywords: impl IntoIterator<Item = &'k str>) -> Error {
-        let list = Vec::from_iter(keywords).join(", ");
+    pub fn expected(&self, keywords: &[&str]) -> Error {
+        let list = keywords.join(", ");
         match self.rest.first() {
             Some(word) => {
                 usage!("unknown word '{}'; the words that fit here are {list}", Inert(word))
@@ -160,42 +144,80 @@ impl<'a> Words<'a> {
         value.ok_or_else(|| usage!("'{keyword}' needs a value after it"))
     }
 
-    /// `[dev DEV]`, at the end of the line.
+    /// `[[dev] DEV]`, at the end of the line.
     pub fn optional_device(&mut self) -> Result<Option<Selector>> {
-        if self.is_empty() {
-            return Ok(None);
+        let mut device = None;
+        if !self.is_empty() {
+            self.keyword_or_device(&["dev"], &mut device)?;
         }
-        self.require("dev")?;
-        self.device(None).map(Some)
+        Ok(device)
+    }
+
+    /// Takes one of `keywords`. For `[dev] DEV`, it also fills in the `device`, and gives `dev`.
+    pub fn keyword_or_device(
+        &mut self,
+        keywords: &[&'static str],
+        device: &mut Option<Selector>,
+    ) -> Result<&'static str> {
+        let keyword = match self.take_any(keywords) {
+            Some(keyword) => keyword,
+            None if device.is_some() => return Err(self.expected(keywords)),
+            None => self.expect_bare_device(keywords).map(|()| "dev")?,
+        };
+        if keyword == "dev" {
+            *device = Some(self.device(device.take())?);
+        }
+        Ok(keyword)
+    }
+
+    /// Notes that the next word, which is none of `keywords`, is to be taken for a device.
+    pub fn expect_bare_device(&mut self, keywords: &[&str]) -> Result {
+        self.offer(Offer::BareDevice);
+        let typo = self.expected(keywords);
+        match self.rest.first() {
+            Some(word) if self.dialect.program == Tool::Frmr && word != CURSOR => {
+                self.bare_device.get_or_insert(BareDevice { word, typo });
+                Ok(())
+            }
+            _ => Err(typo),
+        }
+    }
+
+    /// A line that is wrong after a bare device may be wrong at that word already.
+    pub fn with_both_readings(&self, error: Error) -> Error {
+        match &self.bare_device {
+            Some(BareDevice { word, typo }) => {
+                usage!("{typo}. If '{}' is a device: {error}", Inert(word))
+            }
+            None => error,
+        }
     }
 
     /// The `DEV` after `dev`. A line may have it once, so there must be no `earlier` one.
     pub fn device(&mut self, earlier: Option<Selector>) -> Result<Selector> {
         let word = self.value("dev")?;
-        if earlier.is_some() && self.takes_only_names {
-            return Err(usage!("the device is given twice"));
-        }
-        if earlier.is_some() {
-            return Err(usage!(
+        match (self.dialect.program, earlier) {
+            (Tool::Rdma, Some(_)) => Err(usage!("the device is given twice")),
+            (Tool::Rdma, None) => Ok(Selector::only_a_name(word)),
+            (Tool::Frmr, Some(_)) => Err(usage!(
                 "the device is given twice; for several, write 'pf', 'all' or a glob such as 'mlx5_*'"
-            ));
+            )),
+            (Tool::Frmr, None) => {
+                let lower = word.to_ascii_lowercase();
+                let is_keyword = self.ignores_case && (lower == b"all" || lower == b"pf");
+                Ok(Selector::new(if is_keyword { &lower } else { word }))
+            }
         }
-        if self.takes_only_names {
-            return Ok(Selector::only_a_name(word));
-        }
-        let whole = Spelling { prefixes: false, ..self.spelling };
-        let keyword = ["all", "pf"].into_iter().find(|keyword| whole.fits(word, keyword));
-        Ok(Selector::new(keyword.map_or(word, str::as_bytes)))
     }
 
     /// For a change, with the `device` that its line has.
     pub fn check_is_named(&self, device: Option<&Selector>) -> Result {
-        match device {
-            None if self.takes_only_names => {
-                Err(usage!("under the name rdma, a change needs 'dev' and the name of a device"))
-            }
-            _ => Ok(()),
+        if device.is_none() && self.dialect.program == Tool::Rdma {
+            return Err(usage!(
+                "under the name rdma, a change needs 'dev' and the name of a device"
+            ));
         }
+        Ok(())
     }
 
     pub fn end(&self) -> Result {

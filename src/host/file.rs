@@ -33,9 +33,9 @@ pub fn read_link(path: &[u8]) -> Option<Vec<u8>> {
     Some(std::fs::read_link(OsStr::from_bytes(path)).ok()?.into_os_string().into_vec())
 }
 
-/// The names in a folder, in ascending order.
-pub fn read_folder(path: &str) -> Option<Vec<Vec<u8>>> {
-    let entries = std::fs::read_dir(path).ok()?.flatten();
+/// The names in a directory, in ascending order.
+pub fn read_directory(path: &[u8]) -> Option<Vec<Vec<u8>>> {
+    let entries = std::fs::read_dir(OsStr::from_bytes(path)).ok()?.flatten();
     let mut names: Vec<_> = entries.map(|entry| entry.file_name().into_vec()).collect();
     names.sort();
     Some(names)
@@ -80,7 +80,7 @@ pub fn make_private(file: impl AsFd) {
     }
 }
 
-/// `None` for a folder, a device or a pipe.
+/// `None` for a directory, a device or a pipe.
 pub fn regular_status(file: impl AsFd) -> Option<Stat> {
     fs::fstat(file).ok().filter(is_regular)
 }

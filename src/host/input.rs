@@ -6,7 +6,7 @@ use std::os::fd::AsFd;
 use rustix::io::Errno;
 
 use super::file::{self, Identity};
-use super::surroundings::Host;
+use super::interface::Host;
 use crate::error::{Error, Result, Strerror};
 use crate::text::Inert;
 

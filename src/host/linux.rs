@@ -1,21 +1,23 @@
-//! The real surroundings.
+//! The real host.
 
 use std::cell::{Cell, OnceCell};
+use std::ffi::OsStr;
 use std::fs::{self, File};
-use std::io::Read;
+use std::io::{Read, Seek, SeekFrom};
 use std::os::fd::BorrowedFd;
+use std::os::unix::ffi::OsStrExt;
 use std::thread;
 use std::time::{Duration, Instant, UNIX_EPOCH};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
-use rustix::fs::OFlags;
+use rustix::fs::{Access, OFlags};
 use rustix::io::Errno;
 
 use super::clock::{Clock, Milliseconds};
-use super::facts::{Access, Facts, MemlockUser};
+use super::facts::{Fact, Facts, PIECE_SIZE, kind};
+use super::interface::{Host, Job, Stream};
 use super::lock::Lock;
 use super::replacement::Replacement;
-use super::surroundings::{Host, Job, Stream};
 use super::{file, parameters, processes, program};
 use crate::IS_FULL;
 use crate::error::Result;
@@ -38,7 +40,7 @@ impl Linux {
     fn sees_processes(&self) -> bool {
         let own_pid = || std::process::id().to_string().into_bytes();
         let is_ours = || file::read_link(b"/proc/self") == Some(own_pid());
-        IS_FULL && *self.proc_is_ours.get_or_init(is_ours)
+        *self.proc_is_ours.get_or_init(is_ours)
     }
 }
 
@@ -57,71 +59,49 @@ impl Drop for Linux {
 }
 
 impl Facts for Linux {
-    fn thread_name(&self, thread: u32) -> Option<Vec<u8>> {
-        self.sees_processes().then(|| processes::name(thread))?
-    }
-
-    fn process_of(&self, thread: u32) -> Option<u32> {
-        self.sees_processes().then(|| processes::process_of(thread))?
-    }
-
-    fn device_parent(&self, _: u32, name: &[u8]) -> Option<Vec<u8>> {
-        let target = file::read_link(&[b"/sys/class/infiniband/", name, b"/device"].concat())?;
-        parts(&target, b'/').last().map(<[u8]>::to_vec)
-    }
-
-    fn memory(&self) -> Option<u64> {
-        let system = rustix::system::sysinfo();
-        Some(u64::from(system.mem_unit).saturating_mul(system.totalram as _))
-    }
-
-    fn file(&self, path: &str) -> Option<Vec<u8>> {
-        fs::read(path).ok()
-    }
-
-    fn long_file(&self, path: &str, limit: u64) -> Option<Vec<u8>> {
-        // A pipe in the file's place must not hold the run up.
-        let file = file::open(path.as_bytes(), OFlags::NONBLOCK).ok()?;
-        let mut text = Vec::new();
-        file.take(limit).read_to_end(&mut text).ok()?;
-        Some(text)
-    }
-
-    fn exists(&self, path: &str) -> bool {
-        rustix::fs::stat(path).is_ok()
-    }
-
-    fn link(&self, path: &str) -> Option<Vec<u8>> {
-        file::read_link(path.as_bytes())
-    }
-
-    fn folder(&self, path: &str) -> Option<Vec<Vec<u8>>> {
-        file::read_folder(path)
-    }
-
-    fn kernel_parameters(&self) -> Option<Vec<Vec<u8>>> {
-        Some(parameters::own(&self.file("/proc/cmdline")?))
-    }
-
-    fn access(&self, path: &str) -> Option<Access> {
-        match rustix::fs::access(path, rustix::fs::Access::READ_OK | rustix::fs::Access::WRITE_OK) {
-            Ok(()) => Some(Access::Granted),
-            Err(Errno::ACCESS | Errno::PERM) => Some(Access::Denied),
-            Err(Errno::NOENT | Errno::NOTDIR) => Some(Access::Missing),
-            Err(_) => None,
+    fn look_up(&self, Fact { kind, number, path }: Fact) -> Option<Vec<u8>> {
+        let read = |path| fs::read(OsStr::from_bytes(path)).ok();
+        match kind {
+            kind::FILE => read(path),
+            kind::LINK => file::read_link(path),
+            kind::DIRECTORY => Some(file::read_directory(path)?.join(&b'\n')),
+            kind::EXISTS => rustix::fs::stat(path).ok().map(|_| Vec::new()),
+            kind::PARAMETERS => Some(parameters::own(&read(b"/proc/cmdline")?).join(&b'\n')),
+            kind::PARENT => {
+                let target =
+                    file::read_link(&[b"/sys/class/infiniband/", path, b"/device"].concat())?;
+                parts(&target, b'/').last().map(Vec::from)
+            }
+            kind::MEMORY => {
+                let system = rustix::system::sysinfo();
+                Some(
+                    u64::from(system.mem_unit)
+                        .saturating_mul(system.totalram as _)
+                        .to_string()
+                        .into(),
+                )
+            }
+            _ if !IS_FULL => None,
+            kind::PIECE => {
+                // A pipe in the file's place must not hold the run up.
+                let (mut file, mut piece) = (file::open(path, OFlags::NONBLOCK).ok()?, Vec::new());
+                file.seek(SeekFrom::Start(u64::from(number) * PIECE_SIZE as u64)).ok()?;
+                file.take(PIECE_SIZE as u64).read_to_end(&mut piece).ok().map(|_| piece)
+            }
+            kind::ACCESS => match rustix::fs::access(path, Access::READ_OK | Access::WRITE_OK) {
+                Ok(()) => Some(b"granted".into()),
+                Err(Errno::ACCESS | Errno::PERM) => Some(b"denied".into()),
+                Err(Errno::NOENT | Errno::NOTDIR) => Some(b"missing".into()),
+                Err(_) => None,
+            },
+            kind::OWN_MEMLOCK => Some(processes::own_memlock().to_string().into()),
+            _ if !self.sees_processes() => None,
+            kind::THREAD_NAME => processes::name(number),
+            kind::PROCESS => processes::process_of(number).map(|pid| pid.to_string().into()),
+            kind::MEMLOCK_USERS => processes::memlock_users().map(String::into),
+            kind::HOLDERS => processes::holders(path).map(String::into),
+            _ => None,
         }
-    }
-
-    fn own_memlock(&self) -> Option<u64> {
-        IS_FULL.then(processes::own_memlock)
-    }
-
-    fn memlock_users(&self) -> Option<Vec<MemlockUser>> {
-        self.sees_processes().then(processes::memlock_users)?
-    }
-
-    fn holders(&self, node: &[u8]) -> Option<Vec<u32>> {
-        self.sees_processes().then(|| processes::holders(node))?
     }
 }
 

@@ -4,7 +4,7 @@ use std::fs::File;
 
 use rustix::io::Errno;
 
-use super::surroundings::Host;
+use super::interface::Host;
 use crate::error::{Result, Strerror};
 use crate::text::{Inert, parse_digits};
 

@@ -42,7 +42,7 @@ fn copy_acl(path: &[u8], new: &File) -> Result<(), Errno> {
     let mut acl = Vec::with_capacity(MAX_ACL_SIZE);
     match fs::getxattr(path, ACL, spare_capacity(&mut acl)) {
         Ok(_) => fs::fsetxattr(new, ACL, &acl, XattrFlags::empty()),
-        // The new file may have inherited one from its folder.
+        // The new file may have inherited one from its directory.
         Err(Errno::NODATA | Errno::NOTSUP) => match fs::fremovexattr(new, ACL) {
             Err(Errno::NODATA | Errno::NOTSUP) => Ok(()),
             removed => removed,

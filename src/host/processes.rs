@@ -6,7 +6,6 @@ use std::fs;
 use rustix::process::{Resource, getrlimit};
 use rustix::thread::{CapabilitySet, capabilities};
 
-use super::facts::MemlockUser;
 use super::file;
 use crate::text::{parse_digits, parts};
 
@@ -21,7 +20,8 @@ pub fn process_of(thread: u32) -> Option<u32> {
     number_after(&read(thread, "status")?, "Tgid:", 10)?.try_into().ok()
 }
 
-pub fn memlock_users() -> Option<Vec<MemlockUser>> {
+/// A line `PID PINNED LIMIT` for each.
+pub fn memlock_users() -> Option<String> {
     Some(pids()?.into_iter().filter_map(memlock_user).collect())
 }
 
@@ -38,21 +38,27 @@ fn is_in_first_user_namespace(process: impl Display) -> bool {
     read(process, "uid_map").is_none_or(|map| map.trim_ascii_end().ends_with(b" 4294967295"))
 }
 
-pub fn holders(node: &[u8]) -> Option<Vec<u32>> {
+pub fn holders(node: &[u8]) -> Option<String> {
     let path = [b"/dev/infiniband/", node].concat();
-    Some(pids()?.into_iter().filter(|&pid| has_open(pid, |it| it == path)).collect())
+    Some(
+        pids()?
+            .into_iter()
+            .filter(|&pid| has_open(pid, |it| it == path))
+            .map(|pid| format!("{pid}\n"))
+            .collect(),
+    )
 }
 
 /// In ascending order.
 fn pids() -> Option<Vec<u32>> {
-    let names = file::read_folder("/proc")?;
+    let names = file::read_directory(b"/proc")?;
     let pid = |name: &Vec<u8>| parse_digits(name, 10).ok()?.try_into().ok();
     let mut pids: Vec<u32> = names.iter().filter_map(pid).collect();
     pids.sort();
     Some(pids)
 }
 
-fn memlock_user(pid: u32) -> Option<MemlockUser> {
+fn memlock_user(pid: u32) -> Option<String> {
     let status = read(pid, "status")?;
     let kibibytes = number_after(&status, "VmPin:", 10)?;
     let is_capable = number_after(&status, "CapEff:", 16)? >> CAP_IPC_LOCK & 1 != 0;
@@ -62,13 +68,14 @@ fn memlock_user(pid: u32) -> Option<MemlockUser> {
     // "unlimited" is no number.
     let limit = number_after(&read(pid, "limits")?, "Max locked memory", 10)?;
     let is_user = kibibytes > 0 || has_open(pid, |it| it.starts_with(b"/dev/infiniband/uverbs"));
-    is_user.then_some(MemlockUser { pid, pinned: kibibytes << 10, limit })
+    is_user.then(|| format!("{pid} {} {limit}\n", kibibytes << 10))
 }
 
 fn has_open(pid: u32, is_wanted: impl Fn(&[u8]) -> bool) -> bool {
-    let folder = format!("/proc/{pid}/fd/");
-    file::read_folder(&folder).into_iter().flatten().any(|descriptor| {
-        file::read_link(&[folder.as_bytes(), &descriptor].concat()).is_some_and(|it| is_wanted(&it))
+    let directory = format!("/proc/{pid}/fd/");
+    file::read_directory(directory.as_bytes()).into_iter().flatten().any(|descriptor| {
+        file::read_link(&[directory.as_bytes(), &descriptor].concat())
+            .is_some_and(|it| is_wanted(&it))
     })
 }
 

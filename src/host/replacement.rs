@@ -52,9 +52,9 @@ impl Replacement {
             return Err(Errno::XDEV);
         }
         // It does not end as the file does, since collectors read `*.prom`.
-        let (folder, name) = split_folder(&target);
+        let (directory, name) = split_directory(&target);
         let name = name.get(..MAX_NAME_LENGTH).unwrap_or(name);
-        let temporary = [folder, b".", name, b".frmr-new"].concat();
+        let temporary = [directory, b".", name, b".frmr-new"].concat();
         let file = claim(clock, &temporary)?;
         // Only now, since the run before us may have replaced it.
         let old = fs::stat(&target[..]).ok();
@@ -163,7 +163,7 @@ fn is_same(file: BorrowedFd, other: &Stat) -> bool {
 }
 
 /// The path up to and with its last slash, and the rest.
-fn split_folder(path: &[u8]) -> (&[u8], &[u8]) {
+fn split_directory(path: &[u8]) -> (&[u8], &[u8]) {
     path.split_at(path.iter().rposition(|&byte| byte == b'/').map_or(0, |slash| slash + 1))
 }
 
@@ -175,7 +175,7 @@ fn follow_links(path: &[u8]) -> (Vec<u8>, bool) {
         let Some(target) = file::read_link(&path) else { break };
         let link = file::open(&path, OFlags::PATH | OFlags::NOFOLLOW).and_then(fs::fstatfs);
         is_descriptor |= link.is_ok_and(|system| system.f_type == fs::PROC_SUPER_MAGIC);
-        path.truncate(if target.starts_with(b"/") { 0 } else { split_folder(&path).0.len() });
+        path.truncate(if target.starts_with(b"/") { 0 } else { split_directory(&path).0.len() });
         path.extend_from_slice(&target);
     }
     (path, is_descriptor)

@@ -8,7 +8,7 @@ use super::ranges::Range;
 use crate::error::Result;
 use crate::netlink::{Attributes, Checked};
 use crate::rdma::key::PoolKey;
-use crate::rdma::question::Counter;
+use crate::rdma::query::Counter;
 use crate::rdma::uapi::{COUNTER_MODE_AUTO, attr};
 use crate::text::Short;
 

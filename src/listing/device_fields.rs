@@ -1,13 +1,13 @@
 //! The fields of devices, links, counters, system settings and events.
 
 use super::field::Kind::{self, *};
-use super::field::{Field, Layout, List, Object, Origin, Shown, Source, field};
+use super::field::{Field, FieldOrigin, Layout, List, Object, RowSource, Shown, field};
 use super::names::Names;
 use super::objects::{COMM, PID, PROCESS};
 use crate::rdma::uapi::attr;
-use crate::rdma::{question, table};
+use crate::rdma::{query, table};
 
-/// Each name starts with the verb that lists it.
+/// Each name starts with the command that lists it.
 pub static OBJECTS: [&Object; 9] =
     [&DEV, &LINK, &SYSTEM, &COUNTERS, &ENABLED, &SUPPORTED, &QP_COUNTERS, &QP_MODE, &MR_COUNTERS];
 
@@ -31,7 +31,7 @@ static VALUES: Field = field(
 pub static DEV: Object = Object {
     name: "dev",
     help: "devices",
-    source: Source::Devices,
+    source: RowSource::Devices,
     layout: Layout::Numbered,
     fields: &[
         &field(attr::NODE_TYPE, Named(Names::NodeType), "node_type", "ca, switch, rnic, ..."),
@@ -49,7 +49,7 @@ pub static DEV: Object = Object {
 pub static LINK: Object = Object {
     name: "link",
     help: "ports",
-    source: Source::Ports(&question::PORT),
+    source: RowSource::Ports(&query::PORT),
     layout: Layout::Link,
     fields: &[
         &field(attr::SUBNET_PREFIX, Guid, "subnet_prefix", "the InfiniBand subnet"),
@@ -72,7 +72,7 @@ pub static LINK: Object = Object {
 pub static SYSTEM: Object = Object {
     name: "system",
     help: "settings",
-    source: Source::System,
+    source: RowSource::System,
     layout: Layout::Plain,
     fields: &[
         &field(attr::NETNS_MODE, Named(Names::NamespaceMode), "netns", "shared or exclusive"),
@@ -85,7 +85,7 @@ pub static SYSTEM: Object = Object {
 pub static COUNTERS: Object = Object {
     name: "statistic",
     help: "counters",
-    source: Source::Ports(&question::COUNTERS),
+    source: RowSource::Ports(&query::COUNTERS),
     layout: Layout::BareLink,
     fields: &[&VALUES],
 };
@@ -93,7 +93,7 @@ pub static COUNTERS: Object = Object {
 pub static ENABLED: Object = Object {
     name: "statistic mode",
     help: "optional counters that are on",
-    source: Source::Ports(&question::COUNTER_STATUS),
+    source: RowSource::Ports(&query::COUNTER_STATUS),
     layout: Layout::BareLink,
     fields: &[&optional(List::Enabled)],
 };
@@ -108,7 +108,7 @@ pub static SUPPORTED: Object = Object {
 pub static QP_COUNTERS: Object = Object {
     name: "statistic qp",
     help: "counters of queue pairs",
-    source: Source::Entries(&table::QP_COUNTERS),
+    source: RowSource::Entries(&table::QP_COUNTERS),
     layout: Layout::Link,
     fields: &[
         &field(attr::COUNTER_ID, Decimal(4), "cntn", "the number of a set of counters"),
@@ -124,12 +124,12 @@ pub static QP_COUNTERS: Object = Object {
 pub static QP_MODE: Object = Object {
     name: "statistic qp mode",
     help: "ports",
-    source: Source::Ports(&question::QP_MODE),
+    source: RowSource::Ports(&query::QP_MODE),
     layout: Layout::Link,
     fields: &[&Field::new(
         "mode",
         "what binds new queue pairs: off, type, pid or type,pid",
-        Origin::CounterMode,
+        FieldOrigin::CounterMode,
         CounterMode,
     )],
 };
@@ -137,7 +137,7 @@ pub static QP_MODE: Object = Object {
 pub static MR_COUNTERS: Object = Object {
     name: "statistic mr",
     help: "memory regions",
-    source: Source::Entries(&table::MR_COUNTERS),
+    source: RowSource::Entries(&table::MR_COUNTERS),
     layout: Layout::RunOn,
     fields: &[&field(attr::MRN, Decimal(4), "mrn", "the region's number"), &VALUES],
 };

@@ -20,7 +20,7 @@ pub struct Detail<'a> {
     pub value: Value<'a>,
 }
 
-pub type Details<'a> = Checked<'a, Detail<'a>>;
+pub type DriverDetails<'a> = Checked<'a, Detail<'a>>;
 
 impl<'a> Item<'a> for Detail<'a> {
     /// The table runs: a name, perhaps how to print, a value, and again.

@@ -4,7 +4,7 @@ use super::cell::Cell;
 use super::holdings::Holdings;
 use super::names::Names;
 use crate::rdma::pool::Pool;
-use crate::rdma::question::Question;
+use crate::rdma::query::Query;
 use crate::rdma::table::{self, Table};
 use crate::rdma::uapi::attr;
 
@@ -14,7 +14,7 @@ pub const MAX_FIELDS: usize = 12;
 pub struct Object {
     pub name: &'static str,
     pub help: &'static str,
-    pub source: Source,
+    pub source: RowSource,
     pub layout: Layout,
     /// In the order that they print.
     pub fields: &'static [&'static Field],
@@ -22,7 +22,7 @@ pub struct Object {
 
 /// Where an object's rows come from.
 #[derive(Clone, Copy)]
-pub enum Source {
+pub enum RowSource {
     /// Each entry of a device's table.
     Entries(&'static Table),
     /// The same, but the fields are worked out from each pool.
@@ -34,7 +34,7 @@ pub enum Source {
     /// What the list of devices says of each.
     Devices,
     /// The answer for each port.
-    Ports(&'static Question),
+    Ports(&'static Query),
     /// The answer for the whole machine.
     System,
 }
@@ -59,8 +59,8 @@ pub enum Layout {
 impl Object {
     pub fn table(&self) -> Option<&'static Table> {
         match self.source {
-            Source::Entries(table) => Some(table),
-            Source::Pools => Some(&table::POOLS),
+            RowSource::Entries(table) => Some(table),
+            RowSource::Pools => Some(&table::POOLS),
             _ => None,
         }
     }
@@ -68,9 +68,9 @@ impl Object {
     /// Whether its listing waits for the card.
     pub fn asks_firmware(&self, is_raw: bool) -> bool {
         match self.source {
-            Source::Entries(table) => table.asks_firmware(is_raw),
-            Source::Owners | Source::Ports(_) => true,
-            Source::Pools | Source::Summary | Source::Devices | Source::System => false,
+            RowSource::Entries(table) => table.asks_firmware(is_raw),
+            RowSource::Owners | RowSource::Ports(_) => true,
+            RowSource::Pools | RowSource::Summary | RowSource::Devices | RowSource::System => false,
         }
     }
 
@@ -93,14 +93,14 @@ impl Object {
 pub struct Field {
     pub name: &'static str,
     pub help: &'static str,
-    pub origin: Origin,
+    pub origin: FieldOrigin,
     pub kind: Kind,
     pub shown: Shown,
 }
 
 /// Where a field's value comes from.
 #[derive(Clone, Copy)]
-pub enum Origin {
+pub enum FieldOrigin {
     Attribute(u16),
     Pool(fn(&Pool) -> Cell<'static>),
     Holdings(fn(&Holdings) -> Option<u64>),
@@ -111,7 +111,12 @@ pub enum Origin {
 }
 
 impl Field {
-    pub const fn new(name: &'static str, help: &'static str, origin: Origin, kind: Kind) -> Self {
+    pub const fn new(
+        name: &'static str,
+        help: &'static str,
+        origin: FieldOrigin,
+        kind: Kind,
+    ) -> Self {
         Self { name, help, origin, kind, shown: Shown::Always }
     }
 
@@ -121,7 +126,7 @@ impl Field {
 
     pub fn attribute(&self) -> Option<u16> {
         match self.origin {
-            Origin::Attribute(attribute) => Some(attribute),
+            FieldOrigin::Attribute(attribute) => Some(attribute),
             _ => None,
         }
     }
@@ -138,7 +143,7 @@ impl Field {
 
 /// A field that comes from one attribute.
 pub const fn field(attribute: u16, kind: Kind, name: &'static str, help: &'static str) -> Field {
-    Field::new(name, help, Origin::Attribute(attribute), kind)
+    Field::new(name, help, FieldOrigin::Attribute(attribute), kind)
 }
 
 /// How a field is decoded, matched and printed. A number says the attribute's size in bytes.
@@ -204,7 +209,7 @@ pub enum Shown {
     /// In JSON always, and in text with details.
     InJson,
     /// Not under `resource`, since `rdma` has no such field.
-    OwnSpelling,
+    NotForRdma,
     /// It is only a filter.
     Never,
 }

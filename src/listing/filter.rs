@@ -1,11 +1,12 @@
 //! `FIELD VALUE` conditions: compiled once, matched against every row.
 
 use super::cell::Cell;
-use super::field::{Field, Kind, List, Object, Origin};
+use super::field::{Field, FieldOrigin, Kind, List, Object};
 use super::list::{self, Narrowing, is_listed};
 use super::ranges::{self, Range};
 use super::row::Row;
 use super::syntax::Syntax;
+use crate::cli::Tool;
 use crate::cli::quantity::parse_size;
 use crate::error::Result;
 use crate::rdma::access;
@@ -39,13 +40,13 @@ enum Accepted {
 impl Filter {
     pub const NONE: &Self = &Self(Vec::new());
 
-    /// Under `rdma`'s verbs, numbers have no units and ranges no open ends.
+    /// Under `rdma`'s commands, numbers have no units and ranges no open ends.
     pub fn add(
         &mut self,
         column: usize,
         field: &'static Field,
         value: &[u8],
-        as_rdma: bool,
+        tool: Tool,
     ) -> Result {
         let is_single = parse_number(value, 10).is_ok();
         let accepted = match field.kind {
@@ -58,7 +59,7 @@ impl Filter {
             | Kind::AddressPort
             | Kind::Ranges
             | Kind::List(List::QueuePairs) => {
-                let ranges = parse_ranges(value, as_rdma).map_err(|error| error.at(field.name))?;
+                let ranges = parse_ranges(value, tool).map_err(|error| error.at(field.name))?;
                 // A field has one list of numbers, so that narrowing has one list to follow.
                 for condition in self.0.iter_mut().filter(|it| it.column == column) {
                     if let Accepted::Numbers(both) = &mut condition.accepted {
@@ -81,7 +82,7 @@ impl Filter {
 
     /// The column of `process`, if there is a condition on it.
     pub fn process_column(&self) -> Option<usize> {
-        self.0.iter().find(|it| matches!(it.field.origin, Origin::Process)).map(|it| it.column)
+        self.0.iter().find(|it| matches!(it.field.origin, FieldOrigin::Process)).map(|it| it.column)
     }
 
     /// One for each word that no value of its field has.
@@ -210,11 +211,11 @@ fn parse_flags(names: &[u8]) -> Result<u32> {
 }
 
 /// `1,5-7,0x10,4K,1M-`
-fn parse_ranges(list: &[u8], as_rdma: bool) -> Result<Vec<Range>> {
+fn parse_ranges(list: &[u8], tool: Tool) -> Result<Vec<Range>> {
     let mut ranges = Vec::new();
     for item in parts(list, b',') {
         let number = |word: &[u8]| {
-            let number = if as_rdma { parse_number(word, 10) } else { parse_size(word) };
+            let number = if tool == Tool::Rdma { parse_number(word, 10) } else { parse_size(word) };
             number.map_err(|problem| match problem {
                 BadNumber::TooLarge => usage!("{} does not fit in 64 bits", Inert(word)),
                 BadNumber::Malformed => {
@@ -227,7 +228,7 @@ fn parse_ranges(list: &[u8], as_rdma: bool) -> Result<Vec<Range>> {
         };
         let (first, last) = cut(item, b'-');
         let last = match last {
-            Some(b"") if !as_rdma => u64::MAX,
+            Some(b"") if tool == Tool::Frmr => u64::MAX,
             _ => number(last.unwrap_or(first))?,
         };
         let range = Range { first: number(first)?, last };

@@ -1,8 +1,8 @@
 //! The words of a listing: an object, its devices and its filters.
 
-use crate::cli::{Flag, Options, Spelling, Words, quantity};
+use crate::cli::{Dialect, Flag, Options, Tool, Words, quantity};
 use crate::error::{Error, Result};
-use crate::listing::field::{Layout, Object, Source};
+use crate::listing::field::{Layout, Object, RowSource};
 use crate::listing::filter::Filter;
 use crate::listing::objects::{DUMPED, POOLS, SHOWN, SUMMARY};
 use crate::listing::style::Style;
@@ -19,7 +19,6 @@ pub struct Listing {
     /// `Some(0)` for the objects that are on no port.
     pub port: Option<u32>,
     pub filter: Filter,
-    pub as_rdma: bool,
     /// The one word after `resource show`. If a device has this name, its summary is meant.
     pub lone_word: Option<Vec<u8>>,
 }
@@ -30,7 +29,7 @@ impl Listing {
     }
 
     pub fn style(&self, options: &Options) -> Style {
-        Style { raw: self.is_raw(options), as_rdma: self.as_rdma, ..Style::new(options) }
+        Style { raw: self.is_raw(options), ..Style::new(options) }
     }
 
     pub fn check(&self, options: &Options) -> Result {
@@ -67,7 +66,7 @@ impl Listing {
                 !style.driver_details() && self.object.table().is_some_and(|it| it.hides_entries);
             let hidden = if may_hide { "; -dd lists the driver's own too" } else { "" };
             format!("nothing matches the filter{hidden}")
-        } else if matches!(self.object.source, Source::Pools) {
+        } else if matches!(self.object.source, RowSource::Pools) {
             "no pools: either nothing has registered memory yet, or the driver has no FRMR pools \
              (so far only mlx5 has)"
                 .into()
@@ -78,7 +77,8 @@ impl Listing {
 
     /// The error for a lone word that turned out to name no device either.
     fn unknown_word(&self, devices: &[Device]) -> Error {
-        let error = expected_object(&Words::new(&[self.device.word().to_vec()], Spelling::RDMA));
+        let error =
+            expected_object(&Words::new(&[self.device.word().to_vec()], Dialect::default()));
         let names =
             if devices.is_empty() { "there are none".into() } else { selector::names(devices) };
         usage!("{error}, or a device: {names}")
@@ -90,18 +90,18 @@ pub fn objects() -> impl Iterator<Item = &'static Object> {
 }
 
 fn rdma_name(object: &Object) -> &'static str {
-    if matches!(object.source, Source::Pools) { "frmr_pools" } else { object.name }
+    if matches!(object.source, RowSource::Pools) { "frmr_pools" } else { object.name }
 }
 
 fn expected_object(words: &Words) -> Error {
-    words.expected(DUMPED.iter().map(|object| rdma_name(object)))
+    words.expected(&DUMPED.map(rdma_name))
 }
 
 /// Takes the name of an object, if one is next.
 pub fn take_object(words: &mut Words) -> Option<&'static Object> {
     let mut named = DUMPED.iter().copied().find(|object| words.is_next(rdma_name(object)));
     if named.is_none() {
-        named = objects().find(|object| words.spelt(Spelling::WHOLE).is_next(object.name));
+        named = objects().find(|object| words.is_next_for(Tool::Frmr, object.name));
     }
     named.inspect(|_| words.skip())
 }
@@ -110,7 +110,7 @@ pub fn parse_show(words: &mut Words) -> Result<Listing> {
     let object = take_object(words);
     if object.is_none() && !words.is_empty() && fitting_filter_words(words, &POOLS).is_empty() {
         let names = objects().map(|object| object.name).chain(filter_words(&POOLS));
-        return Err(words.expected(names));
+        words.expect_bare_device(&Vec::from_iter(names))?;
     }
     parse_filters(words, object.unwrap_or(&POOLS))
 }
@@ -141,21 +141,20 @@ pub fn parse_filters(words: &mut Words, object: &'static Object) -> Result<Listi
 }
 
 fn parse(words: &mut Words, object: &'static Object, starts_with_device: bool) -> Result<Listing> {
-    let (as_rdma, mut device) = (words.spelling.prefixes, None);
-    let mut filter = Filter::default();
+    let (tool, mut device, mut filter) = (words.dialect.command, None, Filter::default());
     if starts_with_device {
         device = Some(words.device(None)?);
     }
     while !words.is_empty() {
-        let name = take_filter_word(words, object)?;
+        let name = take_filter_word(words, object, device.is_none())?;
         match object.fields.iter().enumerate().find(|(_, field)| field.name == name) {
-            Some((column, field)) => filter.add(column, field, words.value(name)?, as_rdma)?,
+            Some((column, field)) => filter.add(column, field, words.value(name)?, tool)?,
             None => device = Some(words.device(device)?),
         }
     }
     let device = device.unwrap_or_else(Selector::all);
     let (device, port) = if object.on_port() { split_link(&device)? } else { (device, None) };
-    Ok(Listing { object, device, port, filter, as_rdma, lone_word: None })
+    Ok(Listing { object, device, port, filter, lone_word: None })
 }
 
 /// `DEV[/PORT]`
@@ -180,10 +179,18 @@ fn fitting_filter_words(words: &Words, object: &Object) -> Vec<&'static str> {
 }
 
 /// A whole name wins, and then a prefix of one that `rdma` has too.
-fn take_filter_word(words: &mut Words, object: &Object) -> Result<&'static str> {
+fn take_filter_word(
+    words: &mut Words,
+    object: &Object,
+    takes_device: bool,
+) -> Result<&'static str> {
     let fitting = fitting_filter_words(words, object);
     let (Some(word), Some(&first)) = (words.rest().first(), fitting.first()) else {
-        return Err(words.expected(filter_words(object)));
+        let keywords = Vec::from_iter(filter_words(object));
+        return match takes_device && keywords.contains(&"dev") {
+            true => words.expect_bare_device(&keywords).map(|()| "dev"),
+            false => Err(words.expected(&keywords)),
+        };
     };
     let whole = fitting.iter().copied().find(|name| name.as_bytes() == word);
     let of_rdma: Vec<_> = fitting.into_iter().filter(|name| !NEW_FILTERS.contains(name)).collect();

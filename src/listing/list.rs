@@ -6,7 +6,7 @@ use super::cell::Cell;
 use super::field::List;
 use super::ranges::Range;
 use crate::netlink::Checked;
-use crate::rdma::question::Counter;
+use crate::rdma::query::Counter;
 use crate::text::parts;
 
 /// The items that a filter asks for.

@@ -1,12 +1,11 @@
 //! Streams one device's rows from the kernel, through the filter, to the printer.
 
-use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
 use rustix::io::Errno;
 
 use super::cell::Cell;
-use super::field::{Kind, List, Object, Source};
+use super::field::{Kind, List, Object, RowSource};
 use super::filter::Filter;
 use super::grammar::Listing;
 use super::held::Held;
@@ -23,7 +22,7 @@ use crate::output::Output;
 use crate::rdma::device::Device;
 use crate::rdma::table::{self, Table};
 use crate::rdma::uapi::attr;
-use crate::rdma::{Kernel, Query, question};
+use crate::rdma::{DumpRequest, Kernel, query};
 
 const MAX_PORTS: usize = 1024;
 
@@ -74,10 +73,10 @@ impl<'a> Lister<'a> {
         }
     }
 
-    /// The ports to call [`Self::list`] for. Only [`Source::Ports`] takes more than one call.
+    /// The ports to call [`Self::list`] for. Only [`RowSource::Ports`] takes more than one call.
     pub fn ports(&self, device: &Device) -> Result<RangeInclusive<u32>> {
         let ports = device.ports_of(self.listing.port)?;
-        Ok(if matches!(self.object.source, Source::Ports(_)) { ports } else { 0..=0 })
+        Ok(if matches!(self.object.source, RowSource::Ports(_)) { ports } else { 0..=0 })
     }
 
     pub fn list(
@@ -90,15 +89,13 @@ impl<'a> Lister<'a> {
         let source = self.object.source;
         let mut print_reply = |reply: Attributes| self.print_reply(output, device, reply);
         match source {
-            Source::Devices => print_reply(device.description()),
-            Source::Ports(question) => {
-                kernel.ask(question, Some(device.link(port)), &mut print_reply)
-            }
-            Source::System => self.list_system(kernel, output, device),
-            Source::Entries(table) => self.list_entries(kernel, output, device, table),
-            Source::Pools => self.list_entries(kernel, output, device, &table::POOLS),
-            Source::Owners => self.list_owners(kernel, output, device),
-            Source::Summary => {
+            RowSource::Devices => print_reply(device.description()),
+            RowSource::Ports(query) => kernel.ask(query, Some(device.link(port)), &mut print_reply),
+            RowSource::System => self.list_system(kernel, output, device),
+            RowSource::Entries(table) => self.list_entries(kernel, output, device, table),
+            RowSource::Pools => self.list_entries(kernel, output, device, &table::POOLS),
+            RowSource::Owners => self.list_owners(kernel, output, device),
+            RowSource::Summary => {
                 let summary = kernel.summary(device, self.style.driver_details())?;
                 self.sink.printer.summary(output, device, &summary);
                 Ok(())
@@ -126,7 +123,7 @@ impl<'a> Lister<'a> {
     }
 
     fn list_system(&mut self, kernel: &mut Kernel, output: &mut Output, device: &Device) -> Result {
-        kernel.ask(&question::SYSTEM, None, &mut |reply| {
+        kernel.ask(&query::SYSTEM, None, &mut |reply| {
             self.decoder.decode(reply, |row| {
                 // A kernel that does not tell of these features lacks them.
                 for column in
@@ -158,22 +155,22 @@ impl<'a> Lister<'a> {
         table: &'static Table,
     ) -> Result {
         let details = self.style.driver_details();
-        let query = Query { raw: self.style.raw, ..Query::new(table, device, details) };
+        let query = DumpRequest { raw: self.style.raw, ..DumpRequest::new(table, device, details) };
         if let Some(id) = self.listing.filter.single_id(self.object)
             && let Some(port) = self.port_for_id(device, query)?
             && let ById::Answered =
-                self.list_by_id(kernel, output, device, Query { port, ..query }, id)?
+                self.list_by_id(kernel, output, device, DumpRequest { port, ..query }, id)?
         {
             return Ok(());
         }
         match self.listing.port {
-            Some(port) => self.list_port(kernel, output, device, Query { port, ..query }),
+            Some(port) => self.list_port(kernel, output, device, DumpRequest { port, ..query }),
             None => self.list_port_by_port(kernel, output, device, query),
         }
     }
 
     /// A request by id must name the object's port, if it has one. `None` if that is not known.
-    fn port_for_id(&self, device: &Device, query: Query) -> Result<Option<u32>> {
+    fn port_for_id(&self, device: &Device, query: DumpRequest) -> Result<Option<u32>> {
         match self.listing.port {
             _ if !query.table.on_port => Ok(Some(0)),
             Some(port @ 1..) => Ok(Some(port)),
@@ -189,7 +186,7 @@ impl<'a> Lister<'a> {
         kernel: &mut Kernel,
         output: &mut Output,
         device: &Device,
-        query: Query,
+        query: DumpRequest,
         id: u32,
     ) -> Result<ById> {
         let mut has_entry = false;
@@ -204,7 +201,7 @@ impl<'a> Lister<'a> {
             _ if !query.raw => Ok(ById::NeedsDump),
             // Raw entries carry no id, so a dump could not stand in. Another device may have it.
             Cause::Refused(Errno::NOENT | Errno::AGAIN) => Ok(ById::Answered),
-            _ => Err(kernel.explain(Query { port: 0, ..query }, error)),
+            _ => Err(kernel.explain(DumpRequest { port: 0, ..query }, error)),
         }
     }
 
@@ -214,10 +211,10 @@ impl<'a> Lister<'a> {
         kernel: &mut Kernel,
         output: &mut Output,
         device: &Device,
-        query: Query,
+        query: DumpRequest,
     ) -> Result<ById> {
         let rows = self.sink.printer.rows();
-        kernel.dump(Query { port: 0, details: true, ..query }, &mut |entry| {
+        kernel.dump(DumpRequest { port: 0, details: true, ..query }, &mut |entry| {
             self.print_if_on_port(output, device, entry, query.port)
         })?;
         Ok(if self.sink.printer.rows() > rows { ById::Answered } else { ById::NeedsDump })
@@ -228,7 +225,7 @@ impl<'a> Lister<'a> {
         kernel: &mut Kernel,
         output: &mut Output,
         device: &Device,
-        query: Query,
+        query: DumpRequest,
     ) -> Result {
         kernel.dump(query, &mut |entry| self.print_if_on_port(output, device, entry, query.port))
     }
@@ -240,16 +237,18 @@ impl<'a> Lister<'a> {
         kernel: &mut Kernel,
         output: &mut Output,
         device: &Device,
-        query: Query,
+        query: DumpRequest,
     ) -> Result {
-        let (mut held, mut ports) = (Held::default(), BTreeSet::new());
+        let (mut held, mut ports) = (Held::default(), Vec::new());
         kernel.dump(query, &mut |entry| {
             self.decoder.decode(entry, |row| {
                 if row.port == 0 || query.raw {
                     return self.sink.print(output, device, row);
                 }
                 held.add(entry);
-                ports.insert(row.port);
+                if let Err(position) = ports.binary_search(&row.port) {
+                    ports.insert(position, row.port);
+                }
                 if ports.len() > MAX_PORTS {
                     Err(failure!("more than {MAX_PORTS} ports"))
                 } else {
@@ -261,7 +260,7 @@ impl<'a> Lister<'a> {
             match held.entries() {
                 Some(mut entries) => entries
                     .try_for_each(|entry| self.print_if_on_port(output, device, entry, port))?,
-                None => self.list_port(kernel, output, device, Query { port, ..query })?,
+                None => self.list_port(kernel, output, device, DumpRequest { port, ..query })?,
             }
         }
         Ok(())

@@ -2,7 +2,7 @@
 
 use super::cell::Cell;
 use super::field::Kind::*;
-use super::field::{Field, Layout, Object, Origin, Shown, Source, field};
+use super::field::{Field, FieldOrigin, Layout, Object, RowSource, Shown, field};
 use super::holdings::Holdings;
 use super::names::Names;
 use crate::rdma::pool::Pool;
@@ -21,7 +21,7 @@ const fn of_pool(
     help: &'static str,
     cell: fn(&Pool) -> Cell<'static>,
 ) -> Field {
-    Field::new(name, help, Origin::Pool(cell), Decimal(8))
+    Field::new(name, help, FieldOrigin::Pool(cell), Decimal(8))
 }
 
 const fn total(
@@ -29,13 +29,13 @@ const fn total(
     help: &'static str,
     count: fn(&Holdings) -> Option<u64>,
 ) -> Field {
-    Field::new(name, help, Origin::Holdings(count), Decimal(8))
+    Field::new(name, help, FieldOrigin::Holdings(count), Decimal(8))
 }
 
 pub static PID: Field = field(attr::PID, Decimal(4), "pid", "the thread that made it");
 pub static COMM: Field = field(attr::KERN_NAME, Owner, "comm", "its name, or a kernel [module]");
 pub static PROCESS: Field =
-    Field::new("process", "the process, with all of its threads", Origin::Process, Decimal(4))
+    Field::new("process", "the process, with all of its threads", FieldOrigin::Process, Decimal(4))
         .shown(Shown::Never);
 static PDN: Field = field(attr::PDN, Decimal(4), "pdn", "protection domain number");
 static CQN: Field = field(attr::CQN, Decimal(4), "cqn", "completion queue number");
@@ -46,13 +46,13 @@ static USERS: Field = field(attr::USECNT, Decimal(8), "users", "references to it
 pub static POOLS: Object = Object {
     name: "pools",
     help: "FRMR pools: caches of memory registration handles",
-    source: Source::Pools,
+    source: RowSource::Pools,
     layout: Layout::Device,
     fields: &[
         &Field::new(
             "key",
             "vendor_key:num_dma_blocks:access_flags:ats, in hex",
-            Origin::Pool(|pool| Cell::Key(pool.key)),
+            FieldOrigin::Pool(|pool| Cell::Key(pool.key)),
             Key,
         ),
         &of_pool("ats", "1 with PCIe address translation", |pool| Cell::number(pool.key.ats))
@@ -60,7 +60,7 @@ pub static POOLS: Object = Object {
         &Field::new(
             "access_flags",
             "a number, or names such as relaxed; - for none",
-            Origin::Pool(|pool| Cell::number(pool.key.access_flags)),
+            FieldOrigin::Pool(|pool| Cell::number(pool.key.access_flags)),
             Access,
         )
         .shown(Shown::WithDetails),
@@ -90,7 +90,7 @@ pub static POOLS: Object = Object {
 pub static QP: Object = Object {
     name: "qp",
     help: "queue pairs",
-    source: Source::Entries(&table::QP),
+    source: RowSource::Entries(&table::QP),
     layout: Layout::Link,
     fields: &[
         &LQPN,
@@ -121,7 +121,7 @@ pub static QP: Object = Object {
 pub static CM_ID: Object = Object {
     name: "cm_id",
     help: "connection manager ids",
-    source: Source::Entries(&table::CM_ID),
+    source: RowSource::Entries(&table::CM_ID),
     layout: Layout::Link,
     fields: &[
         &field(attr::CM_IDN, Decimal(4), "cm-idn", "its number"),
@@ -142,7 +142,7 @@ pub static CM_ID: Object = Object {
 pub static CQ: Object = Object {
     name: "cq",
     help: "completion queues",
-    source: Source::Entries(&table::CQ),
+    source: RowSource::Entries(&table::CQ),
     layout: Layout::Device,
     fields: &[
         &CQN,
@@ -160,7 +160,7 @@ pub static CQ: Object = Object {
 pub static MR: Object = Object {
     name: "mr",
     help: "memory regions",
-    source: Source::Entries(&table::MR),
+    source: RowSource::Entries(&table::MR),
     layout: Layout::Device,
     fields: &[
         &field(attr::MRN, Decimal(4), "mrn", "its number"),
@@ -171,7 +171,7 @@ pub static MR: Object = Object {
         &PDN,
         &PID,
         &field(attr::DRIVER, DriverText, "odp", "on-demand paging: explicit or implicit")
-            .shown(Shown::OwnSpelling),
+            .shown(Shown::NotForRdma),
         &COMM,
         &PROCESS,
     ],
@@ -180,7 +180,7 @@ pub static MR: Object = Object {
 pub static PD: Object = Object {
     name: "pd",
     help: "protection domains",
-    source: Source::Entries(&table::PD),
+    source: RowSource::Entries(&table::PD),
     layout: Layout::Device,
     fields: &[
         &PDN,
@@ -197,7 +197,7 @@ pub static PD: Object = Object {
 pub static CTX: Object = Object {
     name: "ctx",
     help: "user contexts",
-    source: Source::Entries(&table::CTX),
+    source: RowSource::Entries(&table::CTX),
     layout: Layout::Device,
     fields: &[&CTXN, &PID, &COMM, &PROCESS],
 };
@@ -205,7 +205,7 @@ pub static CTX: Object = Object {
 pub static SRQ: Object = Object {
     name: "srq",
     help: "shared receive queues",
-    source: Source::Entries(&table::SRQ),
+    source: RowSource::Entries(&table::SRQ),
     layout: Layout::Device,
     fields: &[
         &field(attr::SRQN, Decimal(4), "srqn", "its number"),
@@ -222,7 +222,7 @@ pub static SRQ: Object = Object {
 pub static OWNER: Object = Object {
     name: "owner",
     help: "totals for each process or kernel module",
-    source: Source::Owners,
+    source: RowSource::Owners,
     layout: Layout::Device,
     fields: &[
         &field(attr::PID, Decimal(4), "pid", "the process"),
@@ -244,7 +244,7 @@ pub static OWNER: Object = Object {
 pub static SUMMARY: Object = Object {
     name: "summary",
     help: "each device's counts and limits",
-    source: Source::Summary,
+    source: RowSource::Summary,
     layout: Layout::Numbered,
     fields: &[],
 };

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::cell::Cell;
-use super::field::{Object, Origin};
+use super::field::{FieldOrigin, Object};
 use super::holdings::Holdings;
 use super::objects::{CM_ID, CQ, CTX, MR, OWNER, PD, QP, SRQ};
 use super::row::{Decoder, Row};
@@ -12,7 +12,7 @@ use crate::error::{Cause, Result};
 use crate::host::Facts;
 use crate::rdma::device::Device;
 use crate::rdma::uapi::attr;
-use crate::rdma::{Kernel, Query};
+use crate::rdma::{DumpRequest, Kernel};
 
 /// A kind of object that has owners, and where it is counted.
 struct Owned {
@@ -44,11 +44,11 @@ impl Owner {
     /// The `comm` of a process is left for the caller to look up.
     pub fn row(&self, holdings: &Holdings) -> Row<'_> {
         let mut row = Row::new(&OWNER, |field| match (field.origin, self) {
-            (Origin::Holdings(count), _) => count(holdings).map_or(Cell::Absent, Cell::Number),
-            (Origin::Attribute(attr::PID) | Origin::Process, &Self::Process(pid)) => {
+            (FieldOrigin::Holdings(count), _) => count(holdings).map_or(Cell::Absent, Cell::Number),
+            (FieldOrigin::Attribute(attr::PID) | FieldOrigin::Process, &Self::Process(pid)) => {
                 Cell::number(pid)
             }
-            (Origin::Attribute(attr::KERN_NAME), Self::Module(name)) => Cell::Module(name),
+            (FieldOrigin::Attribute(attr::KERN_NAME), Self::Module(name)) => Cell::Module(name),
             _ => Cell::Absent,
         });
         row.pid = if let Self::Process(pid) = *self { Some(pid) } else { None };
@@ -112,7 +112,7 @@ fn each_owned(
 ) -> Result {
     let table = object.table().ok_or_else(|| failure!("{} cannot be dumped", object.help))?;
     let (decoder, module) = (Decoder::new(object, false), object.column(attr::KERN_NAME));
-    kernel.dump(Query::new(table, device, details), &mut |entry| {
+    kernel.dump(DumpRequest::new(table, device, details), &mut |entry| {
         decoder.decode(entry, |row| {
             let owner = match (row.pid, row.cell(module)) {
                 // The kernel names the thread that made the object.

@@ -5,7 +5,7 @@ use super::objects::POOLS;
 use super::row::Row;
 use super::style::Style;
 use crate::output::Output;
-use crate::output::table::{Column, Table};
+use crate::output::table::{Column, TextTable};
 use crate::rdma::access;
 use crate::rdma::device::Device;
 use crate::rdma::pool::Pool;
@@ -38,7 +38,7 @@ pub fn print(output: &mut Output, sections: &[Section]) {
     let mut columns = vec![Column::left("key"), Column::right("blocks"), Column::left("access")];
     columns.extend(["idle", "in_use", "peak", "pinned", "tables"].map(Column::right));
     columns.push(Column::left(""));
-    let mut table = Table::new(columns);
+    let mut table = TextTable::new(columns);
 
     let lines: Vec<Vec<_>> =
         sections.iter().map(|section| section.pools.iter().map(line).collect()).collect();

@@ -2,13 +2,13 @@
 
 use super::address::Address;
 use super::cell::{Cell, CounterMode};
-use super::driver::{self, Details};
-use super::field::{Field, Kind, List, MAX_FIELDS, Object, Origin, Source};
+use super::driver::{self, DriverDetails};
+use super::field::{Field, FieldOrigin, Kind, List, MAX_FIELDS, Object, RowSource};
 use super::ranges;
 use crate::error::Result;
 use crate::netlink::{Attribute, Attributes, malformed};
 use crate::rdma::pool::Pool;
-use crate::rdma::question;
+use crate::rdma::query;
 use crate::rdma::uapi::attr;
 
 pub struct Row<'a> {
@@ -18,7 +18,7 @@ pub struct Row<'a> {
     /// 0 for an object on no port.
     pub port: u32,
     pub pid: Option<u32>,
-    pub driver: Option<Details<'a>>,
+    pub driver: Option<DriverDetails<'a>>,
     pub raw: Option<&'a [u8]>,
 }
 
@@ -67,7 +67,7 @@ impl<'a> Row<'a> {
 
 fn pool_cell(field: &Field, pool: &Pool) -> Cell<'static> {
     match field.origin {
-        Origin::Pool(cell_of) => cell_of(pool),
+        FieldOrigin::Pool(cell_of) => cell_of(pool),
         _ => Cell::Absent,
     }
 }
@@ -115,7 +115,7 @@ impl Decoder {
         visit: impl FnOnce(&mut Row<'a>) -> Result,
     ) -> Result {
         let row = &mut Row::empty(self.object);
-        if let Source::Pools = self.object.source {
+        if let RowSource::Pools = self.object.source {
             let pool = Pool::decode(entry)?;
             row.fill(|field| pool_cell(field, &pool));
         } else {
@@ -156,7 +156,7 @@ impl Decoder {
         match attribute.kind {
             attr::PORT_INDEX => row.port = attribute.u32()?,
             attr::RAW => row.raw = Some(attribute.payload),
-            attr::DRIVER => row.driver = Some(Details::new(attribute.nested())?),
+            attr::DRIVER => row.driver = Some(DriverDetails::new(attribute.nested())?),
             // A wrong length has spilt a nest's members, or swallowed the next entry.
             attr::DRIVER_STRING..=attr::DRIVER_U64
             | attr::HWCOUNTER_ENTRY..=attr::HWCOUNTER_VALUE
@@ -189,14 +189,14 @@ fn decode_cell<'a>(field: &Field, attribute: Attribute<'a>) -> Result<Cell<'a>> 
             ranges => Cell::Ranges(ranges),
         },
         Kind::List(List::Counters | List::Enabled | List::Supported) => {
-            Cell::Counters(question::counters(nest)?)
+            Cell::Counters(query::counters(nest)?)
         }
         Kind::Address => Address::decode(attribute)?.map_or(Cell::Absent, Cell::Address),
         Kind::AddressPort => {
             Address::decode(attribute)?.map_or(Cell::Absent, |it| Cell::number(it.port))
         }
         Kind::DriverText => {
-            let texts = Details::new(nest)?.iter().filter_map(|detail| match detail.value {
+            let texts = DriverDetails::new(nest)?.iter().filter_map(|detail| match detail.value {
                 driver::Value::Text(text) if detail.name == field.name.as_bytes() => Some(text),
                 _ => None,
             });

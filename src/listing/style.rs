@@ -2,7 +2,7 @@
 
 use super::field::{Field, Shown};
 use super::syntax::Syntax;
-use crate::cli::{Flag, Options};
+use crate::cli::{Dialect, Flag, Options, Tool};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Form {
@@ -20,8 +20,7 @@ pub struct Style {
     /// How many times `-d` was given.
     pub details: u8,
     pub raw: bool,
-    /// Print only what `rdma` prints.
-    pub as_rdma: bool,
+    pub dialect: Dialect,
 }
 
 impl Style {
@@ -33,7 +32,7 @@ impl Style {
             _ if options.has(Flag::OneLine) => Form::OneLine,
             _ => Form::Text,
         };
-        Self { form, details: options.details, raw: false, as_rdma: false }
+        Self { form, details: options.details, raw: false, dialect: options.dialect }
     }
 
     pub fn driver_details(&self) -> bool {
@@ -57,7 +56,7 @@ impl Style {
             Shown::Always => true,
             Shown::WithDetails => self.details >= 1,
             Shown::InJson => self.details >= 1 || self.is_json(),
-            Shown::OwnSpelling => !self.as_rdma,
+            Shown::NotForRdma => self.dialect.command == Tool::Frmr,
             Shown::Never => false,
         }
     }

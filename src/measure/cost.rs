@@ -1,17 +1,15 @@
 //! What happened to each device between two readings. It is pure.
 
-use std::collections::BTreeMap;
-
 use super::reading::{Keys, Pools, Reading};
 use crate::card::{PortState, no_answer};
 use crate::error::{Error, Result};
 use crate::rdma::device::Device;
 use crate::rdma::error_counters::{ErrorCount, PortCounters};
-use crate::rdma::pool::Pool;
+use crate::rdma::pool::{self, Pool};
 
 pub struct Cost {
     pub device: Device,
-    pub outcome: Outcome,
+    pub outcome: Measurement,
     /// The error counters that rose, each with its port and by how much.
     pub risen: Vec<(u32, ErrorCount)>,
     pub has_unknown_counters: bool,
@@ -19,10 +17,10 @@ pub struct Cost {
     pub errors: Vec<Error>,
 }
 
-pub enum Outcome {
+pub enum Measurement {
     Counted(Handles),
     /// The pools' growth is all that is known.
-    AtLeast(Growth, Blindness),
+    AtLeast(Growth, MissingCounts),
     /// The kernel has no pools, but the driver counts its keys.
     KeysOnly(Keys),
     NoPools,
@@ -35,7 +33,7 @@ pub enum Outcome {
 
 /// Why the driver's counts are of no use.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Blindness {
+pub enum MissingCounts {
     NoDebugfs,
     Reset,
 }
@@ -74,12 +72,12 @@ pub fn costs(before: &[Reading], after: &[Reading]) -> Vec<Cost> {
             Cost::between(earlier, reading)
         } else if let Some(position) = gone.iter().position(|old| is_successor(device, old)) {
             gone.remove(position);
-            Cost::bare(device, Outcome::Reloaded)
+            Cost::bare(device, Measurement::Reloaded)
         } else {
-            Cost::bare(device, Outcome::Added)
+            Cost::bare(device, Measurement::Added)
         });
     }
-    costs.extend(gone.into_iter().map(|device| Cost::bare(device, Outcome::Removed)));
+    costs.extend(gone.into_iter().map(|device| Cost::bare(device, Measurement::Removed)));
     costs
 }
 
@@ -93,13 +91,13 @@ fn is_successor(new: &Device, old: &Device) -> bool {
 }
 
 impl Cost {
-    fn bare(device: &Device, outcome: Outcome) -> Self {
+    fn bare(device: &Device, outcome: Measurement) -> Self {
         let (risen, errors) = (Vec::new(), Vec::new());
         Self { device: device.clone(), outcome, risen, has_unknown_counters: false, errors }
     }
 
     fn between(before: &Reading, after: &Reading) -> Self {
-        let mut cost = Self::bare(&after.device, Outcome::Unreadable);
+        let mut cost = Self::bare(&after.device, Measurement::Unreadable);
         match outcome(before, after) {
             Ok(outcome) => cost.outcome = outcome,
             Err(error) => cost.errors.push(error.clone()),
@@ -120,22 +118,24 @@ impl Cost {
     }
 }
 
-fn outcome<'a>(before: &'a Reading, after: &'a Reading) -> Result<Outcome, &'a Error> {
+fn outcome<'a>(before: &'a Reading, after: &'a Reading) -> Result<Measurement, &'a Error> {
     let (old, new) = (before.pools.as_ref()?.listed(), after.pools.as_ref()?);
     // The outer counts cover all that the two listings can show.
     let counts = before.keys.zip(after.keys);
     let keys = counts.and_then(|([first, _], [_, last])| last.since(first));
     let new = match new {
         Pools::Listed(pools) => pools,
-        Pools::NotOfThisDevice => return Ok(Outcome::NoPools),
-        Pools::NotOfThisKernel => return Ok(keys.map_or(Outcome::OldKernel, Outcome::KeysOnly)),
+        Pools::NotOfThisDevice => return Ok(Measurement::NoPools),
+        Pools::NotOfThisKernel => {
+            return Ok(keys.map_or(Measurement::OldKernel, Measurement::KeysOnly));
+        }
     };
     let growth = growth(old, new);
     let Some(([first, second], [third, last])) = counts else {
-        return Ok(Outcome::AtLeast(growth, Blindness::NoDebugfs));
+        return Ok(Measurement::AtLeast(growth, MissingCounts::NoDebugfs));
     };
     let Some(keys) = keys.filter(|keys| keys.created() >= growth.handles) else {
-        return Ok(Outcome::AtLeast(growth, Blindness::Reset));
+        return Ok(Measurement::AtLeast(growth, MissingCounts::Reset));
     };
     let held = |pools: &[Pool]| pools.iter().map(Pool::held).fold(0, u64::saturating_add);
     let room = if new.is_empty() {
@@ -148,14 +148,13 @@ fn outcome<'a>(before: &'a Reading, after: &'a Reading) -> Result<Outcome, &'a E
         u64::MAX
     };
     let at_most = room.max(growth.handles).min(keys.created());
-    Ok(Outcome::Counted(Handles { keys, growth, at_most }))
+    Ok(Measurement::Counted(Handles { keys, growth, at_most }))
 }
 
 fn growth(before: &[Pool], after: &[Pool]) -> Growth {
-    let before = BTreeMap::from_iter(before.iter().map(|pool| (pool.key, *pool)));
     let mut growth = Growth::default();
     for pool in after {
-        let old = before.get(&pool.key).copied().unwrap_or_default();
+        let old = pool::find(before, &pool.key).copied().unwrap_or_default();
         // At a new peak that many handles existed, even if they have aged out since.
         let peak = if pool.max_in_use > old.max_in_use { pool.max_in_use } else { 0 };
         let made = pool.held().max(peak).saturating_sub(old.held());

@@ -1,21 +1,21 @@
 //! The report, for people and for programs.
 
-use super::cost::{Blindness, Cost, Growth, Handles, Outcome};
+use super::cost::{Cost, Growth, Handles, Measurement, MissingCounts};
 use super::reading::Keys;
-use crate::output::json::{Json, Object};
+use crate::output::json::{Json, JsonObject};
 use crate::output::shell::device_word;
 use crate::output::{CONSOLE_WIDTH, wrap};
 use crate::rdma::error_counters::{ErrorCount, Meaning};
 use crate::settings::DEFAULT_FILE;
 use crate::text::Nanoseconds;
 
-pub const SETTINGS_FOLDER: &str = "/etc/rdma";
+pub const SETTINGS_DIRECTORY: &str = "/etc/rdma";
 
 /// What the advice depends on, beside the costs.
 #[derive(Clone, Copy)]
 pub struct Situation {
     pub is_for_all_devices: bool,
-    pub has_settings_folder: bool,
+    pub has_settings_directory: bool,
 }
 
 pub fn text(costs: &[Cost], situation: Situation) -> String {
@@ -35,13 +35,13 @@ pub fn text(costs: &[Cost], situation: Situation) -> String {
     lines.join("\n") + "\n"
 }
 
-fn headline(outcome: &Outcome) -> String {
+fn headline(outcome: &Measurement) -> String {
     let waited = |keys: &Keys| format!("{} spent waiting for firmware", Nanoseconds(keys.wait_ns));
     match outcome {
-        Outcome::Counted(Handles { keys, .. }) if keys.asked_for == 0 && keys.refused == 0 => {
+        Measurement::Counted(Handles { keys, .. }) if keys.asked_for == 0 && keys.refused == 0 => {
             "0 handles created, so no registration waited for one".into()
         }
-        Outcome::Counted(Handles { keys, growth, at_most }) => {
+        Measurement::Counted(Handles { keys, growth, at_most }) => {
             let from = if growth.handles < *at_most {
                 format!("{} to ", growth.handles)
             } else {
@@ -49,30 +49,30 @@ fn headline(outcome: &Outcome) -> String {
             };
             format!("{from}{} created, {}", counted(*at_most, "handle"), waited(keys))
         }
-        Outcome::AtLeast(Growth { handles: 0, .. }, _) => {
+        Measurement::AtLeast(Growth { handles: 0, .. }, _) => {
             "the pools did not grow, which does not prove that no handle was created".into()
         }
-        Outcome::AtLeast(growth, _) => {
+        Measurement::AtLeast(growth, _) => {
             format!("at least {} created", counted(growth.handles, "handle"))
         }
-        Outcome::KeysOnly(keys) => {
+        Measurement::KeysOnly(keys) => {
             format!("{} created, {}", counted(keys.created(), "key"), waited(keys))
         }
-        Outcome::NoPools => "it has no pools, so there are no handles to count".into(),
-        Outcome::OldKernel => "no handles can be counted".into(),
-        Outcome::Reloaded => {
+        Measurement::NoPools => "it has no pools, so there are no handles to count".into(),
+        Measurement::OldKernel => "no handles can be counted".into(),
+        Measurement::Reloaded => {
             "it was reloaded during the run, which drops its pools, so there is no count".into()
         }
-        Outcome::Added => "it appeared during the run, so there is no count".into(),
-        Outcome::Removed => "it went away during the run, so there is no count".into(),
-        Outcome::Unreadable => "its pools could not be read, so there is no count".into(),
+        Measurement::Added => "it appeared during the run, so there is no count".into(),
+        Measurement::Removed => "it went away during the run, so there is no count".into(),
+        Measurement::Unreadable => "its pools could not be read, so there is no count".into(),
     }
 }
 
 fn notes(cost: &Cost) -> Vec<String> {
     let mut notes = Vec::new();
     match &cost.outcome {
-        Outcome::Counted(handles) => {
+        Measurement::Counted(handles) => {
             if handles.growth.handles < handles.at_most {
                 notes.push(format!(
                     "The pools do not show {} of them: either handles were freed during the \
@@ -87,12 +87,12 @@ fn notes(cost: &Cost) -> Vec<String> {
                 ));
             }
         }
-        Outcome::AtLeast(_, Blindness::NoDebugfs) => notes.push(
+        Measurement::AtLeast(_, MissingCounts::NoDebugfs) => notes.push(
             "This is a lower bound. The count and the time need mlx5, root and debugfs.".into(),
         ),
-        Outcome::AtLeast(_, Blindness::Reset) => notes
+        Measurement::AtLeast(_, MissingCounts::Reset) => notes
             .push("This is a lower bound: the driver's counters were reset during the run.".into()),
-        Outcome::KeysOnly(_) | Outcome::OldKernel => {
+        Measurement::KeysOnly(_) | Measurement::OldKernel => {
             notes.push("This kernel has no pools to tune: they need Linux 7.1 or later.".into())
         }
         _ => {}
@@ -130,28 +130,30 @@ fn advice(cost: &Cost, situation: Situation) -> Vec<(&'static str, String)> {
             if !situation.is_for_all_devices {
                 suggest += &format!(" dev {device}");
             }
-            if !situation.has_settings_folder {
-                suggest = format!("mkdir -p {SETTINGS_FOLDER} && {suggest}");
+            if !situation.has_settings_directory {
+                suggest = format!("mkdir -p {SETTINGS_DIRECTORY} && {suggest}");
             }
             vec![("To keep them for the next run:", aging), ("To have them after a boot:", suggest)]
         }
-        (Outcome::Counted(it), _) if it.at_most > it.growth.handles => {
+        (Measurement::Counted(it), _) if it.at_most > it.growth.handles => {
             vec![("If they aged out, to keep them:", aging)]
         }
         _ => Vec::new(),
     }
 }
 
-fn growth(outcome: &Outcome) -> Option<Growth> {
+fn growth(outcome: &Measurement) -> Option<Growth> {
     match *outcome {
-        Outcome::Counted(Handles { growth, .. }) | Outcome::AtLeast(growth, _) => Some(growth),
+        Measurement::Counted(Handles { growth, .. }) | Measurement::AtLeast(growth, _) => {
+            Some(growth)
+        }
         _ => None,
     }
 }
 
-fn keys(outcome: &Outcome) -> Option<Keys> {
+fn keys(outcome: &Measurement) -> Option<Keys> {
     match *outcome {
-        Outcome::Counted(Handles { keys, .. }) | Outcome::KeysOnly(keys) => Some(keys),
+        Measurement::Counted(Handles { keys, .. }) | Measurement::KeysOnly(keys) => Some(keys),
         _ => None,
     }
 }
@@ -160,20 +162,20 @@ fn counted(count: u64, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
-pub fn json(cost: &Cost, situation: Situation) -> Object {
+pub fn json(cost: &Cost, situation: Situation) -> JsonObject {
     let (keys, growth) = (keys(&cost.outcome), growth(&cost.outcome));
     let (outcome, created, outside_pools) = match &cost.outcome {
-        Outcome::Counted(it) => ("counted", Some(it.at_most), Some(it.outside_pools())),
-        Outcome::AtLeast(growth, _) => ("lower-bound", Some(growth.handles), None),
-        Outcome::KeysOnly(keys) => ("no-pools", None, Some(keys.created())),
-        Outcome::NoPools | Outcome::OldKernel => ("no-pools", None, None),
-        Outcome::Reloaded => ("reloaded", None, None),
-        Outcome::Added => ("added", None, None),
-        Outcome::Removed => ("removed", None, None),
-        Outcome::Unreadable => ("unreadable", None, None),
+        Measurement::Counted(it) => ("counted", Some(it.at_most), Some(it.outside_pools())),
+        Measurement::AtLeast(growth, _) => ("lower-bound", Some(growth.handles), None),
+        Measurement::KeysOnly(keys) => ("no-pools", None, Some(keys.created())),
+        Measurement::NoPools | Measurement::OldKernel => ("no-pools", None, None),
+        Measurement::Reloaded => ("reloaded", None, None),
+        Measurement::Added => ("added", None, None),
+        Measurement::Removed => ("removed", None, None),
+        Measurement::Unreadable => ("unreadable", None, None),
     };
     let counter = |(port, counter): &(u32, ErrorCount)| {
-        Object::new()
+        JsonObject::new()
             .with("port", *port)
             .with("name", counter.name)
             .with("rise", counter.count)
@@ -181,8 +183,8 @@ pub fn json(cost: &Cost, situation: Situation) -> Object {
     };
     let risen = Json::array(cost.risen.iter().map(counter));
     let was_compared =
-        !matches!(cost.outcome, Outcome::Reloaded | Outcome::Added | Outcome::Removed);
-    Object::new()
+        !matches!(cost.outcome, Measurement::Reloaded | Measurement::Added | Measurement::Removed);
+    JsonObject::new()
         .with("ifname", cost.device.name.as_slice())
         .with("outcome", outcome)
         .with("handles_created", created)

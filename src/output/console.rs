@@ -1,9 +1,8 @@
 //! What a command tells: its results, its messages and its exit status.
 
-use std::collections::BTreeSet;
 use std::fmt::Display;
 
-use super::json::{Json, Object};
+use super::json::{Json, JsonObject};
 use super::sink::Output;
 use super::wrap::{CONSOLE_WIDTH, wrap};
 use crate::error::{Cause, Error, ExitStatus, Result};
@@ -18,6 +17,16 @@ pub enum Format {
     Json { pretty: bool },
 }
 
+impl Format {
+    /// For JSON, whether it is indented. The small build has none.
+    pub fn json(self) -> Option<bool> {
+        match self {
+            Self::Json { pretty } if crate::IS_FULL => Some(pretty),
+            _ => None,
+        }
+    }
+}
+
 pub struct Console<'a> {
     pub output: Output<'a>,
     /// For a command that goes on after a failure.
@@ -29,12 +38,12 @@ pub struct Console<'a> {
     host: &'a dyn Host,
     /// The failures since [`Self::begin_results`], if they are to be printed as JSON.
     errors: Option<Vec<String>>,
-    said_once: BTreeSet<&'static str>,
+    said_once: Vec<&'static str>,
 }
 
 impl<'a> Console<'a> {
-    pub fn new(host: &'a dyn Host, output: Output<'a>) -> Self {
-        let status = ExitStatus::Success;
+    pub fn new(host: &'a dyn Host) -> Self {
+        let (output, status, said_once) = (Output::new(host), ExitStatus::Success, Vec::new());
         Self {
             output,
             status,
@@ -42,7 +51,7 @@ impl<'a> Console<'a> {
             is_in_batch: false,
             host,
             errors: None,
-            said_once: BTreeSet::new(),
+            said_once,
         }
     }
 
@@ -68,7 +77,8 @@ impl<'a> Console<'a> {
     }
 
     pub fn say_once(&mut self, message: &'static str) {
-        if self.said_once.insert(message) {
+        if !self.said_once.contains(&message) {
+            self.said_once.push(message);
             self.say(message);
         }
     }
@@ -146,7 +156,7 @@ impl<'a> Console<'a> {
     }
 
     /// Prints the object of results, with the failures as its last member.
-    pub fn print_results(&mut self, results: Object, pretty: bool) {
+    pub fn print_results(&mut self, results: JsonObject, pretty: bool) {
         let errors = self.errors.take().into_iter().flatten().map(Json::text);
         results.with("errors", Json::array(errors)).put_line(&mut self.output.buffer, pretty);
     }

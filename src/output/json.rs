@@ -13,14 +13,14 @@ pub enum Json {
     /// Names from the kernel need not be UTF-8.
     String(Vec<u8>),
     Array(Vec<Json>),
-    Object(Object),
+    Object(JsonObject),
 }
 
 /// Its members print in the order in which they were added.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Object(Vec<(Cow<'static, str>, Json)>);
+pub struct JsonObject(Vec<(Cow<'static, str>, Json)>);
 
-impl Object {
+impl JsonObject {
     pub fn new() -> Self {
         Self::default()
     }
@@ -63,7 +63,7 @@ impl Json {
                 put_items(text, depth, items.iter().map(|item| (None, item)));
                 text.push(b']');
             }
-            Self::Object(Object(members)) => {
+            Self::Object(JsonObject(members)) => {
                 text.push(b'{');
                 put_items(text, depth, members.iter().map(|(name, value)| (Some(&**name), value)));
                 text.push(b'}');
@@ -130,8 +130,8 @@ impl From<&str> for Json {
     }
 }
 
-impl From<Object> for Json {
-    fn from(object: Object) -> Self {
+impl From<JsonObject> for Json {
+    fn from(object: JsonObject) -> Self {
         Self::Object(object)
     }
 }

@@ -114,7 +114,7 @@ impl<'a> Output<'a> {
             Errno::PIPE => closed_pipe(),
             Errno::AGAIN => fatal!("another frmr is still writing {}", Inert(self.name)),
             Errno::XDEV => fatal!(
-                "cannot replace {}, because it is a mount point; mount its folder instead",
+                "cannot replace {}, because it is a mount point; mount its directory instead",
                 Inert(self.name)
             ),
             _ => fatal!("cannot write {}: {}", Inert(self.name), Strerror(errno)),

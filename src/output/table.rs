@@ -28,13 +28,13 @@ impl Column {
     }
 }
 
-pub struct Table {
+pub struct TextTable {
     columns: Vec<Column>,
     /// A cell too long for its column ends the line, and the row goes on below.
     wraps: bool,
 }
 
-impl Table {
+impl TextTable {
     pub fn new(columns: Vec<Column>) -> Self {
         Self { columns, wraps: false }
     }

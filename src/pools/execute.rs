@@ -1,18 +1,16 @@
 //! Gives one device its settings: creates the missing pools and guards empty, lists them, and fills them.
 
-use std::collections::BTreeSet;
-
 use rustix::io::Errno;
 
 use super::as_rdma;
 use super::event::{Event, Outcome, Refusal};
 use super::plan::{Plan, Task};
 use super::report::Report;
-use super::steps::{self, Action, Intent, Step};
+use super::steps::{self, Decision, Intent, Step};
 use super::tuner::{Landing, Tuner};
 use crate::error::{Cause, Result};
 use crate::host::Host;
-use crate::settings::{Origin, PinRequest};
+use crate::settings::Origin;
 
 pub fn execute(plan: Plan, host: &dyn Host) -> Report {
     let (task, planned) = (&plan.task, plan.preview());
@@ -32,9 +30,11 @@ pub fn execute(plan: Plan, host: &dyn Host) -> Report {
         }
     });
     let unreached = if done.error.is_some() { unreached(&planned, &done) } else { Vec::new() };
-    let mut events = [done.events, unreached].concat();
     // Pruning comes first in time, and last in a plan.
-    events.sort_by_key(|event| task.prunes && event.origin() == Origin::Command);
+    let is_pruning = |event: &Event| task.prunes && event.origin() == Origin::Command;
+    let (prunings, mut events): (Vec<_>, Vec<_>) =
+        [done.events, unreached].concat().into_iter().partition(is_pruning);
+    events.extend(prunings);
     Report {
         events,
         has_pools: done.has_pools || planned.has_pools,
@@ -47,29 +47,22 @@ pub fn execute(plan: Plan, host: &dyn Host) -> Report {
 
 /// The planned events of the settings that `done` does not mention.
 fn unreached(planned: &Report, done: &Report) -> Vec<Event> {
-    #[derive(PartialEq, Eq, PartialOrd, Ord)]
-    enum Setting {
-        Aging,
-        Pin(PinRequest),
-    }
-    let setting = |event: &Event| match *event {
-        Event::Aging { .. } => Some(Setting::Aging),
-        Event::Pin { request, .. } => Some(Setting::Pin(request)),
-        Event::Stray { .. } | Event::Flush { .. } => None,
+    let is_same = |one: &Event, other: &Event| match (one, other) {
+        (Event::Pin { request, .. }, Event::Pin { request: other, .. }) => request.key == other.key,
+        _ => matches!((one, other), (Event::Aging { .. }, Event::Aging { .. })),
     };
-    let reached: BTreeSet<_> = done.events.iter().map(setting).collect();
-    planned.events.iter().filter(|event| !reached.contains(&setting(event))).copied().collect()
+    planned.events.iter().filter(|event| !done.has(|it| is_same(event, it))).copied().collect()
 }
 
 /// Plans again under the device's lock, since the pools may have changed.
 fn pin_safely(tuner: &mut Tuner, task: &Task) -> Result {
-    if task.steps(&tuner.map).iter().any(|step| matches!(step.action, Action::Send(_))) {
+    if task.steps(&tuner.map).iter().any(|step| matches!(step.decision, Decision::Send(_))) {
         tuner.probe(task.settings.pins.iter().map(|pin| pin.key))?;
     }
     let pinnings = task.pinnings(&tuner.map);
     // The new pools may put an old one out of reach, so that is unpinned first.
     let mut prunings = task.prunings(&tuner.map, &pinnings);
-    prunings.retain(|step| matches!(step.action, Action::Send(_)));
+    prunings.retain(|step| matches!(step.decision, Decision::Send(_)));
     carry_out(tuner, &prunings, task.intent)?;
     tuner.open(steps::openings(&tuner.map, &pinnings))?;
     carry_out(tuner, &task.steps(&tuner.map), task.intent)
@@ -79,8 +72,8 @@ fn pin_safely(tuner: &mut Tuner, task: &Task) -> Result {
 /// that it has not reached are reported as planned.
 pub fn carry_out(tuner: &mut Tuner, steps: &[Step], intent: Intent) -> Result {
     let mut events: Vec<Event> = steps.iter().map(Step::event).collect();
-    let mut send = |(event, Step { request, pool, action }): (&mut Event, &Step)| {
-        let Action::Send(key) = action else { return Ok(()) };
+    let mut send = |(event, Step { request, pool, decision }): (&mut Event, &Step)| {
+        let Decision::Send(key) = decision else { return Ok(()) };
         let landing = Landing::UpTo(pool.key.blocks);
         *event = event.with_outcome(
             match tuner.pin(key, landing, pool, request.count, pool.held())? {

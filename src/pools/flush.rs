@@ -4,7 +4,7 @@ use super::event::{Event, FlushBlocker, Left};
 use super::execute::carry_out;
 use super::map::PoolMap;
 use super::report::Report;
-use super::steps::{self, Action, Intent, Openings, Step};
+use super::steps::{self, Decision, Intent, Openings, Step};
 use super::tuner::{Landing, Tuner};
 use crate::error::Result;
 use crate::host::Host;
@@ -33,7 +33,7 @@ impl Flush {
         let foresee = |pool: &Pool| {
             let unpinning = steps::unpinning(&map, pool);
             let is_unpinned = self.unpins
-                && matches!(unpinning.action, Action::Send(_))
+                && matches!(unpinning.decision, Decision::Send(_))
                 && unpinning.pool.key == pool.key;
             let pool = Pool { pinned: if is_unpinned { 0 } else { pool.pinned }, ..*pool };
             let blocker = blocker(&opened, &pool, is_in_use);

@@ -1,12 +1,11 @@
 //! `apply --follow`: the pipeline again on each of the kernel's events, and while waiting may help.
 
-use std::collections::BTreeMap;
 use std::time::Duration;
 
-use super::pipeline::{advance, list_devices};
+use super::history::History;
+use super::pass::Request;
 use super::render::tell;
 use super::render::text::{self, Complaint};
-use super::run::Run;
 use super::wait::POLL;
 use crate::error::{Cause, Result};
 use crate::host::Milliseconds;
@@ -15,7 +14,7 @@ use crate::output::{Console, Format};
 use crate::rdma::Kernel;
 
 /// mlx5 announces a device before it has its pools, and no event tells of those.
-pub const POOLS_WAIT: Milliseconds = 10_000;
+const POOLS_WAIT: Milliseconds = 10_000;
 
 /// No event tells that the RDMA core has been loaded, either.
 const CORE_POLL: Milliseconds = 1000;
@@ -29,9 +28,10 @@ const LAST_RETRY: Duration = Duration::from_secs(300);
 pub fn follow(
     machine: &mut Machine,
     console: &mut Console,
-    run: &mut Run,
+    request: Request,
     wait: Milliseconds,
 ) -> Result {
+    let wait = if wait > 0 { wait } else { POOLS_WAIT };
     let mut socket = machine.host.transport();
     let mut events = Kernel::new(&mut *socket);
     // Before the first listing, so that no device slips between the two.
@@ -43,16 +43,14 @@ pub fn follow(
         machine.host.sleep(CORE_POLL);
     }
     let mut follower = Follower {
-        machine,
-        console,
-        run,
-        told: BTreeMap::new(),
+        history: History::new(request),
+        told: Vec::new(),
         error_told: None,
         has_told_unknown: false,
     };
     let (mut retry, mut pools_wait) = (FIRST_RETRY, wait);
     loop {
-        if follower.settle(pools_wait)? || events.await_event(retry) {
+        if follower.settle(machine, console, pools_wait)? || events.await_event(retry) {
             // Whatever they say, and also if some were lost, the devices are listed again.
             events.next_events(&mut |_| Ok(()))?;
             (retry, pools_wait) = (FIRST_RETRY, wait);
@@ -62,65 +60,69 @@ pub fn follow(
     }
 }
 
-struct Follower<'f, 'm, 'c, 'r> {
-    machine: &'f mut Machine<'m>,
-    console: &'f mut Console<'c>,
-    run: &'f mut Run<'r>,
-    /// The latest complaints about each device, by its index.
-    told: BTreeMap<u32, Vec<Complaint>>,
+struct Follower<'a> {
+    history: History<'a>,
+    /// The latest complaints about each device, with its index.
+    told: Vec<(u32, Complaint)>,
     /// What stopped the latest pass as a whole.
     error_told: Option<String>,
     has_told_unknown: bool,
 }
 
-impl Follower<'_, '_, '_, '_> {
+impl Follower<'_> {
     /// Makes passes while a device may yet get its pools, for at most `wait`. Tells whether all
     /// is well, so that only an event can bring more work.
-    fn settle(&mut self, wait: Milliseconds) -> Result<bool> {
-        let deadline = self.machine.host.now() + wait;
-        self.run.retry_failures();
+    fn settle(
+        &mut self,
+        machine: &mut Machine,
+        console: &mut Console,
+        wait: Milliseconds,
+    ) -> Result<bool> {
+        let deadline = machine.host.now() + wait;
+        self.history.retry_failures();
         loop {
-            let passed = list_devices(self.machine, self.run)
-                .and_then(|devices| advance(self.machine, self.run, devices));
+            let devices = self.history.latest.request.list_devices(machine);
+            let passed = devices.and_then(|devices| self.history.next_pass(machine, devices));
+            // This keeps the memory of an endless run flat.
+            self.history.earlier.clear();
             let error = passed.as_ref().err().map(ToString::to_string);
             if let Some(message) = error.as_ref().filter(|_| error != self.error_told) {
-                self.console.say(message);
+                console.say(message);
             }
             self.error_told = error;
             if let Err(error) = passed {
                 // Settings that do not suit the devices stay so until the devices change.
                 return Ok(error.cause() == Cause::Usage);
             }
-            let has_time = self.machine.host.now() < deadline;
-            self.tell(has_time)?;
-            let is_waiting = self.run.latest().iter().any(|report| self.run.awaits(report));
-            if !(is_waiting && has_time) {
-                let is_overdue =
-                    self.run.latest().iter().any(|it| self.run.awaits(it) && it.has_failed());
-                return Ok(!is_overdue && !self.run.has_retries());
+            let has_time = machine.host.now() < deadline;
+            self.tell(console, has_time)?;
+            let pass = &self.history.latest;
+            let mut awaited = pass.reports.iter().filter(|report| pass.awaits(report));
+            if !has_time || awaited.clone().next().is_none() {
+                return Ok(!awaited.any(|it| it.has_failed()) && !self.history.has_retries());
             }
-            self.machine.host.sleep(POLL);
+            machine.host.sleep(POLL);
         }
     }
 
     /// Tells of the latest pass, but of no complaint that has not changed.
-    fn tell(&mut self, has_time: bool) -> Result {
-        self.run.forget_earlier_reports();
-        let (run, console) = (&*self.run, &mut *self.console);
-        tell::pass(console, run, Format::Text);
+    fn tell(&mut self, console: &mut Console, has_time: bool) -> Result {
+        let pass = &self.history.latest;
+        tell::pass(console, pass, Format::Text);
         console.output.flush();
         // Until there is a device, every line would be named.
-        if !self.has_told_unknown && !run.devices().is_empty() {
+        if !self.has_told_unknown && !pass.devices.is_empty() {
             self.has_told_unknown = true;
-            text::unmatched(run).for_each(|notice| console.say(notice));
+            text::unmatched(pass).for_each(|notice| console.say(notice));
         }
-        self.told.retain(|&index, _| run.devices().iter().any(|device| device.index == index));
-        for report in run.latest().iter().filter(|report| !(has_time && run.awaits(report))) {
-            let complaints = text::complaints([report], run.request.stage);
-            let told = self.told.entry(report.device.index).or_default();
-            let news = Vec::from_iter(complaints.iter().filter(|it| !told.contains(it)).cloned());
-            tell::complaints(console, &run.request.settings.file, &news);
-            *told = complaints;
+        self.told.retain(|(index, _)| pass.devices.iter().any(|device| device.index == *index));
+        for report in pass.reports.iter().filter(|report| !(has_time && pass.awaits(report))) {
+            let (index, mut news) =
+                (report.device.index, text::complaints([report], pass.request.stage));
+            self.told.retain(|(of, told)| *of != index || news.contains(told));
+            news.retain(|new| !self.told.iter().any(|(_, told)| told == new));
+            tell::complaints(console, &pass.request.settings.file, &news);
+            self.told.extend(news.into_iter().map(|new| (index, new)));
             if report.failed_by(Cause::Unprivileged) || report.failed_by(Cause::Unsupported) {
                 return Err(failure!("cannot go on following the devices"));
             }

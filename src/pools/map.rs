@@ -6,7 +6,7 @@
 
 use super::folding::Folding;
 use crate::rdma::key::PoolKey;
-use crate::rdma::pool::Pool;
+use crate::rdma::pool::{self, Pool};
 
 /// One device's pools, and what they show of its card.
 #[derive(Clone, Default)]
@@ -37,7 +37,7 @@ impl PoolMap {
     }
 
     pub fn find(&self, key: &PoolKey) -> Option<&Pool> {
-        self.pools_from(key).first().filter(|pool| pool.key == *key)
+        pool::find(&self.pools, key)
     }
 
     fn pools_from(&self, key: &PoolKey) -> &[Pool] {

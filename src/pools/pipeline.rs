@@ -1,47 +1,38 @@
-//! One pass of a run over the devices, in the order that keeps it safe.
-
-use std::collections::BTreeSet;
+//! Plans, checks and carries out some tasks, in the order that keeps them safe.
 
 use super::event::{Event, Refusal};
 use super::execute::execute;
 use super::limits;
+use super::pass::{Pass, Request};
 use super::plan::{Plan, Task};
 use super::report::{Report, Stage};
-use super::run::{Request, Run};
 use super::steps::Intent;
 use crate::card::no_answer;
 use crate::error::Result;
 use crate::host::map_in_parallel;
 use crate::machine::Machine;
-use crate::rdma::device::Device;
-use crate::room;
+use crate::memory;
+use crate::rdma::snapshot::{PoolSupport, Snapshot};
 
 /// Its events, its later steps and its output, each in a list that may just have doubled.
 const BYTES_FOR_A_STEP: usize = 2048;
 /// Its copies in the listings of a device that is being changed.
 const BYTES_FOR_A_POOL: usize = 512;
 
-/// Every device, with all that the run's lines may call it.
-pub fn list_devices(machine: &mut Machine, run: &Run) -> Result<Vec<Device>> {
-    machine.identified_devices(run.request.settings.selectors().chain(run.request.scope))
-}
-
-/// Gives its settings to each of `devices` that has not had them. Every device is planned and
-/// checked before the first is changed.
-pub fn advance(machine: &mut Machine, run: &mut Run, devices: Vec<Device>) -> Result {
-    let request = run.request;
-    let tasks = run.tasks_for(devices)?;
-    let mut plans = Vec::from_iter(tasks.into_iter().map(|it| Plan::for_device_now(machine, it)));
+/// Every task is planned and checked before the first is carried out. Gives a report for each.
+pub fn run(machine: &mut Machine, pass: &Pass, tasks: Vec<Task>) -> Result<Vec<Report>> {
+    let request = pass.request;
+    let mut plans = Vec::from_iter(tasks.into_iter().map(|it| read_and_plan(machine, it)));
     if request.stage != Stage::Check {
         plans.iter_mut().for_each(Plan::refuse_unguarded_pins);
     }
-    let of_memory = excess_of_memory(machine, run, &plans);
+    let of_memory = excess_of_memory(machine, pass, &plans);
     // A device's own limit comes first, since no option lifts it.
     plans.iter_mut().for_each(|plan| plan.excess = limits::excess_of_handles(plan).or(of_memory));
     let bytes = plans.iter().map(memory_to_finish).sum();
-    room::ensure(bytes)?;
+    memory::ensure(bytes)?;
 
-    let reports: Vec<Report> = if may_execute(&plans, request.stage, request.intent) {
+    Ok(if may_execute(&plans, request.stage, request.intent) {
         // Only new handles wait for firmware.
         let silent = machine.silent_cards(
             plans.iter().filter(|it| it.raises().next().is_some()).map(|it| &it.task.device),
@@ -52,35 +43,28 @@ pub fn advance(machine: &mut Machine, run: &mut Run, devices: Vec<Device>) -> Re
         map_in_parallel(machine.host, plans, bytes, execute)
     } else {
         plans.into_iter().map(|plan| plan.preview()).collect()
-    };
-    run.record(reports);
-    Ok(())
+    })
 }
 
 /// Reads the machine's other devices too, since their pins take the same memory.
-fn excess_of_memory(machine: &mut Machine, run: &Run, plans: &[Plan]) -> Option<Refusal> {
-    let Request { stage, is_forced, intent, .. } = run.request;
-    let is_limited = stage != Stage::Check && !is_forced;
-    plans.iter().flat_map(Plan::raises).next().filter(|_| is_limited)?;
+fn excess_of_memory(machine: &mut Machine, pass: &Pass, plans: &[Plan]) -> Option<Refusal> {
+    let Request { stage, is_forced, .. } = pass.request;
+    plans.iter().flat_map(Plan::raises).next().filter(|_| stage != Stage::Check && !is_forced)?;
     let memory = machine.facts.memory()?;
-    let planned = BTreeSet::from_iter(plans.iter().map(|plan| plan.task.device.index));
-    let others = run.devices().iter().filter(|it| !planned.contains(&it.index));
-    let others = Vec::from_iter(others.map(|device| {
-        let task = Task {
-            device: device.clone(),
-            settings: run.settings_of(device),
-            intent,
-            prunes: false,
-        };
-        Plan::for_device_now(machine, task)
-    }));
+    let others = pass
+        .devices
+        .iter()
+        .filter(|it| plans.iter().all(|plan| plan.task.device.index != it.index));
+    let others = Vec::from_iter(others.map(|it| read_and_plan(machine, pass.task(it, false))));
 
     // A device that shows no sign of pools takes no memory, unless a line can mean no other.
     let may_have_pools = |plan: &&Plan| plan.support.is_likely(&plan.task.device);
     let with_pools = plans.iter().chain(&others).filter(may_have_pools);
-    let with_pools = Vec::from_iter(with_pools.map(|plan| plan.task.device.index));
-    let needed = run.devices_with_lines_beyond(&with_pools);
-    let counts = |plan: &&Plan| may_have_pools(plan) || needed.contains(&plan.task.device.index);
+    let is_served =
+        pass.lines.meaning_any(&Vec::from_iter(with_pools.map(|it| it.task.device.index)));
+    let counts = |plan: &&Plan| {
+        may_have_pools(plan) || !pass.lines.targets_of(plan.task.device.index).all(&is_served)
+    };
     let [plans, others] = [plans, &others].map(|it| Vec::from_iter(it.iter().filter(counts)));
     limits::excess_of_memory(&plans, &others, memory)
 }
@@ -93,4 +77,14 @@ fn may_execute(plans: &[Plan], stage: Stage, intent: Intent) -> bool {
 
 fn memory_to_finish(plan: &Plan) -> usize {
     (plan.steps.len() + 1) * BYTES_FOR_A_STEP + plan.snapshot.pools.len() * BYTES_FOR_A_POOL
+}
+
+/// A device that cannot be read gets the plan for a fresh one, with the error.
+fn read_and_plan(Machine { kernel, facts, .. }: &mut Machine, task: Task) -> Plan {
+    let read = Snapshot::read_with_pools(kernel, &task.device);
+    let support = read.as_ref().map(|it| PoolSupport::of(kernel, *facts, &task.device, &it.pools));
+    let (support, error) = (support.unwrap_or_default(), read.as_ref().err().cloned());
+    let mut plan = Plan::new(task, read.unwrap_or_default(), support);
+    plan.error = error;
+    plan
 }

@@ -3,9 +3,8 @@
 use super::event::{Event, Outcome, Refusal};
 use super::map::PoolMap;
 use super::report::Report;
-use super::steps::{self, Action, Intent, Step};
+use super::steps::{self, Decision, Intent, Step};
 use crate::error::Error;
-use crate::machine::Machine;
 use crate::rdma::device::Device;
 use crate::rdma::key::PoolKey;
 use crate::rdma::pool::Pool;
@@ -79,31 +78,18 @@ impl Plan {
         }
     }
 
-    /// Reads the device, and plans for what it shows.
-    pub fn for_device_now(Machine { kernel, facts, .. }: &mut Machine, task: Task) -> Self {
-        match Snapshot::read_with_pools(kernel, &task.device) {
-            Ok(snapshot) => {
-                let support = PoolSupport::of(kernel, *facts, &task.device, &snapshot.pools);
-                Self::new(task, snapshot, support)
-            }
-            Err(error) => Self {
-                error: Some(error),
-                ..Self::new(task, Snapshot::default(), PoolSupport::Unknown)
-            },
-        }
-    }
-
     /// A process that has the device open could create a pool that takes an unguarded pin.
     pub fn refuse_unguarded_pins(&mut self) {
         for step in self.steps.iter_mut().filter(|_| self.snapshot.summary.is_in_use()) {
-            if matches!(step.action, Action::Send(_)) && self.unguarded.contains(&step.pool.key) {
-                step.action = Action::Refuse(Refusal::Unguarded);
+            if matches!(step.decision, Decision::Send(_)) && self.unguarded.contains(&step.pool.key)
+            {
+                step.decision = Decision::Refuse(Refusal::Unguarded);
             }
         }
     }
 
     fn sends(&self) -> impl Iterator<Item = &Step> {
-        self.steps.iter().filter(|step| matches!(step.action, Action::Send(_)))
+        self.steps.iter().filter(|step| matches!(step.decision, Decision::Send(_)))
     }
 
     /// The steps that may make handles.
@@ -129,7 +115,7 @@ impl Plan {
     pub fn preview(&self) -> Report {
         let aging = self.task.settings.aging;
         let aging = aging.map(|aging| Event::Aging { aging, outcome: Outcome::Planned });
-        // `rdma` knows no limits, so under its verb an excess is only a warning.
+        // `rdma` knows no limits, so under its command an excess is only a warning.
         let refusal = self.excess.filter(|_| self.task.intent != Intent::AsRdma);
         let weighed = |event: Event| match (refusal, event.outcome()) {
             (Some(refusal), Some(Outcome::Planned)) => {

@@ -1,13 +1,12 @@
 //! What became of one device's settings, or would.
 
-use std::collections::BTreeSet;
-
 use super::event::{Event, Outcome, Refusal};
-use crate::error::{Cause, Error};
+use crate::cli::{Flag, Options};
+use crate::error::{Cause, Error, Result};
 use crate::rdma::device::Device;
 use crate::rdma::key::PoolKey;
 use crate::rdma::snapshot::PoolSupport;
-use crate::settings::{Aging, Origin};
+use crate::settings::Aging;
 
 /// How far the pipeline goes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,7 +16,17 @@ pub enum Stage {
     Live,
 }
 
-#[derive(Clone, Debug)]
+impl Stage {
+    pub fn of(options: &Options) -> Result<Self> {
+        match (options.has(Flag::Check), options.has(Flag::DryRun)) {
+            (true, _) => Ok(Self::Check),
+            (false, true) => Ok(Self::DryRun),
+            (false, false) => options.refuse_capture().map(|()| Self::Live),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
 pub struct Report {
     pub device: Device,
     pub events: Vec<Event>,
@@ -44,20 +53,7 @@ pub struct Report {
 
 impl Report {
     pub fn new(device: &Device) -> Self {
-        Self {
-            device: device.clone(),
-            events: Vec::new(),
-            error: None,
-            has_pools: false,
-            support: PoolSupport::Unknown,
-            excess: None,
-            guards: Vec::new(),
-            is_in_use: false,
-            is_in_doubt: false,
-            is_freeing: false,
-            took_pins: false,
-            was_unlocked: false,
-        }
+        Self { device: device.clone(), ..Self::default() }
     }
 
     pub fn has(&self, test: impl Fn(&Event) -> bool) -> bool {
@@ -66,6 +62,10 @@ impl Report {
 
     pub fn lacks_pools(&self) -> bool {
         self.has(|event| event.refusal() == Some(Refusal::NoPools))
+    }
+
+    pub fn has_reached_pools(&self) -> bool {
+        !self.lacks_pools() && !self.was_skipped() && !self.is_out_of_reach()
     }
 
     pub fn was_skipped(&self) -> bool {
@@ -126,18 +126,14 @@ impl Report {
         Self { events, guards: Vec::new(), ..self }
     }
 
-    /// Forgets all but what was done to the device.
-    pub fn only_changes(mut self) -> Self {
+    pub fn keep_only_changes(&mut self) {
         self.events.retain(|event| matches!(event.outcome(), None | Some(Outcome::Done)));
-        Self { error: None, ..self }
+        self.error = None;
     }
 
     /// Forgets the pins that are only in place because `earlier` made them.
-    pub fn without_repeats_of(mut self, earlier: &Self) -> Self {
-        let origins: BTreeSet<Origin> = earlier.events.iter().map(Event::origin).collect();
-        let is_repeat =
-            |it: &Event| it.outcome() == Some(Outcome::Kept) && origins.contains(&it.origin());
-        self.events.retain(|event| !is_repeat(event));
-        self
+    pub fn drop_repeats_of(&mut self, earlier: &Self) {
+        let is_made = |event: &Event| earlier.has(|it| it.origin() == event.origin());
+        self.events.retain(|event| event.outcome() != Some(Outcome::Kept) || !is_made(event));
     }
 }

@@ -3,7 +3,7 @@
 //! Requests come in ascending size, and a key never reaches a smaller pool, so no step upsets a
 //! later one.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use super::event::{Event, Outcome, Refusal};
 use super::map::{PoolMap, serves};
@@ -39,11 +39,11 @@ pub struct Step {
     pub pool: Pool,
     /// Its count is that of all the requests for the pool.
     pub request: PinRequest,
-    pub action: Action,
+    pub decision: Decision,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Action {
+pub enum Decision {
     Keep,
     /// Another step is for the same pool, and has this one's count in it.
     Join,
@@ -54,16 +54,16 @@ pub enum Action {
 impl Step {
     /// Whether its pin could go to a pool that a workload creates, and make handles there.
     pub fn is_unguarded_in(&self, map: &PoolMap) -> bool {
-        matches!(self.action, Action::Send(key) if self.request.count > 0 && !map.is_guarded(&key))
+        matches!(self.decision, Decision::Send(key) if self.request.count > 0 && !map.is_guarded(&key))
     }
 
     /// What a dry run reports.
     pub fn event(&self) -> Event {
-        let outcome = match self.action {
-            Action::Keep => Outcome::Kept,
-            Action::Join => Outcome::Joined,
-            Action::Send(_) => Outcome::Planned,
-            Action::Refuse(refusal) => Outcome::Refused(refusal),
+        let outcome = match self.decision {
+            Decision::Keep => Outcome::Kept,
+            Decision::Join => Outcome::Joined,
+            Decision::Send(_) => Outcome::Planned,
+            Decision::Refuse(refusal) => Outcome::Refused(refusal),
         };
         Event::Pin { request: self.request, pool: self.pool, outcome }
     }
@@ -78,7 +78,7 @@ pub fn pinnings(map: &PoolMap, requests: &[PinRequest], intent: Intent, prunes: 
         let step = |&request: &PinRequest| Step {
             request,
             pool: likely_pool(map, &request.key),
-            action: Action::Send(request.key),
+            decision: Decision::Send(request.key),
         };
         return requests.iter().map(step).collect();
     }
@@ -104,7 +104,7 @@ pub fn pinnings(map: &PoolMap, requests: &[PinRequest], intent: Intent, prunes: 
         let request = PinRequest { count: leader.count.max(least), ..*request };
         match request.key == leader.key {
             true => decide(map, &request, intent, &|pool| leaders.contains_key(pool)),
-            false => Step { pool, request, action: Action::Join },
+            false => Step { pool, request, decision: Decision::Join },
         }
     };
     requests.iter().map(step).collect()
@@ -135,21 +135,21 @@ fn decide(
     let (key, count) = (&map.folding.fold(&request.key), request.count);
     let is_set = intent == Intent::Set;
     let unborn = Pool::empty(if map.folding.is_known(&request.key) { *key } else { request.key });
-    let mut step = Step { request: *request, pool: unborn, action: Action::Keep };
+    let mut step = Step { request: *request, pool: unborn, decision: Decision::Keep };
     let overlap = |smaller: &Pool, larger: &Pool, is_raise: bool| {
         let instead = map.stand_in(key).filter(|_| is_raise).map(|pool| pool.key);
-        Action::Refuse(Refusal::Overlap { smaller: smaller.key, larger: larger.key, instead })
+        Decision::Refuse(Refusal::Overlap { smaller: smaller.key, larger: larger.key, instead })
     };
     match resolve(map, key) {
         // Pools are never removed, so a mistyped unpin must not put another out of reach.
         Resolution::New if is_set && count == 0 && map.would_shadow(key) => {}
         // With a count of 0 too: without a pool of its own it could mean a larger one next time.
-        Resolution::New => step.action = Action::Send(*key),
+        Resolution::New => step.decision = Decision::Send(*key),
         Resolution::Own(pool) | Resolution::ServedBy(pool) => {
             step.pool = *pool;
             match (map.sure_key(pool, count), pool.holds(count)) {
-                (Ok(sure), holds) if is_set || !holds => step.action = Action::Send(sure),
-                (Err(larger), false) => step.action = overlap(pool, larger, count > pool.pinned),
+                (Ok(sure), holds) if is_set || !holds => step.decision = Decision::Send(sure),
+                (Err(larger), false) => step.decision = overlap(pool, larger, count > pool.pinned),
                 _ => {}
             }
         }
@@ -161,26 +161,26 @@ fn decide(
             {
                 Some(_) if count == 0 => {}
                 Some(pinned) => step.pool = *pinned,
-                None => step.action = overlap(smallest, next, true),
+                None => step.decision = overlap(smallest, next, true),
             }
         }
     }
     if step.pool.key.blocks > u32::MAX.into() && step.pool.needs_handles_for(count) {
-        step.action = Action::Refuse(Refusal::TooLarge);
+        step.decision = Decision::Refuse(Refusal::TooLarge);
     }
     step
 }
 
 /// The steps that unpin every pool which none of `steps` is, or may be, for.
 pub fn prunings(map: &PoolMap, steps: &[Step]) -> Vec<Step> {
-    let claimed: BTreeSet<PoolKey> = steps.iter().map(|step| step.pool.key).collect();
+    let claimed = PoolMap::new(steps.iter().map(|step| step.pool).collect());
     let is_ambiguous = |step: &&Step| {
-        matches!(step.action, Action::Refuse(_)) && map.find(&step.pool.key).is_none()
+        matches!(step.decision, Decision::Refuse(_)) && map.find(&step.pool.key).is_none()
     };
     let ambiguous: Vec<&Step> = steps.iter().filter(is_ambiguous).collect();
     let is_unwanted = |pool: &&Pool| {
         pool.pinned > 0
-            && !claimed.contains(&pool.key)
+            && claimed.find(&pool.key).is_none()
             && !ambiguous.iter().any(|step| serves(&pool.key, &map.folding.fold(&step.request.key)))
     };
     map.pools().iter().filter(is_unwanted).map(|pool| unpinning(map, pool)).collect()
@@ -211,7 +211,7 @@ pub fn openings(map: &PoolMap, steps: &[Step]) -> Openings {
     let requested = PoolMap::default().with_new(keys.map(|key| map.folding.fold(&key)));
     let (mut pools, mut guards) = (Vec::new(), Vec::new());
     for step in steps {
-        let Action::Send(key) = step.action else { continue };
+        let Decision::Send(key) = step.decision else { continue };
         pools.extend(Some(key).filter(|key| resolve(map, key) == Resolution::New));
         guards.extend(map.missing_guard(&key).filter(|_| step.request.count > 0));
     }

@@ -8,8 +8,6 @@ mod drain;
 mod nudge;
 mod progress;
 
-use std::collections::BTreeSet;
-
 use rustix::io::Errno;
 
 use super::event::{Event, Outcome, Refusal, Remedy};
@@ -69,7 +67,7 @@ pub struct Tuner<'a> {
     guards: Vec<PoolKey>,
     lock: Lock,
     /// The keys sent since the latest listing.
-    sent: BTreeSet<PoolKey>,
+    sent: Vec<PoolKey>,
 }
 
 impl Tuner<'_> {
@@ -93,7 +91,7 @@ impl Tuner<'_> {
             trusted_until: 0,
             guards: Vec::new(),
             lock: Lock::default(),
-            sent: BTreeSet::new(),
+            sent: Vec::new(),
         };
         let lock = host.lock(device.index);
         let was_unlocked = lock.as_ref().is_ok_and(|lock| !lock.is_held());
@@ -180,18 +178,13 @@ impl Tuner<'_> {
 
     /// Learns what the card does with these keys.
     pub fn probe(&mut self, keys: impl Iterator<Item = PoolKey>) -> Result {
-        let mut flags = Vec::from_iter(
-            keys.filter(|key| !self.map.folding.is_known(key)).map(|key| key.access_flags),
-        );
-        // The kernel may refuse a key's other flags, and that must not hide the usual ones.
-        flags.extend(flags.first().map(|_| 0));
-        flags.sort();
-        flags.dedup();
-        for flags in flags {
-            for probe in [1, 0].map(|ats| folding::probe(flags, ats)) {
-                if self.send(&probe, Landing::UpTo(0), 0)?.is_ok() {
+        for key in keys {
+            // A card without ATS refuses the first.
+            for probe in [1, 0].map(|ats| folding::probe(key.access_flags, ats)) {
+                if !self.map.folding.is_known(&key)
+                    && self.send(&probe, Landing::UpTo(0), 0)?.is_ok()
+                {
                     self.map.folding = self.map.folding.after(&probe);
-                    break;
                 }
             }
         }
@@ -229,7 +222,7 @@ impl Tuner<'_> {
         let sent = self.kernel.set_pinned(self.device, *key, count);
         self.took_pins |= sent.is_ok();
         if landing != Landing::Anywhere {
-            self.sent.insert(*key);
+            self.sent.push(*key);
         }
         // The refusal of a key that not every driver takes says nothing about the device.
         let is_unusual = key.vendor_key != 0 || key.ats != 0 || key.is_too_large_for_old_cards();

@@ -1,8 +1,8 @@
 //! `apply --wait`: the pipeline again and again, until the devices and their pools have come.
 
-use super::pipeline::{advance, list_devices};
+use super::history::History;
+use super::pass::{Pass, Request};
 use super::render::tell;
-use super::run::Run;
 use crate::error::Result;
 use crate::host::Milliseconds;
 use crate::machine::Machine;
@@ -16,12 +16,24 @@ pub const POLL: Milliseconds = 50;
 /// waited for until the driver has shown no sign of work for this long.
 const SETTLING: Milliseconds = 2000;
 
-/// Makes one pass at least, and tells of each as it ends. Gives a function on the bus that a
-/// line may be for, if one still lacks its device.
-pub fn apply_within(
+/// Makes one pass at least, and tells of each as it ends. Gives all that they did, and a function
+/// on the bus that a line may be for, if one still lacks its device.
+pub fn apply_within<'a>(
     machine: &mut Machine,
     console: &mut Console,
-    run: &mut Run,
+    request: Request<'a>,
+    wait: Milliseconds,
+    format: Format,
+) -> (Pass<'a>, Result<Option<Function>>) {
+    let mut history = History::new(request);
+    let ended = make_passes(machine, console, &mut history, wait, format);
+    (history.into_total(), ended)
+}
+
+fn make_passes(
+    machine: &mut Machine,
+    console: &mut Console,
+    history: &mut History,
     wait: Milliseconds,
     format: Format,
 ) -> Result<Option<Function>> {
@@ -29,13 +41,14 @@ pub fn apply_within(
     let mut settled_at = machine.host.now() + SETTLING;
     loop {
         let time_left = deadline.saturating_sub(machine.host.now());
-        match list_devices(machine, run) {
+        match history.latest.request.list_devices(machine) {
             Ok(devices) => {
-                advance(machine, run, devices)?;
-                tell::pass(console, run, format);
+                history.next_pass(machine, devices)?;
+                let pass = &history.latest;
+                tell::pass(console, pass, format);
                 let late =
-                    (wait > 0).then(|| late_function(machine, run, &mut settled_at)).flatten();
-                if time_left == 0 || !run.is_incomplete() && late.is_none() {
+                    (wait > 0).then(|| late_function(machine, pass, &mut settled_at)).flatten();
+                if time_left == 0 || !pass.is_incomplete() && late.is_none() {
                     return Ok(late);
                 }
             }
@@ -50,11 +63,15 @@ pub fn apply_within(
 }
 
 /// A function that a line may be for, and that may yet get a device.
-fn late_function(machine: &Machine, run: &Run, settled_at: &mut Milliseconds) -> Option<Function> {
+fn late_function(
+    machine: &Machine,
+    pass: &Pass,
+    settled_at: &mut Milliseconds,
+) -> Option<Function> {
     // Asked first: the loading may end between the two questions.
     let is_loading = sysfs::is_mlx5_loading(machine.facts);
-    let mut pending = sysfs::pending_functions(machine.facts, run.devices());
-    pending.retain(|it| run.may_be_for(it.function));
+    let mut pending = sysfs::pending_functions(machine.facts, &pass.devices);
+    pending.retain(|it| pass.may_be_for(it.function));
     let coming = pending.iter().find(|PendingFunction { function, state }| match state {
         FunctionState::Unbound | FunctionState::RdmaUnbound | FunctionState::RdmaBound => true,
         FunctionState::Childless => !sysfs::has_interrupts(machine.facts, *function),

@@ -60,7 +60,7 @@ pub fn mkeys_destroyed(facts: &dyn Facts, device: &Device) -> Option<u64> {
 }
 
 /// Firmware's codes are in hexadecimal after `0x`, and the rest is decimal. A sub-device has its
-/// parent's folder, and makes no mkeys.
+/// parent's directory, and makes no mkeys.
 fn counter(facts: &dyn Facts, device: &Device, name: &str) -> Option<u64> {
     let parent = device.location.parent.as_ref().filter(|_| !device.is_sub_device)?;
     parse_number(&facts.line(&format!("/sys/kernel/debug/mlx5/{}/{name}", Inert(parent)))?, 10).ok()

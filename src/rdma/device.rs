@@ -50,7 +50,7 @@ pub struct Link {
 }
 
 impl Device {
-    pub fn decode(message: Attributes) -> Result<Self> {
+    pub fn decode(message: Attributes, with_description: bool) -> Result<Self> {
         let (mut index, mut name, mut ports, mut guid) = (None, None, None, None);
         let (mut rest, mut is_sub_device, mut has_firmware_version) = (message, false, false);
         while let Some(attribute) = rest.next()? {
@@ -71,14 +71,10 @@ impl Device {
             guid: guid.ok_or_else(malformed)?,
             is_sub_device,
             has_firmware_version,
+            description: if with_description { message.bytes().to_vec() } else { Vec::new() },
             order: message.order(),
             ..Self::default()
         })
-    }
-
-    /// Also keeps the whole message, which makes a listing of many ports 4% slower.
-    pub fn decode_described(message: Attributes) -> Result<Self> {
-        Ok(Self { description: message.bytes().to_vec(), ..Self::decode(message)? })
     }
 
     /// The port that was asked for, or else all of them. Port 0 stands for none.

@@ -4,7 +4,7 @@ use rustix::io::Errno;
 
 use super::device::Device;
 use super::kernel::Kernel;
-use super::question;
+use super::query;
 use super::uapi::attr;
 use crate::error::{Cause, Result};
 use crate::host::Facts;
@@ -90,16 +90,15 @@ impl PortCounters {
 
 fn driver_counters(kernel: &mut Kernel, device: &Device, port: u32) -> Result<Vec<(Vec<u8>, u64)>> {
     let (link, mut counters) = (Some(device.link(port)), Vec::new());
-    let asked = kernel.ask(&question::COUNTERS, link, &mut |reply| {
-        let listed = question::counters(reply.require(attr::HWCOUNTERS)?.nested())?;
+    let asked = kernel.ask(&query::COUNTERS, link, &mut |reply| {
+        let listed = query::counters(reply.require(attr::HWCOUNTERS)?.nested())?;
         counters.extend(listed.iter().map(|it| (it.name.to_vec(), it.value)));
         Ok(())
     });
     let is_refused =
         |asked: &Result| asked.as_ref().is_err_and(|it| it.cause() == Cause::Refused(Errno::INVAL));
     // The refusal is the same for a failure. The list of names does not depend on the card.
-    if is_refused(&asked)
-        && is_refused(&kernel.ask(&question::COUNTER_STATUS, link, &mut |_| Ok(())))
+    if is_refused(&asked) && is_refused(&kernel.ask(&query::COUNTER_STATUS, link, &mut |_| Ok(())))
     {
         return Ok(Vec::new());
     }
@@ -108,12 +107,14 @@ fn driver_counters(kernel: &mut Kernel, device: &Device, port: u32) -> Result<Ve
 
 /// Each costs a firmware command. On Ethernet they count the network interface's events.
 fn link_counters(facts: &dyn Facts, device: &Device, port: u32) -> Vec<(&'static str, u64)> {
-    let folder = format!("/sys/class/infiniband/{device}/ports/{port}");
+    let directory = format!("/sys/class/infiniband/{device}/ports/{port}");
     let is_in_sys = device.location.parent.is_some();
-    if !is_in_sys || facts.line(&format!("{folder}/link_layer")).as_deref() != Some(b"InfiniBand") {
+    if !is_in_sys
+        || facts.line(&format!("{directory}/link_layer")).as_deref() != Some(b"InfiniBand")
+    {
         return Vec::new();
     }
-    let read = |name| Some((name, facts.number(&format!("{folder}/counters/{name}"))?));
+    let read = |name| Some((name, facts.number(&format!("{directory}/counters/{name}"))?));
     LINK_FAILURES.into_iter().filter_map(read).collect()
 }
 

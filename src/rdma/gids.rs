@@ -6,7 +6,7 @@
 use std::net::{IpAddr, Ipv6Addr};
 
 use super::device::Device;
-use super::question::Port;
+use super::query::Port;
 use super::uapi::PORT_ACTIVE;
 use crate::host::Facts;
 
@@ -24,10 +24,10 @@ pub enum Addressing {
 
 /// `None` if it cannot be seen.
 pub fn addressing(facts: &dyn Facts, device: &Device, port: &Port) -> Option<Addressing> {
-    let folder = format!("/sys/class/infiniband/{device}/ports/{}/gids", port.number);
+    let directory = format!("/sys/class/infiniband/{device}/ports/{}/gids", port.number);
     let count = if port.state == PORT_ACTIVE { MAX_GIDS } else { MAX_GIDS_WHILE_DOWN };
     let mut gids =
-        (0..count).map_while(|index| facts.line(&format!("{folder}/{index}"))).peekable();
+        (0..count).map_while(|index| facts.line(&format!("{directory}/{index}"))).peekable();
     gids.peek()?;
     let mut addresses = gids
         .filter_map(|gid| str::from_utf8(&gid).ok()?.parse::<Ipv6Addr>().ok())

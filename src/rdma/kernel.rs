@@ -7,12 +7,13 @@ use rustix::io::Errno;
 use super::device::{Device, Link};
 use super::key::PoolKey;
 use super::pool::Pool;
-use super::question::{self, Question};
+use super::query::{self, Query};
 use super::summary::Summary;
 use super::table::{POOLS, Table, Visitor, each_entry};
 use super::uapi::{EVENT_GROUP, attr, command};
+use crate::IS_FULL;
 use crate::error::{Cause, Error, Result};
-use crate::netlink::{Attributes, Builder, Connection, Transport, flag, malformed};
+use crate::netlink::{Builder, Connection, Transport, flag, malformed};
 
 /// A table may come empty once or twice while datagrams grow. An entry too
 /// large for any datagram makes it come empty for ever.
@@ -26,7 +27,7 @@ const MAX_DEVICES: usize = 4096;
 
 /// Which entries of one kind to ask a device for.
 #[derive(Clone, Copy)]
-pub struct Query {
+pub struct DumpRequest {
     pub table: &'static Table,
     pub device: u32,
     /// Ports count from 1, so 0 names none, and a dump is then of every port.
@@ -36,7 +37,7 @@ pub struct Query {
     pub raw: bool,
 }
 
-impl Query {
+impl DumpRequest {
     pub fn new(table: &'static Table, device: &Device, details: bool) -> Self {
         Self { table, device: device.index, port: 0, details, raw: false }
     }
@@ -104,8 +105,8 @@ impl<'a> Kernel<'a> {
     fn exchange(&mut self, request: Builder, visit: Visitor) -> Result {
         self.connection.exchange(request, visit).map_err(|error| match error.cause() {
             Cause::Unopened(Errno::PROTONOSUPPORT | Errno::AFNOSUPPORT | Errno::NOSYS) => fatal!(
-                "this kernel has no RDMA support: load ib_core and the card's driver, \
-                 or read a capture with --from FILE"
+                "this kernel has no RDMA support: load ib_core and the card's driver{}",
+                if IS_FULL { ", or read a capture with --from FILE" } else { "" }
             )
             .with_cause(Cause::Unsupported),
             Cause::Unopened(_) => fatal!("RDMA netlink: {error}"),
@@ -113,15 +114,8 @@ impl<'a> Kernel<'a> {
         })
     }
 
-    pub fn devices(&mut self) -> Result<Vec<Device>> {
-        self.list_devices(Device::decode)
-    }
-
-    pub fn described_devices(&mut self) -> Result<Vec<Device>> {
-        self.list_devices(Device::decode_described)
-    }
-
-    fn list_devices(&mut self, decode: fn(Attributes) -> Result<Device>) -> Result<Vec<Device>> {
+    /// Keeping each device's whole message makes a listing of many ports 4% slower.
+    pub fn devices(&mut self, with_descriptions: bool) -> Result<Vec<Device>> {
         let mut devices = Vec::<Device>::new();
         let mut request = Builder::new(command::GET, flag::REQUEST | flag::DUMP);
         request.has_short_replies = true;
@@ -129,7 +123,7 @@ impl<'a> Kernel<'a> {
             if devices.len() == MAX_DEVICES {
                 return Err(failure!("there are more than {MAX_DEVICES}"));
             }
-            let new = decode(message)?;
+            let new = Device::decode(message, with_descriptions)?;
             // The indexes ascend, but a dump resumes by position and so may repeat an entry.
             let is_repeat = devices.last().is_some_and(|last| last.index >= new.index)
                 && devices.iter().any(|device| device.index == new.index);
@@ -151,7 +145,7 @@ impl<'a> Kernel<'a> {
     /// One of the machine's settings, if this kernel has it.
     fn setting(&mut self, attribute: u16) -> Result<Option<u64>> {
         let mut value = None;
-        self.ask(&question::SYSTEM, None, &mut |reply| {
+        self.ask(&query::SYSTEM, None, &mut |reply| {
             reply.optional_number(attribute, 1).map(|number| value = number)
         })?;
         Ok(value)
@@ -183,23 +177,23 @@ impl<'a> Kernel<'a> {
         }
     }
 
-    /// Without a link, the question is about the machine.
-    pub fn ask(&mut self, question: &Question, about: Option<Link>, visit: Visitor) -> Result {
-        let mut request = self.connection.request(question.command, flag::REQUEST);
+    /// Without a link, the query is about the machine.
+    pub fn ask(&mut self, query: &Query, about: Option<Link>, visit: Visitor) -> Result {
+        let mut request = self.connection.request(query.command, flag::REQUEST);
         if let Some(Link { device, port }) = about {
             request.u32(attr::DEV_INDEX, device);
             request.u32(attr::PORT_INDEX, port);
         }
-        question.numbers.iter().for_each(|&(kind, number)| request.u32(kind, number));
+        query.numbers.iter().for_each(|&(kind, number)| request.u32(kind, number));
         let Err(mut error) = self.exchange(request, visit) else { return Ok(()) };
         let is_refused = error.cause() == Cause::Refused(Errno::INVAL);
         if is_refused {
-            error = Error::new(error.cause(), question.refusal).with_words_of(Errno::INVAL);
+            error = Error::new(error.cause(), query.refusal).with_words_of(Errno::INVAL);
         }
         Err(match about {
             Some(Link { device, .. }) if self.is_gone(device, &error) => removed(),
-            Some(link) if is_refused && self.lacks_counter_status(question, link) => {
-                Error::new(Cause::Unsupported, question::NO_OPTIONAL_COUNTERS)
+            Some(link) if is_refused && self.lacks_counter_status(query, link) => {
+                Error::new(Cause::Unsupported, query::NO_OPTIONAL_COUNTERS)
                     .with_words_of(Errno::INVAL)
             }
             Some(Link { port, .. }) if !error.ends_command() => {
@@ -209,10 +203,10 @@ impl<'a> Kernel<'a> {
         })
     }
 
-    /// A kernel that knows this question answers it for every port that has counters.
-    fn lacks_counter_status(&mut self, refused: &Question, link: Link) -> bool {
+    /// A kernel that knows this query answers it for every port that has counters.
+    fn lacks_counter_status(&mut self, refused: &Query, link: Link) -> bool {
         refused.command == command::STAT_GET_STATUS
-            && self.ask(&question::COUNTERS, Some(link), &mut |_| Ok(())).is_ok()
+            && self.ask(&query::COUNTERS, Some(link), &mut |_| Ok(())).is_ok()
     }
 
     pub fn change(&mut self, ChangeRequest { request, hints }: ChangeRequest) -> Result {
@@ -228,13 +222,13 @@ impl<'a> Kernel<'a> {
 
     /// Whether the device is in this network namespace, under this name.
     pub fn has_device(&mut self, index: u32, name: &[u8]) -> Result<bool> {
-        Ok(self.devices()?.iter().any(|device| device.index == index && device.name == name))
+        Ok(self.devices(false)?.iter().any(|device| device.index == index && device.name == name))
     }
 
     /// No error number says for certain that a device has gone, so the list of devices decides.
     fn is_gone(&mut self, device: u32, error: &Error) -> bool {
         matches!(error.errno(), Some(Errno::INVAL | Errno::NODEV))
-            && self.devices().is_ok_and(|devices| devices.iter().all(|it| it.index != device))
+            && self.devices(false).is_ok_and(|devices| devices.iter().all(|it| it.index != device))
     }
 
     /// The character device through which processes use `device`, if the kernel tells.
@@ -266,7 +260,7 @@ impl<'a> Kernel<'a> {
     }
 
     /// Visits each entry as it arrives.
-    pub fn dump(&mut self, query: Query, visit: Visitor) -> Result {
+    pub fn dump(&mut self, query: DumpRequest, visit: Visitor) -> Result {
         let table = query.table;
         let mut empty_tables = 0;
         let dumped = self.exchange(query.request(flag::DUMP), &mut |message| {
@@ -294,7 +288,7 @@ impl<'a> Kernel<'a> {
     }
 
     /// Asks for one object. The kernel fails this for some that a dump does list.
-    pub fn single(&mut self, query: Query, id: u32, visit: Visitor) -> Result {
+    pub fn single(&mut self, query: DumpRequest, id: u32, visit: Visitor) -> Result {
         let mut request = query.request(flag::ACK);
         request
             .u32(query.table.id.ok_or_else(|| failure!("{} have no ids", query.table.name))?, id);
@@ -312,7 +306,7 @@ impl<'a> Kernel<'a> {
     }
 
     /// A device that has gone gives the same `EINVAL` as firmware that fails a query.
-    pub fn explain(&mut self, query: Query, error: Error) -> Error {
+    pub fn explain(&mut self, query: DumpRequest, error: Error) -> Error {
         if error.cause() != Cause::Refused(Errno::INVAL) && self.is_gone(query.device, &error) {
             return removed();
         }
@@ -325,7 +319,7 @@ impl<'a> Kernel<'a> {
     /// The device's pools in the order of their keys, each once.
     pub fn pools(&mut self, device: &Device, with_kernel_keys: bool) -> Result<Vec<Pool>> {
         let mut pools = Vec::new();
-        self.dump(Query::new(&POOLS, device, with_kernel_keys), &mut |entry| {
+        self.dump(DumpRequest::new(&POOLS, device, with_kernel_keys), &mut |entry| {
             Pool::decode(entry).map(|pool| pools.push(pool))
         })?;
         pools.sort_by_key(|pool| pool.key);

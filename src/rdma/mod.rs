@@ -3,7 +3,7 @@
 pub mod access;
 pub mod address;
 pub mod changes;
-pub mod counting;
+pub mod counter_request;
 pub mod debugfs;
 pub mod device;
 pub mod error_counters;
@@ -12,7 +12,7 @@ mod glob;
 mod kernel;
 pub mod key;
 pub mod pool;
-pub mod question;
+pub mod query;
 pub mod selector;
 pub mod snapshot;
 pub mod summary;
@@ -21,4 +21,4 @@ pub mod table;
 pub mod uapi;
 pub mod usage;
 
-pub use kernel::{ChangeRequest, FEW_DEVICES, Kernel, Query};
+pub use kernel::{ChangeRequest, DumpRequest, FEW_DEVICES, Kernel};

@@ -19,6 +19,11 @@ pub struct Pool {
     pub pinned: u32,
 }
 
+/// `pools` are in the order of their keys.
+pub fn find<'p>(pools: &'p [Pool], key: &PoolKey) -> Option<&'p Pool> {
+    pools.get(pools.binary_search_by_key(key, |pool| pool.key).ok()?)
+}
+
 impl Pool {
     /// The pool as the kernel would first create it.
     pub fn empty(key: PoolKey) -> Self {

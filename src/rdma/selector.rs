@@ -1,6 +1,5 @@
 //! Which devices a `DEV` word means.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use super::address::{Function, Guid};
@@ -182,32 +181,31 @@ impl<'a> SelectorKind<'a> {
 }
 
 /// For looking up many selectors, each in a time that depends only on the devices that it means.
-pub struct Directory<'a> {
-    /// Each device, under the kind of every word that may mean it.
-    candidates: BTreeMap<SelectorKind<'a>, Vec<&'a Device>>,
+pub struct DeviceIndex<'a> {
+    /// Each device, under the kind of every word that may mean it, in the order of the kinds.
+    candidates: Vec<(SelectorKind<'a>, &'a Device)>,
 }
 
-impl<'a> Directory<'a> {
+impl<'a> DeviceIndex<'a> {
     pub fn new(devices: &'a [Device]) -> Self {
-        let mut candidates = BTreeMap::<_, Vec<_>>::new();
+        let mut candidates = Vec::new();
         for device in devices {
-            let mut kinds =
-                BTreeSet::from([SelectorKind::Wildcard, SelectorKind::Guid(device.guid)]);
+            let mut kinds = vec![SelectorKind::Wildcard, SelectorKind::Guid(device.guid)];
             kinds.extend(aliases(device).chain([&device.name]).map(|name| SelectorKind::of(name)));
             kinds
                 .extend(device.location.function.map(|it| SelectorKind::Function(it.as_written())));
-            for kind in kinds {
-                candidates.entry(kind).or_default().push(device);
-            }
+            candidates.extend(kinds.into_iter().map(|kind| (kind, device)));
         }
+        candidates.sort_by(|a, b| a.0.cmp(&b.0));
+        candidates.dedup_by(|a, b| a.0 == b.0 && a.1.index == b.1.index);
         Self { candidates }
     }
 
     /// As [`Selector::select`].
-    pub fn select<'s>(&'s self, selector: &'s Selector) -> Vec<&'s Device> {
-        selector.select(
-            self.candidates.get(&SelectorKind::of(&selector.word)).into_iter().flatten().copied(),
-        )
+    pub fn select(&self, selector: &Selector) -> Vec<&'a Device> {
+        let kind = SelectorKind::of(&selector.word);
+        let from = self.candidates.iter().skip(self.candidates.partition_point(|it| it.0 < kind));
+        selector.select(from.take_while(|it| it.0 == kind).map(|it| it.1))
     }
 }
 

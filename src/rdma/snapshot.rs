@@ -41,9 +41,10 @@ impl Snapshot {
 
 /// Whether a device has pools, or is to get them. Every mlx5 device does, unless it is a
 /// management sub-device, and no other driver has any.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum PoolSupport {
     Certain,
+    #[default]
     Unknown,
     Never,
 }

@@ -24,11 +24,11 @@ pub fn locate(kernel: &mut Kernel, facts: &dyn Facts, device: &Device) -> Locati
 
 /// `/sys` shows the network namespace that mounted it, where the name may be another device's.
 fn is_anothers_name(kernel: &mut Kernel, facts: &dyn Facts, device: &Device) -> bool {
-    let folder = format!("/sys/class/infiniband/{device}");
-    match facts.line(&format!("{folder}/node_guid")).as_deref().and_then(Guid::parse) {
+    let directory = format!("/sys/class/infiniband/{device}");
+    match facts.line(&format!("{directory}/node_guid")).as_deref().and_then(Guid::parse) {
         // Many have this GUID, but each has a character device of its own.
         Some(Guid(0)) if device.guid == Guid(0) => {
-            facts.folder(&format!("{folder}/device/infiniband_verbs")).is_some_and(|nodes| {
+            facts.directory(&format!("{directory}/device/infiniband_verbs")).is_some_and(|nodes| {
                 kernel.verbs_node(device).is_some_and(|it| !nodes.contains(&it.name))
             })
         }
@@ -120,7 +120,7 @@ pub fn pending_sub_functions(
     facts: &dyn Facts,
     devices: &[Device],
 ) -> Vec<(String, FunctionState)> {
-    let names = facts.folder(AUXILIARY).into_iter().flatten();
+    let names = facts.directory(AUXILIARY).into_iter().flatten();
     names
         .filter(|name| name.starts_with(b"mlx5_core.sf."))
         .filter(|name| devices.iter().all(|it| it.location.parent.as_ref() != Some(name)))
@@ -133,7 +133,7 @@ fn functions_without_device(
     facts: &dyn Facts,
     devices: &[Device],
 ) -> impl Iterator<Item = Function> {
-    let names = facts.folder(PCI).into_iter().flatten();
+    let names = facts.directory(PCI).into_iter().flatten();
     let addresses = names.filter_map(|name| PciAddress::parse(&name));
     let cards = addresses.filter(|&address| is_mellanox_network_card(facts, address));
     cards
@@ -143,19 +143,19 @@ fn functions_without_device(
 
 /// `None` for a function that is not meant for mlx5.
 fn state(facts: &dyn Facts, function: Function) -> Option<FunctionState> {
-    let folder = format!("{PCI}/{function}");
-    let Some(driver) = facts.link(&format!("{folder}/driver")) else {
+    let directory = format!("{PCI}/{function}");
+    let Some(driver) = facts.link(&format!("{directory}/driver")) else {
         // Virtual functions are often left unbound on purpose.
         return matches!(function, Function::Physical(_)).then_some(FunctionState::Unbound);
     };
-    driver.ends_with(b"/mlx5_core").then(|| state_of_children(facts, &folder))
+    driver.ends_with(b"/mlx5_core").then(|| state_of_children(facts, &directory))
 }
 
-fn state_of_children(facts: &dyn Facts, folder: &str) -> FunctionState {
-    let names = facts.folder(folder).unwrap_or_default();
+fn state_of_children(facts: &dyn Facts, directory: &str) -> FunctionState {
+    let names = facts.directory(directory).unwrap_or_default();
     let child = |prefix: &[u8]| names.iter().find(|name| name.starts_with(prefix));
     match child(b"mlx5_core.rdma") {
-        Some(name) if facts.link(&format!("{folder}/{}/driver", Inert(name))).is_some() => {
+        Some(name) if facts.link(&format!("{directory}/{}/driver", Inert(name))).is_some() => {
             FunctionState::RdmaBound
         }
         Some(_) => FunctionState::RdmaUnbound,
@@ -166,7 +166,7 @@ fn state_of_children(facts: &dyn Facts, folder: &str) -> FunctionState {
 
 /// The driver takes them late in its probe, and gives them up when it gives up on a card.
 pub fn has_interrupts(facts: &dyn Facts, function: Function) -> bool {
-    facts.folder(&format!("{PCI}/{function}/msi_irqs")).is_some_and(|it| !it.is_empty())
+    facts.directory(&format!("{PCI}/{function}/msi_irqs")).is_some_and(|it| !it.is_empty())
 }
 
 /// While its module is being loaded, `mlx5_core` is still giving the functions their children.

@@ -24,120 +24,66 @@ pub struct Table {
 pub static TABLES: [&Table; 10] =
     [&QP, &CM_ID, &CQ, &MR, &PD, &CTX, &SRQ, &POOLS, &QP_COUNTERS, &MR_COUNTERS];
 
+const fn table(name: &'static str, command: u16, nest: u16, entry: u16, id: u16) -> Table {
+    Table {
+        name,
+        command,
+        raw_command: None,
+        nest,
+        entry,
+        id: Some(id),
+        subject: None,
+        on_port: false,
+        hides_entries: false,
+    }
+}
+
 pub static QP: Table = Table {
-    name: "qp",
-    command: command::RES_QP_GET,
     raw_command: Some(command::RES_QP_GET_RAW),
-    nest: attr::QP,
-    entry: attr::QP_ENTRY,
-    id: Some(attr::LQPN),
-    subject: None,
     on_port: true,
     hides_entries: true,
+    ..table("qp", command::RES_QP_GET, attr::QP, attr::QP_ENTRY, attr::LQPN)
 };
 
 pub static CM_ID: Table = Table {
-    name: "cm_id",
-    command: command::RES_CM_ID_GET,
-    raw_command: None,
-    nest: attr::CM_ID,
-    entry: attr::CM_ID_ENTRY,
-    id: Some(attr::CM_IDN),
-    subject: None,
     on_port: true,
-    hides_entries: false,
+    ..table("cm_id", command::RES_CM_ID_GET, attr::CM_ID, attr::CM_ID_ENTRY, attr::CM_IDN)
 };
 
 pub static CQ: Table = Table {
-    name: "cq",
-    command: command::RES_CQ_GET,
     raw_command: Some(command::RES_CQ_GET_RAW),
-    nest: attr::CQ,
-    entry: attr::CQ_ENTRY,
-    id: Some(attr::CQN),
-    subject: None,
-    on_port: false,
-    hides_entries: false,
+    ..table("cq", command::RES_CQ_GET, attr::CQ, attr::CQ_ENTRY, attr::CQN)
 };
 
 pub static MR: Table = Table {
-    name: "mr",
-    command: command::RES_MR_GET,
     raw_command: Some(command::RES_MR_GET_RAW),
-    nest: attr::MR,
-    entry: attr::MR_ENTRY,
-    id: Some(attr::MRN),
-    subject: None,
-    on_port: false,
-    hides_entries: false,
+    ..table("mr", command::RES_MR_GET, attr::MR, attr::MR_ENTRY, attr::MRN)
 };
 
-pub static PD: Table = Table {
-    name: "pd",
-    command: command::RES_PD_GET,
-    raw_command: None,
-    nest: attr::PD,
-    entry: attr::PD_ENTRY,
-    id: Some(attr::PDN),
-    subject: None,
-    on_port: false,
-    hides_entries: false,
-};
+pub static PD: Table = table("pd", command::RES_PD_GET, attr::PD, attr::PD_ENTRY, attr::PDN);
 
-pub static CTX: Table = Table {
-    name: "ctx",
-    command: command::RES_CTX_GET,
-    raw_command: None,
-    nest: attr::CTX,
-    entry: attr::CTX_ENTRY,
-    id: Some(attr::CTXN),
-    subject: None,
-    on_port: false,
-    hides_entries: false,
-};
+pub static CTX: Table = table("ctx", command::RES_CTX_GET, attr::CTX, attr::CTX_ENTRY, attr::CTXN);
 
 pub static SRQ: Table = Table {
-    name: "srq",
-    command: command::RES_SRQ_GET,
     raw_command: Some(command::RES_SRQ_GET_RAW),
-    nest: attr::SRQ,
-    entry: attr::SRQ_ENTRY,
-    id: Some(attr::SRQN),
-    subject: None,
-    on_port: false,
-    hides_entries: false,
+    ..table("srq", command::RES_SRQ_GET, attr::SRQ, attr::SRQ_ENTRY, attr::SRQN)
 };
 
 pub static POOLS: Table = Table {
-    name: "pools",
-    command: command::FRMR_POOLS_GET,
-    raw_command: None,
-    nest: attr::POOLS,
-    entry: attr::POOL_ENTRY,
     id: None,
-    subject: None,
-    on_port: false,
     hides_entries: true,
+    ..table("pools", command::FRMR_POOLS_GET, attr::POOLS, attr::POOL_ENTRY, 0)
 };
 
 pub static QP_COUNTERS: Table = Table {
-    name: "counter",
-    command: command::STAT_GET,
-    raw_command: None,
-    nest: attr::COUNTER,
-    entry: attr::COUNTER_ENTRY,
-    id: Some(attr::COUNTER_ID),
     subject: Some(attr::QP),
     on_port: true,
-    hides_entries: false,
+    ..table("counter", command::STAT_GET, attr::COUNTER, attr::COUNTER_ENTRY, attr::COUNTER_ID)
 };
 
 pub static MR_COUNTERS: Table = Table {
-    name: "mr counter",
-    command: command::STAT_GET,
-    raw_command: None,
     subject: Some(attr::MR),
-    ..MR
+    ..table("mr counter", command::STAT_GET, attr::MR, attr::MR_ENTRY, attr::MRN)
 };
 
 impl Table {

@@ -143,16 +143,16 @@ impl Settings {
 
     /// What holds for a device that these `targets` mean. The later line wins.
     pub fn for_device(&self, targets: impl IntoIterator<Item = TargetId>) -> DeviceSettings {
-        let (mut aging, mut pins) = (None, BTreeMap::new());
-        for &Setting { origin, change, .. } in self.of(targets) {
+        let (mut aging, mut pins) = (None, Vec::new());
+        for &Setting { origin, change, .. } in self.of(targets).into_iter().rev() {
             match change {
-                Change::Aging { seconds } => aging = Some(Aging { seconds, origin }),
-                Change::Pin { key, count } => {
-                    pins.insert(sending_order(&key), PinRequest { key, count, origin });
-                }
+                Change::Aging { seconds } => aging = aging.or(Some(Aging { seconds, origin })),
+                Change::Pin { key, count } => pins.push(PinRequest { key, count, origin }),
             }
         }
-        DeviceSettings { aging, pins: pins.into_values().collect() }
+        pins.sort_by_key(|pin| sending_order(&pin.key));
+        pins.dedup_by_key(|pin| pin.key);
+        DeviceSettings { aging, pins }
     }
 }
 

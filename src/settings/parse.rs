@@ -2,11 +2,13 @@
 
 use super::statement::{Change, Clause, Origin, Statement};
 use crate::cli::script::{Line, Lines};
-use crate::cli::{Spelling, Words, quantity};
+use crate::cli::{Dialect, Tool, Words, quantity};
 use crate::error::Result;
 use crate::rdma::key::PoolKey;
 
-/// `[dev DEV] { aging DURATION | pinned KEY COUNT }...`
+const KEYWORDS: &[&str] = &["dev", "aging", "pinned"];
+
+/// `[[dev] DEV] { aging DURATION | pinned KEY COUNT }...`
 pub fn parse_set(words: &mut Words) -> Result<Statement> {
     let length = words.rest().len();
     parse_clauses(words, Origin::Command, length)
@@ -27,16 +29,17 @@ pub fn parse_file(
 
 /// The line may be a whole command, pasted from a shell.
 pub fn parse_line(line: &[Vec<u8>], path: &[u8], origin: Origin) -> Result<Statement> {
-    let mut words = Words::new(line, Spelling::ANY_CASE);
+    let mut words = Words::new(line, Dialect::default());
+    words.ignores_case = true;
     skip_command(&mut words)
         .and_then(|()| parse_clauses(&mut words, origin, line.len()))
-        .map_err(|error| usage!("{}", origin.label(path, error)))
+        .map_err(|error| usage!("{}", origin.label(path, words.with_both_readings(error))))
 }
 
 /// `[frmr] [set]`, or `rdma resource set frmr_pools`.
 fn skip_command(words: &mut Words) -> Result {
     if words.take_any(&["frmr", "rdma"]).is_some() && !words.is_next("set") {
-        words.spelling.prefixes = true;
+        words.dialect.command = Tool::Rdma;
         return ["resource", "set", "frmr_pools"].into_iter().try_for_each(|it| words.require(it));
     }
     words.take("set");
@@ -48,8 +51,12 @@ fn parse_clauses(words: &mut Words, origin: Origin, length: usize) -> Result<Sta
     let (mut device, mut clauses) = (None, Vec::new());
     while clauses.is_empty() || !words.is_empty() {
         let word = length - words.rest().len();
-        match words.keyword(&["dev", "aging", "pinned"])? {
-            "dev" => device = Some(words.device(device)?),
+        // No machine checks a file's words, so "5 mins" must not pass for a period and a device.
+        if origin != Origin::Command && !clauses.is_empty() {
+            words.clone().keyword(KEYWORDS)?;
+        }
+        match words.keyword_or_device(KEYWORDS, &mut device)? {
+            "dev" => {}
             "aging" => clauses.push(Clause { change: parse_aging(words)?, word }),
             _ => clauses.push(Clause { change: parse_pin(words)?, word }),
         }
@@ -70,7 +77,7 @@ fn parse_pin(words: &mut Words) -> Result<Change> {
 /// `rdma` allows a plus sign.
 fn number<'a>(words: &mut Words<'a>, keyword: &'static str) -> Result<&'a [u8]> {
     Ok(match words.value(keyword)? {
-        [b'+', digits @ ..] if words.spelling.prefixes => digits,
+        [b'+', digits @ ..] if words.dialect.command == Tool::Rdma => digits,
         word => word,
     })
 }

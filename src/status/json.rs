@@ -4,21 +4,21 @@ use super::finding::{Finding, Subject};
 use super::state::{DeviceState, MachineState, firmware_version};
 use crate::card::PortState;
 use crate::listing::names::Names;
-use crate::output::json::{Json, Object};
+use crate::output::json::{Json, JsonObject};
 
 /// Every finding has a command. Where the cure is in the message, this shows whether it has worked.
 const LOOK_AGAIN: &str = "frmr status";
 
-pub fn object(machine: &MachineState, findings: &[Finding]) -> Object {
-    Object::new()
+pub fn object(machine: &MachineState, findings: &[Finding]) -> JsonObject {
+    JsonObject::new()
         .with("devices", Json::array(machine.devices.iter().map(device)))
         .with("findings", Json::array(findings.iter().map(finding)))
         .with("unseen", Json::array(machine.unseen.iter().copied()))
 }
 
-fn finding(Finding { id, level, subject, message, next, .. }: &Finding) -> Object {
+fn finding(Finding { id, level, subject, message, next, .. }: &Finding) -> JsonObject {
     let ifname = if let Subject::Device(name) = subject { Some(name.as_slice()) } else { None };
-    Object::new()
+    JsonObject::new()
         .with("id", *id)
         .with("level", level.name())
         .with("ifname", ifname)
@@ -26,9 +26,9 @@ fn finding(Finding { id, level, subject, message, next, .. }: &Finding) -> Objec
         .with("next", next.as_deref().unwrap_or(LOOK_AGAIN))
 }
 
-fn device(DeviceState { device, snapshot, card, firmware, .. }: &DeviceState) -> Object {
+fn device(DeviceState { device, snapshot, card, firmware, .. }: &DeviceState) -> JsonObject {
     let usage = snapshot.usage();
-    Object::new()
+    JsonObject::new()
         .with("ifname", device.name.as_slice())
         .with("address", device.location.function.map(Json::text))
         .with("firmware", firmware_version(device))
@@ -45,8 +45,8 @@ fn device(DeviceState { device, snapshot, card, firmware, .. }: &DeviceState) ->
         .with("firmware_bytes", firmware.held_bytes)
 }
 
-fn port(PortState { port, .. }: &PortState) -> Object {
-    Object::new()
+fn port(PortState { port, .. }: &PortState) -> JsonObject {
+    JsonObject::new()
         .with("port", port.number)
         .with("state", Names::PortState.name(port.state.into()))
         .with("netdev", port.interface.as_deref())

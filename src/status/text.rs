@@ -5,7 +5,7 @@ use super::state::{DeviceState, MachineState, firmware_version};
 use super::waiting::Waiting;
 use crate::card::PortState;
 use crate::listing::names::Names;
-use crate::output::table::{Column, Table};
+use crate::output::table::{Column, TextTable};
 use crate::output::{self, CONSOLE_WIDTH};
 use crate::text::{Inert, Nanoseconds, Size};
 
@@ -110,7 +110,7 @@ fn table(devices: &[&DeviceState]) -> Vec<String> {
     }
     let left = ["device", "address", "link", "netdev"].map(Column::left);
     let right = ["regions", "handles", "idle", "tables"].map(Column::right);
-    let mut table = Table::new(left.into_iter().chain(right).collect());
+    let mut table = TextTable::new(left.into_iter().chain(right).collect());
     let rows = Vec::from_iter(devices.iter().map(|it| row(it)));
     rows.iter().for_each(|row| _ = table.measure(row.as_bytes()));
     table.fit(CONSOLE_WIDTH);

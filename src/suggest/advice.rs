@@ -2,24 +2,24 @@
 
 use std::collections::BTreeMap;
 
-use super::draft::{Audience, Draft, Policy, Source};
+use super::draft::{Audience, Draft, PinSource, Policy};
 use super::ladder;
 use super::pin::Pin;
-use super::reading::Reading;
+use super::reading::NamedDevice;
 use super::regions::{Pages, Regions};
 use super::spares::lay_out_peaks;
 use crate::pools::map::PoolMap;
 use crate::rdma::pool::Pool;
 use crate::rdma::selector::Selector;
 
-fn for_device(Reading { device, snapshot, id }: Reading, source: Source) -> Draft {
+fn for_device(NamedDevice { device, snapshot, id }: NamedDevice, source: PinSource) -> Draft {
     let audience = Audience::Device { id, is_pf: device.is_pf(), name: device.name };
     let region_limit = snapshot.summary.region_limit();
     Draft { map: PoolMap::new(snapshot.pools), region_limit, ..Draft::new(audience, source) }
 }
 
-pub fn present_pins(reading: Reading) -> Draft {
-    let draft = for_device(reading, Source::Saved);
+pub fn present_pins(reading: NamedDevice) -> Draft {
+    let draft = for_device(reading, PinSource::Saved);
     let pin = |pool: &Pool| {
         let note =
             if pool.is_short() { format!("holds only {} now", pool.held()) } else { String::new() };
@@ -32,8 +32,8 @@ pub fn present_pins(reading: Reading) -> Draft {
     Draft { pins, comments: comments.map(String::from).collect(), ..draft }
 }
 
-pub fn for_peaks(reading: Reading, policy: Policy) -> Draft {
-    let mut draft = for_device(reading, Source::Peaks(policy));
+pub fn for_peaks(reading: NamedDevice, policy: Policy) -> Draft {
+    let mut draft = for_device(reading, PinSource::Peaks(policy));
     for &Pool { key, max_in_use: peak, .. } in
         draft.map.pools().iter().filter(|it| it.max_in_use > 0)
     {
@@ -50,7 +50,7 @@ pub fn for_peaks(reading: Reading, policy: Policy) -> Draft {
 }
 
 pub fn for_regions(id: Selector, regions: &[Regions], pages: Pages, policy: Policy) -> Draft {
-    let source = Source::Described { policy, page_size: pages.size() };
+    let source = PinSource::Described { policy, page_size: pages.size() };
     let pins = regions.iter().map(|regions| regions.pin(pages)).collect();
     Draft { pins, comments: pages.comments(regions), ..Draft::new(Audience::Fitting(id), source) }
 }
@@ -85,12 +85,12 @@ fn absorb(known: &mut Draft, other: Draft, policy: Policy) {
     } else if !other.is_blank() {
         // The pools of different devices overlap in ways that only the ladder sorts out.
         let laid_out = |draft: &Draft| match draft.source {
-            Source::Peaks(_) => lay_out_peaks(draft.pins.clone(), policy.sizes),
+            PinSource::Peaks(_) => lay_out_peaks(draft.pins.clone(), policy.sizes),
             _ => draft.pins.clone(),
         };
         let regions = known.regions().max(other.regions());
         known.pins = ladder::keep_higher(laid_out(known), laid_out(&other));
-        known.source = Source::Fleet { policy, regions };
+        known.source = PinSource::Fleet { policy, regions };
         let folding = known.map.folding.with(other.map.folding);
         known.map = other.map;
         known.map.folding = folding;

@@ -1,6 +1,6 @@
 //! Cuts pins down to a number of handles and an amount of memory.
 
-use super::pin::Pin;
+use super::pin::{Pin, sort};
 
 #[derive(Clone, Copy)]
 pub struct Cap {
@@ -10,10 +10,10 @@ pub struct Cap {
 }
 
 /// How many handles a pin has once a certain part of it is met.
-type Level = fn(&Pin) -> u64;
+type Tier = fn(&Pin) -> u64;
 
 /// What this run needed comes first, then what earlier runs pinned, and last the spares.
-const LEVELS: [Level; 3] = [|pin| pin.needed, |pin| pin.needed.max(pin.earlier), |pin| pin.count];
+const TIERS: [Tier; 3] = [|pin| pin.needed, |pin| pin.needed.max(pin.earlier), |pin| pin.count];
 
 impl Cap {
     pub fn used_by(pins: &[Pin]) -> Self {
@@ -27,9 +27,9 @@ impl Cap {
         })
     }
 
-    /// Whether it has room for the pins up to this level.
-    pub fn allows(self, pins: &[Pin], level: Level) -> bool {
-        let needs = Self::cost(pins.iter().map(|pin| (pin, level(pin))));
+    /// Whether it has room for the pins up to this tier.
+    pub fn allows(self, pins: &[Pin], tier: Tier) -> bool {
+        let needs = Self::cost(pins.iter().map(|pin| (pin, tier(pin))));
         needs.handles <= self.handles && needs.bytes <= self.bytes
     }
 
@@ -37,9 +37,9 @@ impl Cap {
     /// the small tables come first, since they warm the most regions for it.
     pub fn trim(self, pins: Vec<Pin>) -> Vec<Pin> {
         let mut grants = Grants::new(pins, self, |pin| pin.floor);
-        for level in LEVELS {
-            grants.share_out(level);
-            grants.fill_cheapest(level);
+        for tier in TIERS {
+            grants.share_out(tier);
+            grants.fill_cheapest(tier);
         }
         grants.into_pins()
     }
@@ -71,13 +71,13 @@ struct Grant {
 }
 
 impl Grant {
-    fn lack(&self, level: Level) -> u64 {
-        level(&self.pin).min(self.pin.count).saturating_sub(self.handles)
+    fn lack(&self, tier: Tier) -> u64 {
+        tier(&self.pin).min(self.pin.count).saturating_sub(self.handles)
     }
 }
 
 impl Grants {
-    fn new(mut pins: Vec<Pin>, cap: Cap, granted: Level) -> Self {
+    fn new(mut pins: Vec<Pin>, cap: Cap, granted: Tier) -> Self {
         pins.sort_by_key(|pin| (pin.key.table_bytes(), pin.key));
         let room = cap.less(Cap::cost(pins.iter().map(|pin| (pin, granted(pin)))));
         let grants = pins.into_iter().map(|pin| Grant { handles: granted(&pin), pin }).collect();
@@ -85,13 +85,13 @@ impl Grants {
     }
 
     /// Divides the handles that are left, if the memory allows that.
-    fn share_out(&mut self, level: Level) {
-        let lack: u128 = self.grants.iter().map(|grant| u128::from(grant.lack(level))).sum();
+    fn share_out(&mut self, tier: Tier) {
+        let lack: u128 = self.grants.iter().map(|grant| u128::from(grant.lack(tier))).sum();
         let room = u128::from(self.room.handles);
         if lack <= room {
             return;
         }
-        let share = |grant: &Grant| (u128::from(grant.lack(level)) * room / lack) as u64;
+        let share = |grant: &Grant| (u128::from(grant.lack(tier)) * room / lack) as u64;
         let cost = Cap::cost(self.grants.iter().map(|grant| (&grant.pin, share(grant))));
         if cost.bytes <= self.room.bytes {
             self.grants.iter_mut().for_each(|grant| grant.handles += share(grant));
@@ -99,51 +99,21 @@ impl Grants {
         }
     }
 
-    fn fill_cheapest(&mut self, level: Level) {
+    fn fill_cheapest(&mut self, tier: Tier) {
         for grant in &mut self.grants {
             let affordable = self.room.bytes.checked_div(grant.pin.key.table_bytes());
-            let more = grant.lack(level).min(self.room.handles).min(affordable.unwrap_or(u64::MAX));
+            let more = grant.lack(tier).min(self.room.handles).min(affordable.unwrap_or(u64::MAX));
             grant.handles += more;
             self.room = self.room.less(Cap::cost([(&grant.pin, more)].into_iter()));
         }
     }
 
     /// In the order of their keys.
-    fn into_pins(mut self) -> Vec<Pin> {
-        self.grants.sort_by_key(|grant| grant.pin.key);
+    fn into_pins(self) -> Vec<Pin> {
         let cut =
             |Grant { pin, handles }| Pin { count: handles, needed: pin.needed.min(handles), ..pin };
-        self.grants.into_iter().map(cut).collect()
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::rdma::key::PoolKey;
-
-    #[test]
-    fn spares_go_first_then_earlier_pins_and_the_binding_limit_decides_within_each() {
-        let pin = |blocks, needed, earlier, count| Pin {
-            needed,
-            earlier,
-            ..Pin::new(PoolKey { blocks, ..PoolKey::default() }, count, "")
-        };
-        // A handle's table has 8 bytes for each block.
-        let pins = vec![pin(1, 200, 0, 300), pin(2, 0, 60, 60), pin(256, 100, 120, 150)];
-        for (handles, bytes, expected) in [
-            (510, u64::MAX, [300, 60, 150]),
-            (393, u64::MAX, [210, 60, 123]),
-            (380, u64::MAX, [200, 60, 120]),
-            (340, u64::MAX, [200, 30, 110]),
-            (300, u64::MAX, [200, 0, 100]),
-            (150, u64::MAX, [100, 0, 50]),
-            (u64::MAX, 1600 + 10 * 2048, [200, 0, 10]),
-            (150, 1200, [150, 0, 0]),
-        ] {
-            let trimmed = Cap { handles, bytes }.trim(pins.clone());
-            let counts = Vec::from_iter(trimmed.iter().map(|pin| pin.count));
-            assert_eq!(counts, expected, "{handles} handles, {bytes} bytes");
-        }
+        let mut pins = Vec::from_iter(self.grants.into_iter().map(cut));
+        sort(&mut pins);
+        pins
     }
 }

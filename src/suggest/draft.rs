@@ -12,7 +12,7 @@ use crate::text::Inert;
 #[derive(Clone)]
 pub struct Draft {
     pub audience: Audience,
-    pub source: Source,
+    pub source: PinSource,
     pub pins: Vec<Pin>,
     pub comments: Vec<String>,
     /// The pools that were seen, if any were.
@@ -31,7 +31,7 @@ pub enum Audience {
 
 /// Where the pins come from.
 #[derive(Clone, Copy)]
-pub enum Source {
+pub enum PinSource {
     /// They are in place, and are written as they are.
     Saved,
     /// One device has had these peaks, in just these pools.
@@ -52,24 +52,24 @@ pub struct Policy {
 }
 
 impl Draft {
-    pub fn new(audience: Audience, source: Source) -> Self {
+    pub fn new(audience: Audience, source: PinSource) -> Self {
         let (pins, comments) = (Vec::new(), Vec::new());
         Self { audience, source, pins, comments, map: PoolMap::default(), region_limit: None }
     }
 
     pub fn policy(&self) -> Option<Policy> {
         match self.source {
-            Source::Saved => None,
-            Source::Peaks(policy)
-            | Source::Fleet { policy, .. }
-            | Source::Described { policy, .. } => Some(policy),
+            PinSource::Saved => None,
+            PinSource::Peaks(policy)
+            | PinSource::Fleet { policy, .. }
+            | PinSource::Described { policy, .. } => Some(policy),
         }
     }
 
     /// How many regions its pins are for.
     pub fn regions(&self) -> u64 {
         match self.source {
-            Source::Fleet { regions, .. } => regions,
+            PinSource::Fleet { regions, .. } => regions,
             _ => Cap::used_by(&self.pins).handles,
         }
     }
@@ -82,7 +82,7 @@ impl Draft {
     /// A device that has shown nothing keeps its lines.
     pub fn is_blank(&self) -> bool {
         match self.source {
-            Source::Saved => self.map.pools().is_empty(),
+            PinSource::Saved => self.map.pools().is_empty(),
             _ => self.pins.is_empty(),
         }
     }

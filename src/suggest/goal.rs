@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::cap::Cap;
-use super::draft::{Draft, Policy, Source};
+use super::draft::{Draft, PinSource, Policy};
 use super::ladder::{self, Sizes, clash};
-use super::pin::Pin;
+use super::pin::{Pin, sort};
 use super::spares::lay_out_peaks;
 use crate::rdma::key::PoolKey;
 
@@ -44,7 +44,7 @@ pub fn goal(draft: &Draft, old: &OldPins, room: Cap) -> Goal {
     let mut wished = wishes(draft, old, policy, policy.sizes);
     if !cap.allows(&wished, |pin| pin.floor) {
         cuts.push("the file's other lines already pass the cap, and stay as they are".into());
-    } else if matches!(draft.source, Source::Peaks(_))
+    } else if matches!(draft.source, PinSource::Peaks(_))
         && policy.sizes == Sizes::Frugal
         && !cap.allows(&wished, |pin| pin.needed.max(pin.floor))
     {
@@ -85,20 +85,21 @@ fn wishes(draft: &Draft, old: &OldPins, policy: Policy, sizes: Sizes) -> Vec<Pin
     };
     let (mut pins, free): (Vec<_>, _) = draft.pins.iter().cloned().partition(is_fixed);
     pins.extend(match draft.source {
-        Source::Fleet { .. } => free,
-        Source::Peaks(_) if sizes != Sizes::AsTheyAre => lay_out_peaks(free, sizes),
+        PinSource::Fleet { .. } => free,
+        PinSource::Peaks(_) if sizes != Sizes::AsTheyAre => lay_out_peaks(free, sizes),
         _ => ladder::add_up(free, sizes),
     });
 
     // The handles of keys that the card folds into a pool serve that pool's regions too.
-    let mut lent = BTreeMap::<PoolKey, u64>::new();
     let given =
         Counts::from_iter(old.floors.iter().chain(&old.own).map(|(key, count)| (*key, *count)));
+    let mut lent = Counts::new();
     for (key, &count) in given.iter().filter(|(key, _)| draft.map.folding.fold(key) != **key) {
-        *lent.entry(draft.map.folding.fold(key)).or_default() += u64::from(count);
+        let pool = draft.map.folding.fold(key);
+        lent.insert(pool, count.saturating_add(*lent.get(&pool).unwrap_or(&0)));
     }
     for pin in &mut pins {
-        let lent = lent.get(&pin.key).copied().unwrap_or(0);
+        let lent = lent.get(&pin.key).map_or(0, |&count| count.into());
         let wish = |count: u64| {
             let count = count.saturating_mul(100 + policy.headroom_percent).div_ceil(100);
             count.saturating_sub(lent).min(u32::MAX.into())
@@ -156,7 +157,7 @@ fn with_empty_pools(
 /// In the order of their keys. Of several for one pool, the first counts.
 fn joined(mut pins: Vec<Pin>, more: impl IntoIterator<Item = Pin>) -> Vec<Pin> {
     pins.extend(more);
-    pins.sort_by_key(|pin| pin.key);
+    sort(&mut pins);
     pins.dedup_by_key(|pin| pin.key);
     pins
 }

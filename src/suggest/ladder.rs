@@ -3,9 +3,7 @@
 //! A pool of N blocks serves more than N/2. So pools whose sizes are powers of two never overlap,
 //! and every region has exactly one of them.
 
-use std::collections::{BTreeMap, BTreeSet};
-
-use super::pin::Pin;
+use super::pin::{Pin, sort};
 use crate::rdma::key::PoolKey;
 
 /// Up to this many blocks, a handle's table is cheap.
@@ -67,12 +65,15 @@ pub fn guards(pins: &[Pin]) -> Vec<Pin> {
     guards
 }
 
-/// The pins whose keys differ only in size, in ascending size, under their key with 0 blocks.
-pub fn kinds(mut pins: Vec<Pin>) -> BTreeMap<PoolKey, Vec<Pin>> {
-    pins.sort_by_key(|pin| pin.key);
-    let mut kinds = BTreeMap::<_, Vec<_>>::new();
+/// Each list has the pins whose keys differ only in size, in ascending size, and their key with 0 blocks.
+pub fn kinds(mut pins: Vec<Pin>) -> Vec<(PoolKey, Vec<Pin>)> {
+    sort(&mut pins);
+    let mut kinds = Vec::<(PoolKey, Vec<Pin>)>::new();
     for pin in pins {
-        kinds.entry(pin.key.with_blocks(0)).or_default().push(pin);
+        match kinds.iter_mut().rfind(|(base_key, _)| *base_key == pin.key.with_blocks(0)) {
+            Some((_, kind)) => kind.push(pin),
+            None => kinds.push((pin.key.with_blocks(0), vec![pin])),
+        }
     }
     kinds
 }
@@ -84,13 +85,14 @@ fn top_guard(kind: &[Pin]) -> u64 {
 }
 
 /// In the order of their keys.
-fn lay_out(pins: Vec<Pin>, sizes: Sizes, combine: impl Fn(&mut Pin, &Pin)) -> Vec<Pin> {
+fn lay_out(mut pins: Vec<Pin>, sizes: Sizes, combine: fn(&mut Pin, &Pin)) -> Vec<Pin> {
+    sort(&mut pins);
     let mut pools =
         Vec::from_iter(pool_keys(&pins, sizes).into_iter().map(|key| Pin::new(key, 0, "")));
-    let kinds = kinds(pins);
     for pool in &mut pools {
-        for pin in kinds.get(&pool.key.with_blocks(0)).into_iter().flatten() {
-            if pin.least_blocks <= pool.key.blocks && pool.least_blocks <= pin.key.blocks {
+        for pin in &pins {
+            let meets = pin.least_blocks <= pool.key.blocks && pool.least_blocks <= pin.key.blocks;
+            if meets && pin.key.with_blocks(0) == pool.key.with_blocks(0) {
                 combine(pool, pin);
             }
         }
@@ -98,7 +100,7 @@ fn lay_out(pins: Vec<Pin>, sizes: Sizes, combine: impl Fn(&mut Pin, &Pin)) -> Ve
     pools
 }
 
-fn pool_keys(pins: &[Pin], sizes: Sizes) -> BTreeSet<PoolKey> {
+fn pool_keys(pins: &[Pin], sizes: Sizes) -> Vec<PoolKey> {
     let may_keep_its_size = |pin: &&Pin| {
         pin.least_blocks > pin.key.blocks / 2
             && match sizes {
@@ -113,20 +115,22 @@ fn pool_keys(pins: &[Pin], sizes: Sizes) -> BTreeSet<PoolKey> {
     let largest = pins.iter().map(|pin| pin.key.blocks).max().unwrap_or(0);
     let is_top = |size: u64| sizes != Sizes::Exact && size >= LARGEST_SURE && size + 1 == largest;
     loop {
-        let mut pools = BTreeSet::from_iter(kept.iter().map(|pin| pin.key));
+        let mut pools = Vec::from_iter(kept.iter().map(|pin| pin.key));
         for Pin { key, least_blocks, .. } in &moved {
             // The pool of 0 blocks serves no other size.
             let mut size = least_blocks.next_power_of_two() * key.blocks.min(1);
             while size < key.blocks && !is_top(size) {
-                pools.insert(key.with_blocks(size));
+                pools.push(key.with_blocks(size));
                 size *= 2;
             }
-            pools.insert(key.with_blocks(if is_top(size) || is_top(size / 2) {
+            pools.push(key.with_blocks(if is_top(size) || is_top(size / 2) {
                 largest
             } else {
                 size
             }));
         }
+        pools.sort();
+        pools.dedup();
         let before = moved.len();
         moved.extend(kept.extract_if(.., |pin| pools.iter().any(|pool| clash(&pin.key, pool))));
         if moved.len() == before {
@@ -142,43 +146,4 @@ pub fn clash(one: &PoolKey, other: &PoolKey) -> bool {
     one.vendor_key == other.vendor_key
         && smaller > larger / 4
         && ![larger, larger / 2].contains(&smaller)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    /// Each pin as its blocks and its count.
-    type Counts = &'static [(u64, u64)];
-
-    fn pins(counts: Counts) -> Vec<Pin> {
-        let pin = |&(blocks, count)| Pin::new(PoolKey { blocks, ..PoolKey::default() }, count, "");
-        counts.iter().map(pin).collect()
-    }
-
-    fn counts(pins: Vec<Pin>) -> Vec<(u64, u64)> {
-        pins.iter().map(|pin| (pin.key.blocks, pin.count)).collect()
-    }
-
-    #[test]
-    fn a_peak_counts_in_every_pool_that_may_serve_its_regions() {
-        let table: [(Counts, Sizes, Counts); 5] = [
-            (&[(16, 5)], Sizes::Frugal, &[(16, 5)]),
-            // A pool of 12 blocks has served regions of 7 to 12.
-            (&[(12, 5)], Sizes::Frugal, &[(8, 5), (16, 5)]),
-            (&[(12, 5), (16, 2)], Sizes::Frugal, &[(8, 5), (16, 7)]),
-            (&[(5000, 3)], Sizes::Frugal, &[(5000, 3)]),
-            (&[(5000, 3)], Sizes::Exact, &[(4096, 3), (8192, 3)]),
-        ];
-        for (peaks, sizes, expected) in table {
-            assert_eq!(counts(add_up(pins(peaks), sizes)), expected, "{peaks:?}");
-        }
-    }
-
-    #[test]
-    fn other_boots_do_not_add_up_and_guards_fill_the_gaps() {
-        let both = keep_higher(pins(&[(2, 5), (8, 1)]), pins(&[(2, 3), (8, 4)]));
-        assert_eq!(counts(guards(&both)), [(16, 0), (4, 0), (1, 0)]);
-        assert_eq!(counts(both), [(2, 5), (8, 4)]);
-    }
 }

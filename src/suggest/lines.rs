@@ -1,10 +1,10 @@
 //! The text and the JSON for a draft's goal.
 
 use super::cap::Cap;
-use super::draft::{Draft, Source};
+use super::draft::{Draft, PinSource};
 use super::goal::Goal;
 use super::pin::Pin;
-use crate::output::json::{Json, Object};
+use crate::output::json::{Json, JsonObject};
 use crate::settings::comments;
 use crate::text::{Inert, Size};
 
@@ -21,7 +21,7 @@ pub fn pin_line(draft: &Draft, pin: &Pin) -> String {
     let size = format!("up to {}", Size(pin.key.blocks.saturating_mul(page_size(draft))));
     let note = match draft.source {
         // It already says how large the regions are.
-        Source::Described { .. } if pin.needed > 0 => pin.note.clone(),
+        PinSource::Described { .. } if pin.needed > 0 => pin.note.clone(),
         _ if pin.note.is_empty() => size,
         _ => format!("{size}; {}", pin.note),
     };
@@ -40,14 +40,14 @@ fn about(draft: &Draft, text: &str) -> String {
 
 fn page_size(draft: &Draft) -> u64 {
     match draft.source {
-        Source::Described { page_size, .. } => page_size,
+        PinSource::Described { page_size, .. } => page_size,
         _ => rustix::param::page_size() as u64,
     }
 }
 
-pub fn results(draft: &Draft, goal: &Goal) -> Vec<Object> {
+pub fn results(draft: &Draft, goal: &Goal) -> Vec<JsonObject> {
     let result = |pin: &Pin| {
-        Object::new()
+        JsonObject::new()
             .with("ifname", draft.audience.name())
             .with("dev", draft.audience.id().word())
             .with("key", Json::text(pin.key))
@@ -66,7 +66,7 @@ pub fn remarks(draft: &Draft, goal: &Goal) -> Vec<String> {
         Some(policy) => remarks.extend(totals(draft, goal, policy.headroom_percent)),
         None => {}
     }
-    if !matches!(draft.source, Source::Described { .. }) && !draft.pins.is_empty() {
+    if !matches!(draft.source, PinSource::Described { .. }) && !draft.pins.is_empty() {
         let page = Size(page_size(draft));
         remarks.push(format!("sizes are for pages of {page}; huge pages hold larger regions"));
     }

@@ -6,8 +6,6 @@
 //!
 //! A draft that replaces also owns a person's lines for just its devices, and overrides the others.
 
-use std::collections::BTreeMap;
-
 use super::cap::Cap;
 use super::draft::{Audience, Draft};
 use super::goal::{Counts, Goal, OldPins, goal};
@@ -36,7 +34,7 @@ enum Bearing {
     Possible,
 }
 
-struct Line<'d> {
+struct WeighedLine<'d> {
     position: &'d Position,
     entry: &'d Entry,
     bearing: Bearing,
@@ -123,7 +121,7 @@ impl<'s> Merge<'s> {
         meant.flat_map(|(_, entry)| entry.pins.iter().copied()).collect()
     }
 
-    fn lines_for(&self, draft: &Draft) -> Vec<Line<'_>> {
+    fn lines_for(&self, draft: &Draft) -> Vec<WeighedLine<'_>> {
         let (audience, id) = (&draft.audience, draft.audience.id());
         let device = self.site.devices_of(id).pop().filter(|_| !audience.is_group());
         let entries = match device {
@@ -151,7 +149,7 @@ impl<'s> Merge<'s> {
         };
         entries
             .into_iter()
-            .map(|(position, entry)| Line { position, entry, bearing: bearing(entry) })
+            .map(|(position, entry)| WeighedLine { position, entry, bearing: bearing(entry) })
             .collect()
     }
 
@@ -162,18 +160,21 @@ impl<'s> Merge<'s> {
         let changes = differences(&before, &wanted);
         let warnings = overlaps(&lines, draft, goal, &self.document.path);
 
-        let is_outdated = |line: &Line| {
+        let is_outdated = |line: &WeighedLine| {
             let pins = &line.entry.pins;
             let is_remark = line.entry.is_marked && pins.is_empty();
             line.bearing == Bearing::Own
                 && (is_remark || pins.iter().any(|(key, _)| before.get(key) != wanted.get(key)))
         };
-        // For each key: the count that the lines which stay give it, and the place for a new line.
-        let mut places = BTreeMap::<PoolKey, (Option<u32>, Option<Position>)>::new();
+        // For each pin: the count that the lines which stay give it, and the place for a new line.
+        let mut places = vec![(None, None); goal.pins.len()];
         for line in &lines {
             let is_outdated = is_outdated(line);
             for &(key, count) in &line.entry.pins {
-                let (given, place) = places.entry(key).or_default();
+                let position = goal.pins.binary_search_by_key(&key, |pin| pin.key).ok();
+                let Some((given, place)) = position.and_then(|it| places.get_mut(it)) else {
+                    continue;
+                };
                 if line.bearing != Bearing::Possible && !is_outdated {
                     (*given, *place) = (Some(count), None);
                 } else if is_outdated || Some(&count) > wanted.get(&key) {
@@ -190,8 +191,7 @@ impl<'s> Merge<'s> {
             return;
         }
         self.has_changed = true;
-        for pin in &goal.pins {
-            let (given, place) = places.remove(&pin.key).unwrap_or_default();
+        for (pin, (given, place)) in goal.pins.iter().zip(places) {
             if given != Some(pin.count as u32) {
                 let line = lines::pin_line(draft, pin);
                 self.document.add(
@@ -210,7 +210,7 @@ impl<'s> Merge<'s> {
 }
 
 /// What the lines that count give. The later line wins.
-fn counts(lines: &[Line], counts: impl Fn(&Line) -> bool) -> Counts {
+fn counts(lines: &[WeighedLine], counts: impl Fn(&WeighedLine) -> bool) -> Counts {
     lines.iter().filter(|it| counts(it)).flat_map(|it| it.entry.pins.iter().copied()).collect()
 }
 
@@ -219,7 +219,7 @@ fn table_bytes(counts: &Counts) -> u64 {
     tables.fold(0, u64::saturating_add)
 }
 
-fn old_pins(draft: &Draft, lines: &[Line]) -> OldPins {
+fn old_pins(draft: &Draft, lines: &[WeighedLine]) -> OldPins {
     let mut old = OldPins::default();
     for line in lines {
         for &(key, count) in &line.entry.pins {
@@ -272,16 +272,16 @@ fn differences(before: &Counts, after: &Counts) -> Vec<String> {
 }
 
 /// A pool that another line names takes some of the regions of any pool that it overlaps.
-fn overlaps(lines: &[Line], draft: &Draft, goal: &Goal, path: &[u8]) -> Vec<String> {
+fn overlaps(lines: &[WeighedLine], draft: &Draft, goal: &Goal, path: &[u8]) -> Vec<String> {
     // Names change during a boot.
-    let may_apply = |line: &&Line| match line.bearing {
+    let may_apply = |line: &&WeighedLine| match line.bearing {
         Bearing::Own => false,
         Bearing::Covering => true,
         Bearing::Possible => line.entry.device.as_ref().is_some_and(Selector::is_name),
     };
     let needed = Vec::from_iter(goal.pins.iter().filter(|pin| pin.needed > pin.floor));
     let mut warnings = Vec::new();
-    for Line { entry, .. } in lines.iter().filter(may_apply) {
+    for WeighedLine { entry, .. } in lines.iter().filter(may_apply) {
         for (key, _) in &entry.pins {
             let overlaps = |new: &PoolKey| new != key && (serves(key, new) || serves(new, key));
             if let Some(new) = needed.iter().map(|pin| pin.key).find(overlaps) {

@@ -40,3 +40,8 @@ impl Pin {
         self.note.push_str(more);
     }
 }
+
+/// By their keys.
+pub fn sort(pins: &mut [Pin]) {
+    pins.sort_by_key(|pin| pin.key);
+}

@@ -1,17 +1,14 @@
 //! Reads the devices that settings are to be written for, and picks the word that lines call each.
 
-use std::collections::BTreeMap;
-
 use crate::error::Result;
-use crate::machine::Machine;
+use crate::machine::{Machine, Need};
 use crate::output::Console;
-use crate::rdma::Kernel;
 use crate::rdma::address::Guid;
 use crate::rdma::device::Device;
-use crate::rdma::selector::{Directory, Selector};
+use crate::rdma::selector::{DeviceIndex, Selector};
 use crate::rdma::snapshot::Snapshot;
 
-pub struct Reading {
+pub struct NamedDevice {
     pub device: Device,
     pub snapshot: Snapshot,
     /// Its address or its GUID, or if it has neither for itself alone, its name.
@@ -23,35 +20,35 @@ pub fn read(
     machine: &mut Machine,
     console: &mut Console,
     selector: &Selector,
-) -> Result<Vec<Reading>> {
-    let devices = machine.identified_devices([selector])?;
-    let directory = Directory::new(&devices);
-    let mut sharers = BTreeMap::new();
-    let mut readings = Vec::new();
+) -> Result<Vec<NamedDevice>> {
+    let devices = machine.all_devices(&[selector], Need::Location)?;
+    let lookup = DeviceIndex::new(&devices);
+    let (mut readings, mut sharers) = (Vec::new(), Vec::<(Selector, Vec<u32>)>::new());
     for device in machine.select(selector, &devices)? {
         let snapshot = Snapshot::read_with_pools(&mut machine.kernel, &device);
         let Some(snapshot) = console.carry_on(&device, snapshot)? else { continue };
         let address = device.location.function.map(|function| function.to_string());
         let guid = (device.guid != Guid(0)).then(|| device.guid.to_string());
         let is_own = |id: &Selector| {
-            let entry = sharers.entry(id.clone());
-            let sharers =
-                entry.or_insert_with(|| with_pools(&mut machine.kernel, directory.select(id)));
-            sharers.iter().all(|&index| index == device.index)
+            let twins = lookup.select(id);
+            if twins.len() > 1 && sharers.iter().all(|(known, _)| known != id) {
+                // A card's management sub-device has no pools, so it may share the card's lines.
+                let may_have_pools =
+                    |it: &&Device| !machine.kernel.pools(it, true).is_ok_and(|it| it.is_empty());
+                sharers.push((
+                    id.clone(),
+                    twins.into_iter().filter(may_have_pools).map(|it| it.index).collect(),
+                ));
+            }
+            let sharers = sharers.iter().filter(|(known, _)| known == id).flat_map(|it| &it.1);
+            sharers.into_iter().all(|&index| index == device.index)
         };
         let mut lasting =
             [address, guid].into_iter().flatten().map(|id| Selector::new(id.as_bytes()));
         let id = lasting.find(is_own).unwrap_or_else(|| by_name(&device));
-        readings.push(Reading { device, snapshot, id });
+        readings.push(NamedDevice { device, snapshot, id });
     }
     Ok(readings)
-}
-
-/// Of several devices with one id, those that may have pools. A card's management sub-device has none.
-fn with_pools(kernel: &mut Kernel, twins: Vec<&Device>) -> Vec<u32> {
-    let is_shared = twins.len() > 1;
-    let mut may_have_pools = |twin| !kernel.pools(twin, true).is_ok_and(|it| it.is_empty());
-    twins.into_iter().filter(|twin| is_shared && may_have_pools(twin)).map(|it| it.index).collect()
 }
 
 /// It becomes a pattern if the name has bytes that a settings file would misread.

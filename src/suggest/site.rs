@@ -1,11 +1,9 @@
 //! What a merge knows of the machine that the file is for: which lines mean which of its devices,
 //! and how much those can hold.
 
-use std::collections::BTreeMap;
-
 use crate::error::Result;
-use crate::machine::Machine;
-use crate::rdma::selector::{Directory, Selector};
+use crate::machine::{Machine, Need};
+use crate::rdma::selector::{DeviceIndex, Selector};
 use crate::rdma::snapshot::{PoolSupport, Snapshot};
 
 /// The default knows nothing, as for a fleet.
@@ -14,8 +12,8 @@ pub struct Site {
     pub memory: Option<u64>,
     /// Only those that are likely to have pools.
     pub devices: Vec<LocalDevice>,
-    /// The positions of the devices that each word means.
-    meanings: BTreeMap<Selector, Vec<usize>>,
+    /// Each word in ascending order, with the positions of the devices that it means.
+    meanings: Vec<(Selector, Vec<usize>)>,
 }
 
 pub struct LocalDevice {
@@ -29,38 +27,41 @@ impl Site {
     pub fn read(machine: &mut Machine, mut selectors: Vec<&Selector>) -> Result<Self> {
         selectors.sort();
         selectors.dedup();
-        let devices = machine.identified_devices(selectors.iter().copied())?;
+        let devices = machine.all_devices(&selectors, Need::Location)?;
         let mut site = Self { memory: machine.facts.memory(), ..Self::default() };
-        let mut positions = BTreeMap::new();
+        let mut indexes = Vec::new();
         for device in &devices {
             let snapshot = Snapshot::read(&mut machine.kernel, device).unwrap_or_default();
             if PoolSupport::of(&mut machine.kernel, machine.facts, device, &snapshot.pools)
                 .is_likely(device)
             {
-                positions.insert(device.index, site.devices.len());
+                indexes.push(device.index);
                 site.devices.push(LocalDevice {
                     selectors: Vec::new(),
                     region_limit: snapshot.summary.region_limit(),
                 });
             }
         }
-        let directory = Directory::new(&devices);
+        let lookup = DeviceIndex::new(&devices);
         for selector in selectors {
-            let meant = directory.select(selector).into_iter();
-            let meant = Vec::from_iter(meant.filter_map(|it| positions.get(&it.index).copied()));
+            let meant = lookup.select(selector).into_iter();
+            let meant = Vec::from_iter(
+                meant.filter_map(|it| indexes.iter().position(|&index| index == it.index)),
+            );
             for &position in &meant {
                 site.devices
                     .get_mut(position)
                     .into_iter()
                     .for_each(|it| it.selectors.push(selector.clone()));
             }
-            site.meanings.insert(selector.clone(), meant);
+            site.meanings.push((selector.clone(), meant));
         }
         Ok(site)
     }
 
     pub fn devices_of(&self, selector: &Selector) -> Vec<&LocalDevice> {
-        let positions = self.meanings.get(selector).into_iter().flatten();
+        let found = self.meanings.binary_search_by_key(&selector, |(word, _)| word).ok();
+        let positions = found.and_then(|it| self.meanings.get(it)).into_iter().flat_map(|it| &it.1);
         positions.filter_map(|&position| self.devices.get(position)).collect()
     }
 }

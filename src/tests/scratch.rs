@@ -1,4 +1,4 @@
-//! A folder that goes when the test ends.
+//! A directory that goes when the test ends.
 
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicU32, Ordering};

@@ -204,7 +204,7 @@ pub fn arguments(input: &[u8]) {
     detach();
     let words: Vec<Bytes> = input.split(|byte| b"\0 ".contains(byte)).map(Bytes::from).collect();
     // `--output` is the one way to write a file. Without a path, the files that can be read
-    // are those of the working folder, which `run` has made for the purpose.
+    // are those of the working directory, which `run` has made for the purpose.
     let is_path = |word: &Bytes| word.contains(&b'/') && !word.starts_with(b"mlx5_");
     if words.iter().any(|word| word.starts_with(b"--ou") || is_path(word)) {
         return;

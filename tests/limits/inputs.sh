@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Sets frmr to the script's first argument, and goes to a folder in which to build large inputs.
+# Sets frmr to the script's first argument, and goes to a directory in which to build large inputs.
 
 die() { echo "tests/limits: $*" >&2 && exit 1; }
 

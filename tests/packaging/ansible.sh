@@ -17,7 +17,7 @@ END
     } >"$root/play.yml"
 }
 
-# with_card FUNCTION: runs it on a new host, whose guest serves on-card through its shared folder.
+# with_card FUNCTION: runs it on a new host, whose guest serves on-card through its shared directory.
 with_card() {
     new_managed_host
     TMPDIR=$root/lab tests/kernel/lab run - "${frmr:?}" <<'END' &

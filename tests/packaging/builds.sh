@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# The static binary: the same from any folder, and the same in what it prints on any machine.
+# The static binary: the same from any directory, and the same in what it prints on any machine.
 
 needs qemu-aarch64 qemu-user
 
@@ -8,7 +8,7 @@ machine_listings=(dev link system statistic "statistic mode" "statistic mode sup
 dry_runs=("set aging 120" "set dev all pinned 0:4:0:0 64" "apply tests/release/typed/relaxed.conf" flush)
 
 builds_alike_elsewhere() {
-    local copy="${scratch:?}/another folder"
+    local copy="${scratch:?}/another directory"
     mkdir "$copy"
     tar -c --exclude=./target --exclude=./.git --exclude=./tests/fuzz . | tar -x -C "$copy"
     make -C "$copy" static
@@ -47,7 +47,7 @@ replays_alike() {
     diff -a -u <(replay "$2" "$frmr") <(replay "$2" "qemu-$1" "$frmr-$1")
 }
 
-check "a build in another folder has the same bytes" builds_alike_elsewhere
+check "a build in another directory has the same bytes" builds_alike_elsewhere
 check "the comparison covers every kind of output" replays_something
 for arch in aarch64 s390x; do
     check "$arch builds" make static ARCH=$arch

@@ -1,11 +1,11 @@
 //! Rows as the lines of a table.
 
 use super::fields::{FieldWriter, put_link};
-use crate::listing::field::{Kind, Layout, List, Source};
+use crate::listing::field::{Kind, Layout, List, RowSource};
 use crate::listing::list;
 use crate::listing::row::Row;
 use crate::output::Output;
-use crate::output::table::{Column, Table};
+use crate::output::table::{Column, TextTable};
 use crate::rdma::device::Device;
 use crate::rdma::summary::Summary;
 use crate::text::{Inert, Text, parts, put};
@@ -15,7 +15,7 @@ const HELD_BYTES: usize = 240 * 1024;
 
 pub struct Columns<'a> {
     writer: FieldWriter<'a>,
-    table: Table,
+    table: TextTable,
     held: Vec<u8>,
     /// A column has grown since the header was printed.
     needs_header: bool,
@@ -34,11 +34,11 @@ impl<'a> Columns<'a> {
                 columns.push(Column::right("value"));
             }
         }
-        if let Source::Summary = object.source {
+        if let RowSource::Summary = object.source {
             columns.extend([Column::left("type"), Column::right("count"), Column::right("limit")]);
         }
         columns.push(Column::left("driver"));
-        Self { writer, table: Table::new(columns), held: Vec::new(), needs_header: false }
+        Self { writer, table: TextTable::new(columns), held: Vec::new(), needs_header: false }
     }
 
     pub fn summary(&mut self, output: &mut Output, device: &Device, summary: &Summary) {

@@ -1,14 +1,14 @@
 //! The pieces of a row in `rdma`'s text and JSON: its head, its fields, and what a driver adds.
 
 use crate::listing::cell::Cell;
-use crate::listing::driver::{self, Detail, Details};
+use crate::listing::driver::{self, Detail, DriverDetails};
 use crate::listing::field::{Field, Kind, Layout, List, Object};
 use crate::listing::filter::Filter;
 use crate::listing::list::{self, Narrowing};
 use crate::listing::style::{Form, Style};
 use crate::listing::syntax::Syntax;
 use crate::rdma::device::Device;
-use crate::rdma::question::Counter;
+use crate::rdma::query::Counter;
 use crate::rdma::summary::Count;
 use crate::text::{Text, put};
 
@@ -149,7 +149,7 @@ impl<'a> FieldWriter<'a> {
         self.end_field(text);
     }
 
-    pub fn put_driver_details(&self, text: &mut Vec<u8>, details: Details) {
+    pub fn put_driver_details(&self, text: &mut Vec<u8>, details: DriverDetails) {
         text.put(self.new_line());
         let mut length = 0;
         for Detail { name, value } in details.iter() {

@@ -11,7 +11,7 @@ use crate::rdma::device::Device;
 /// Room for a field's label, its value and its end.
 const SLOT_SIZE: usize = 64;
 
-pub struct Line<'a> {
+pub struct LineCache<'a> {
     writer: FieldWriter<'a>,
     head: Vec<u8>,
     /// The index of the device, and the port, that `head` names.
@@ -21,7 +21,7 @@ pub struct Line<'a> {
     gathered: Gathered,
 }
 
-impl<'a> Line<'a> {
+impl<'a> LineCache<'a> {
     pub fn new(writer: FieldWriter<'a>) -> Self {
         let slots = writer.object.fields.iter().map(|field| Slot::new(field, &writer));
         let gathered = Gathered { bytes: vec![0; slots.len() * SLOT_SIZE], length: 0 };

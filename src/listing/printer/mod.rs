@@ -15,13 +15,13 @@ use crate::rdma::summary::Summary;
 use crate::text::Text;
 use columns::Columns;
 pub use fields::FieldWriter;
-use line::Line;
+use line::LineCache;
 
 pub struct Printer<'a> {
     writer: FieldWriter<'a>,
     /// For [`Form::Table`].
     table: Option<Columns<'a>>,
-    line: Line<'a>,
+    line: LineCache<'a>,
     /// How a row ends.
     tail: &'static str,
     rows: u64,
@@ -39,7 +39,7 @@ impl<'a> Printer<'a> {
             _ => "\n",
         };
         let table = (style.form == Form::Table).then(|| Columns::new(writer));
-        Self { writer, table, line: Line::new(writer), tail, rows: 0 }
+        Self { writer, table, line: LineCache::new(writer), tail, rows: 0 }
     }
 
     pub fn rows(&self) -> u64 {

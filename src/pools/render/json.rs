@@ -1,9 +1,9 @@
 //! Reports for programs. The manual lists the words of `result` and `reason`.
 
-use crate::output::json::{Json, Object};
+use crate::output::json::{Json, JsonObject};
 use crate::pools::event::{Event, Outcome, Refusal, Remedy};
+use crate::pools::pass::Pass;
 use crate::pools::report::{Report, Stage};
-use crate::pools::run::Run;
 use crate::rdma::key::PoolKey;
 use crate::settings::{Change, Origin};
 
@@ -11,34 +11,34 @@ use crate::settings::{Change, Origin};
 pub fn head(
     changed: bool,
     needs_reboot: bool,
-    results: impl IntoIterator<Item = Object>,
-) -> Object {
-    Object::new()
+    results: impl IntoIterator<Item = JsonObject>,
+) -> JsonObject {
+    JsonObject::new()
         .with("changed", changed)
         .with("needs_reboot", needs_reboot)
         .with("results", Json::array(results))
 }
 
-pub fn of_run(run: &Run) -> Object {
-    let settings = run.request.settings;
-    let unbound = match run.unknown_scope() {
+pub fn of_pass(pass: &Pass) -> JsonObject {
+    let settings = pass.request.settings;
+    let unbound = match pass.unknown_scope() {
         Some(_) => settings.of(0..settings.targets.len()),
-        None => settings.of(run.unknown_targets().map(|(id, _)| id)),
+        None => settings.of(pass.unknown_targets().map(|(id, _)| id)),
     };
     let unbound = unbound.into_iter().map(|setting| of_unbound(setting.change, setting.origin));
-    with_more_results(run.reports(), run.request.stage, unbound)
-        .with("table_bytes", run.table_bytes())
+    with_more_results(pass.reports.iter(), pass.request.stage, unbound)
+        .with("table_bytes", pass.table_bytes())
 }
 
-pub fn of_reports(reports: &[Report], stage: Stage) -> Object {
+pub fn of_reports(reports: &[Report], stage: Stage) -> JsonObject {
     with_more_results(reports.iter(), stage, [])
 }
 
 fn with_more_results<'r>(
     reports: impl Iterator<Item = &'r Report> + Clone,
     stage: Stage,
-    more: impl IntoIterator<Item = Object>,
-) -> Object {
+    more: impl IntoIterator<Item = JsonObject>,
+) -> JsonObject {
     // An error may have come between two strides of a pin.
     let is_half_done = reports.clone().any(|report| report.took_pins && report.error.is_some());
     let events = reports.flat_map(|report| report.events.iter().map(move |event| (report, event)));
@@ -94,7 +94,7 @@ impl Verdict {
         Self { result, reason }
     }
 
-    fn after(self, mut result: Object, origin: Origin) -> Object {
+    fn after(self, mut result: JsonObject, origin: Origin) -> JsonObject {
         if let Origin::Line(line) = origin {
             result = result.with("line", line);
         }
@@ -102,7 +102,7 @@ impl Verdict {
     }
 }
 
-fn of_event(report: &Report, event: &Event, stage: Stage) -> Object {
+fn of_event(report: &Report, event: &Event, stage: Stage) -> JsonObject {
     let name = Some(report.device.name.as_slice());
     let result = match *event {
         Event::Aging { aging, .. } => change(name, None, None, aging.seconds),
@@ -115,7 +115,7 @@ fn of_event(report: &Report, event: &Event, stage: Stage) -> Object {
                 .with("table_bytes", pool.key.table_bytes().saturating_mul(share.into()))
         }
         Event::Stray { pool, .. } => change(name, Some(pool), Some(0), 0),
-        Event::Flush { pool, freed, left } => Object::new()
+        Event::Flush { pool, freed, left } => JsonObject::new()
             .with("ifname", name)
             .with("key", Json::text(pool))
             .with("freed", freed)
@@ -124,7 +124,7 @@ fn of_event(report: &Report, event: &Event, stage: Stage) -> Object {
     Verdict::of(report, event, stage).after(result, event.origin())
 }
 
-fn of_unbound(setting: Change, origin: Origin) -> Object {
+fn of_unbound(setting: Change, origin: Origin) -> JsonObject {
     let result = match setting {
         Change::Aging { seconds } => change(None, None, None, seconds),
         Change::Pin { key, count } => change(None, Some(key), None, count),
@@ -133,8 +133,8 @@ fn of_unbound(setting: Change, origin: Origin) -> Object {
 }
 
 /// An aging period has no key.
-fn change(device: Option<&[u8]>, key: Option<PoolKey>, from: Option<u32>, to: u32) -> Object {
-    Object::new()
+fn change(device: Option<&[u8]>, key: Option<PoolKey>, from: Option<u32>, to: u32) -> JsonObject {
+    JsonObject::new()
         .with("ifname", device)
         .with("key", key.map(Json::text))
         .with("from", from)

@@ -99,7 +99,7 @@ impl Display for Why {
             Refusal::Kernel(errno @ (Errno::NOMEM | Errno::NOSPC | Errno::AGAIN)) => write!(
                 f,
                 "too many handles: the card or the kernel has no room for more ({}); pin fewer, \
-                 or free idle ones with 'frmr flush'",
+                 or let a shorter aging period free the idle ones",
                 Strerror(errno)
             ),
             Refusal::Kernel(errno) => write!(f, "the kernel answered: {}", Strerror(errno)),

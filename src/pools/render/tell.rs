@@ -6,28 +6,28 @@ use crate::error::ExitStatus;
 use crate::machine::Machine;
 use crate::output::{Console, Format};
 use crate::pools::event::{Event, Outcome, Refusal};
+use crate::pools::pass::{Pass, Request};
 use crate::pools::report::{Report, Stage};
-use crate::pools::run::Run;
 use crate::pools::steps::Intent;
 use crate::rdma::address::Function;
 
 /// Tells what the latest pass of `apply` has changed.
-pub fn pass(console: &mut Console, run: &Run, format: Format) {
-    for report in run.latest() {
-        notices(console, run, report);
+pub fn pass(console: &mut Console, pass: &Pass, format: Format) {
+    for report in &pass.reports {
+        notices(console, &pass.request, report);
         if format == Format::Text {
-            for change in text::changes(report, run.request.stage, run.request.intent) {
+            for change in text::changes(report, pass.request.stage, pass.request.intent) {
                 console.print_line(change);
             }
         }
     }
 }
 
-pub fn notices(console: &mut Console, run: &Run, report: &Report) {
+pub fn notices(console: &mut Console, request: &Request, report: &Report) {
     console.has_changed |= report.has_sent();
     warn_if_unlocked(console, report);
-    guards(console, report, run.request.stage);
-    for notice in text::notices(report, &run.request) {
+    guards(console, report, request.stage);
+    for notice in text::notices(report, request) {
         console.say(notice);
     }
 }
@@ -36,34 +36,36 @@ pub fn notices(console: &mut Console, run: &Run, report: &Report) {
 pub fn end_of_apply(
     machine: &mut Machine,
     console: &mut Console,
-    run: &Run,
+    pass: &Pass,
     late: Option<Function>,
 ) {
     if let Some(function) = late {
         console
             .say(format_args!("the card at {function} has no RDMA device yet, so it is left out"));
     }
-    let stage = run.request.stage;
+    let stage = pass.request.stage;
     if stage != Stage::Check {
-        text::cost(run).into_iter().for_each(|cost| console.say(cost));
-        if run.exit_status() == ExitStatus::Failure {
+        text::cost(pass).into_iter().for_each(|cost| console.say(cost));
+        if pass.exit_status() == ExitStatus::Failure {
             console.say(if stage == Stage::Live { "not done:" } else { "would not be done:" });
         }
     }
-    conclusion(machine, console, run);
+    conclusion(machine, console, pass);
 }
 
 /// Tells of what was not done, and sets the exit status.
-pub fn conclusion(machine: &mut Machine, console: &mut Console, run: &Run) {
-    console.status = run.exit_status();
+pub fn conclusion(machine: &mut Machine, console: &mut Console, pass: &Pass) {
+    console.status = pass.exit_status();
     let has_failed = console.status != ExitStatus::Success;
     let is_result =
         |event: &Event| event.refusal().is_none() && event.outcome() != Some(Outcome::Skipped);
-    if has_failed && !run.reports().any(|report| report.error.is_none() && report.has(is_result)) {
+    if has_failed
+        && !pass.reports.iter().any(|report| report.error.is_none() && report.has(is_result))
+    {
         console.abandon_output();
     }
-    let failures = text::failures(run, has_failed && machine.kernel.is_exclusive());
-    complaints(console, &run.request.settings.file, &failures);
+    let failures = text::failures(pass, has_failed && machine.kernel.is_exclusive());
+    complaints(console, &pass.request.settings.file, &failures);
 }
 
 /// `file` is that of the settings.

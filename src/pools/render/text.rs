@@ -3,8 +3,8 @@
 use super::reason::Why;
 use crate::host::input_name;
 use crate::pools::event::{Event, Left, Outcome, Refusal};
+use crate::pools::pass::{Pass, Request};
 use crate::pools::report::{Report, Stage};
-use crate::pools::run::{Request, Run};
 use crate::pools::steps::Intent;
 use crate::rdma::snapshot::PoolSupport;
 use crate::settings::{Origin, PinRequest};
@@ -142,9 +142,9 @@ pub fn guards(report: &Report, stage: Stage) -> Option<String> {
 }
 
 /// What the pins cost, if that is worth a word.
-pub fn cost(run: &Run) -> Option<String> {
-    let bytes = run.table_bytes();
-    (bytes >= NOTEWORTHY_BYTES && run.has(|event| event.differs() && event.table_bytes() > 0))
+pub fn cost(pass: &Pass) -> Option<String> {
+    let bytes = pass.table_bytes();
+    (bytes >= NOTEWORTHY_BYTES && pass.has(|event| event.differs() && event.table_bytes() > 0))
         .then(|| format!("the tables of the pinned handles take about {} of memory", Size(bytes)))
 }
 
@@ -168,19 +168,19 @@ pub const WAYS_OUT: &str = "such a pin needs a fresh device: put it in the setti
     that jobs have made: 'frmr set aging 24h'.";
 
 /// All that a run has not done. `is_exclusive` is the kernel's mode for network namespaces.
-pub fn failures(run: &Run, is_exclusive: bool) -> Vec<Complaint> {
-    let mut complaints = complaints(run.reports(), run.request.stage);
-    if let Some(scope) = run.unknown_scope() {
+pub fn failures(pass: &Pass, is_exclusive: bool) -> Vec<Complaint> {
+    let mut complaints = complaints(pass.reports.iter(), pass.request.stage);
+    if let Some(scope) = pass.unknown_scope() {
         complaints
-            .push(Complaint::new(Origin::Command, scope.unknown(run.devices(), is_exclusive)));
+            .push(Complaint::new(Origin::Command, scope.unknown(&pass.devices, is_exclusive)));
     }
-    for (_, target) in run.unknown_targets() {
+    for (_, target) in pass.unknown_targets() {
         complaints.push(Complaint::new(
             target.first,
-            target.selector.unknown(run.devices(), is_exclusive),
+            target.selector.unknown(&pass.devices, is_exclusive),
         ));
     }
-    if run.request.prunes && run.unknown_targets().next().is_some() {
+    if pass.request.prunes && pass.unknown_targets().next().is_some() {
         complaints.push(Complaint::new(
             Origin::Command,
             "nothing is pruned while a line matches no device",
@@ -190,22 +190,22 @@ pub fn failures(run: &Run, is_exclusive: bool) -> Vec<Complaint> {
 }
 
 /// The lines for a name that nothing has yet. At boot no later run may come back to them.
-pub fn passed_over(run: &Run) -> impl Iterator<Item = String> {
-    run.targets_passed_over().map(|target| {
+pub fn passed_over(pass: &Pass) -> impl Iterator<Item = String> {
+    pass.targets_passed_over().map(|target| {
         let notice = format!(
             "no device or network interface is called '{}' now, so its lines are passed over. \
              Names can change later in the boot; 'pf' and PCI addresses do not",
             target.selector
         );
-        target.first.label(&run.request.settings.file, notice)
+        target.first.label(&pass.request.settings.file, notice)
     })
 }
 
 /// The lines that fit no device, for a run that waits for more.
-pub fn unmatched(run: &Run) -> impl Iterator<Item = String> {
-    run.unknown_targets().map(|(_, target)| {
+pub fn unmatched(pass: &Pass) -> impl Iterator<Item = String> {
+    pass.unknown_targets().map(|(_, target)| {
         let notice = format!("no device fits '{}' so far; its lines wait for one", target.selector);
-        target.first.label(&run.request.settings.file, notice)
+        target.first.label(&pass.request.settings.file, notice)
     })
 }
 

@@ -1,7 +1,5 @@
 //! The pins that change nothing, and only make the kernel run a pool's aging pass.
 
-use std::collections::BTreeSet;
-
 use crate::pools::map::PoolMap;
 use crate::rdma::key::PoolKey;
 use crate::rdma::pool::Pool;
@@ -25,29 +23,28 @@ pub fn plan(map: &PoolMap, pools: &[Pool]) -> Vec<Nudge> {
         let most_blocks = map.reachable(key).last().map_or(0, |pool| pool.key.blocks);
         nudges.push(Nudge { key: *key, count, most_blocks, is_sure });
     };
-    let asked: BTreeSet<PoolKey> = pools.iter().map(|pool| pool.key).collect();
-    let mut hidden = BTreeSet::new();
+    let (asked, mut hidden) = (PoolMap::new(pools.to_vec()), Vec::new());
     for pool in pools {
         match &map.sure_key(pool, pool.pinned) {
             Ok(key) => nudge(key, pool.pinned, true),
-            Err(_) => {
-                hidden.insert(pool.key);
-            }
+            Err(_) => hidden.push(*pool),
         }
     }
+    let hidden = PoolMap::new(hidden);
     // Which pools a key reaches changes only just above a pool's size, and just above half of
     // it. So if any key wins a hidden pool in the kernel's tree, one of these does.
-    for neighbour in map.pools().iter().filter(|_| !hidden.is_empty()) {
+    for neighbour in map.pools().iter().filter(|_| !hidden.pools().is_empty()) {
         for edge in [neighbour.key.blocks / 2, neighbour.key.blocks] {
             let key = neighbour.key.with_blocks(edge.saturating_add(1));
             let reachable = map.reachable(&key);
             if reachable.clone().nth(MAX_OVERLAP).is_some() {
                 continue;
             }
-            let is_hidden = |pool: &&Pool| hidden.contains(&pool.key);
+            let is_hidden = |pool: &&Pool| hidden.find(&pool.key).is_some();
             let Some(wanted) = reachable.clone().find(is_hidden) else { continue };
             let is_harmless = |pool: &Pool| {
-                pool.holds(wanted.pinned) && (pool.reclaimable() == 0 || asked.contains(&pool.key))
+                pool.holds(wanted.pinned)
+                    && (pool.reclaimable() == 0 || asked.find(&pool.key).is_some())
             };
             if reachable.clone().all(is_harmless) {
                 nudge(&key, wanted.pinned, false);

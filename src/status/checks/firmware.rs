@@ -2,8 +2,8 @@
 
 use crate::error::Error;
 use crate::rdma::device::Device;
+use crate::status::capacity::{self, MkeyHolder, Shortage};
 use crate::status::finding::{Finding, Level, Subject, some_of};
-use crate::status::room::{self, Occupant, Shortage};
 use crate::status::state::{DeviceState, MachineState};
 use crate::text::{Inert, Nanoseconds};
 
@@ -52,7 +52,7 @@ pub fn refusals(state: &DeviceState) -> Option<Finding> {
     {
         refused += &format!(" (status {status:#x}, syndrome {syndrome:#x})");
     }
-    if room::is_refusing(&state.snapshot, &state.firmware) {
+    if capacity::is_refusing(&state.snapshot, &state.firmware) {
         return Some(out_of_handles(state, "handles-refused", &refused));
     }
     let message =
@@ -72,23 +72,23 @@ pub fn near_limits(state: &DeviceState) -> Vec<Finding> {
         Finding::new("near-limit", Level::Problem, message)
             .next_for(state, |dev| format!("frmr -t show owner dev {dev}"))
     };
-    room::shortages(&state.snapshot).map(near_limit).collect()
+    capacity::shortages(&state.snapshot).map(near_limit).collect()
 }
 
-/// Says what holds the room, since each occupant has its own cure.
+/// Says what holds the room, since each holder has its own cure.
 fn out_of_handles(state: &DeviceState, id: &'static str, symptom: &str) -> Finding {
     let finding = |why: &str| Finding::new(id, Level::Problem, format!("{symptom}. {why}."));
-    let (why, command) = match room::main_occupant(&state.snapshot) {
-        Some((Occupant::Spares, count)) => {
+    let (why, command) = match capacity::main_mkey_holder(&state.snapshot) {
+        Some((MkeyHolder::Spares, count)) => {
             (format!("{count} idle handles take the room"), "frmr flush")
         }
-        Some((Occupant::Pins, count)) => (
+        Some((MkeyHolder::Pins, count)) => (
             format!(
                 "Pins keep {count} idle handles; take them off, and lower them in the settings"
             ),
             "frmr flush --unpin",
         ),
-        Some((Occupant::Regions, count)) => {
+        Some((MkeyHolder::Regions, count)) => {
             let holder = state.largest_holders.get(b"mr".as_slice());
             let holder = holder.map(|it| format!(", and {it} holds most")).unwrap_or_default();
             let why = format!("Regions use {count} handles{holder}; if that is a leak, restart it");

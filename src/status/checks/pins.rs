@@ -1,11 +1,11 @@
 //! Pins that are not as they were asked for. Jobs then start slowly, but they run.
 
 use crate::pools::map::PoolMap;
-use crate::pools::steps::{self, Action, Intent, Step};
+use crate::pools::steps::{self, Decision, Intent, Step};
 use crate::rdma::pool::Pool;
 use crate::settings::{Origin, PinRequest};
+use crate::status::capacity::{is_full, is_near};
 use crate::status::finding::{Finding, Level};
-use crate::status::room::{is_full, is_near};
 use crate::status::state::{DeviceState, MachineState};
 
 pub fn bad_settings(machine: &MachineState) -> Option<Finding> {
@@ -16,7 +16,7 @@ pub fn bad_settings(machine: &MachineState) -> Option<Finding> {
 
 pub fn differing(state: &DeviceState, memory: Option<u64>) -> Option<Finding> {
     let mut steps = plan(state, &state.requested_pins, Intent::Apply);
-    steps.retain(|step| step.action != Action::Join);
+    steps.retain(|step| step.decision != Decision::Join);
     let differing = steps.iter().filter(|step| step.pool.pinned != step.request.count).count();
     if differing == 0 {
         return None;
@@ -76,5 +76,5 @@ fn plan(state: &DeviceState, requests: &[PinRequest], intent: Intent) -> Vec<Ste
 }
 
 fn is_refused(step: &Step) -> bool {
-    matches!(step.action, Action::Refuse(_))
+    matches!(step.decision, Decision::Refuse(_))
 }

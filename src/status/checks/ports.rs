@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use crate::card::{PortState, leads_to_network};
 use crate::listing::names::Names;
 use crate::rdma::gids::Addressing;
-use crate::rdma::question::Port;
+use crate::rdma::query::Port;
 use crate::rdma::uapi::{PORT_ARMED, PORT_INIT, physical};
 use crate::status::finding::{Finding, Level, some_of};
 use crate::status::state::{DeviceState, MachineState};

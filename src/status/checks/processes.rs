@@ -1,8 +1,8 @@
 //! Limits on locked memory, and objects without a creator.
 
 use crate::host::MemlockUser;
+use crate::status::capacity::is_near;
 use crate::status::finding::{Finding, Level, Subject, some_of};
-use crate::status::room::is_near;
 use crate::status::state::{DeviceState, MachineState, Process};
 use crate::text::Size;
 

@@ -1,7 +1,7 @@
 //! Whether more handles would save time, or fewer would save memory.
 
+use crate::status::capacity::{is_full, reaches};
 use crate::status::finding::{Finding, Level};
-use crate::status::room::{is_full, reaches};
 use crate::status::state::DeviceState;
 use crate::status::waiting::Waiting;
 use crate::text::Size;

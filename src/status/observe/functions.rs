@@ -8,7 +8,7 @@ use crate::rdma::sysfs::{self, FunctionState};
 use crate::status::state::BareFunction;
 
 pub fn bare_functions(facts: &dyn Facts, all: &[Device], is_exclusive: bool) -> Vec<BareFunction> {
-    let modules = LazyCell::new(|| facts.folder("/sys/module"));
+    let modules = LazyCell::new(|| facts.directory("/sys/module"));
     let bare = |name, family, state| {
         let half = if state == FunctionState::Unbound { "core" } else { "ib" };
         let module = format!("{family}_{half}").into_bytes();

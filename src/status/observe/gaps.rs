@@ -4,14 +4,14 @@ use crate::card::is_roce;
 use crate::status::state::{DeviceState, MachineState};
 
 /// Each is true if the thing was seen, or was not needed.
-pub struct Sight {
+pub struct Visibility {
     pub has_sys: bool,
     pub has_proc: bool,
     pub has_all_processes: bool,
     pub has_settings: bool,
 }
 
-pub fn unseen(machine: &MachineState, sight: &Sight) -> Vec<&'static str> {
+pub fn unseen(machine: &MachineState, visibility: &Visibility) -> Vec<&'static str> {
     let any = |test: fn(&DeviceState) -> bool| machine.devices.iter().any(test);
     let is_old_capture = machine.own_memlock.is_none();
     let lacks_gids = |it: &DeviceState| {
@@ -32,12 +32,12 @@ pub fn unseen(machine: &MachineState, sight: &Sight) -> Vec<&'static str> {
             any(|it| it.card.ports.iter().any(|port| port.counters.is_driver_unknown())),
             "errors on some ports (frmr does not know their driver's counters)",
         ),
-        (!sight.has_sys, "addresses and cards without a driver (no /sys)"),
+        (!visibility.has_sys, "addresses and cards without a driver (no /sys)"),
         (!is_old_capture && any(lacks_gids), "the GIDs of RoCE ports (they need /sys and /proc)"),
-        (!sight.has_proc, "locked memory (no /proc)"),
-        (!sight.has_settings, "the settings (their file cannot be read)"),
+        (!visibility.has_proc, "locked memory (no /proc)"),
+        (!visibility.has_settings, "the settings (their file cannot be read)"),
         (
-            !sight.has_all_processes,
+            !visibility.has_all_processes,
             "other pid namespaces' processes (no /proc of the whole machine)",
         ),
         (

@@ -25,9 +25,9 @@ pub fn observe(
 ) -> Result<MachineState> {
     let facts = machine.facts;
     let cards = read_chosen_cards(machine, &mut all, asked)?;
-    let classes = facts.folder("/sys/class");
+    let classes = facts.directory("/sys/class");
     let has_class = |name: &[u8]| classes.as_ref().map(|all| all.iter().any(|it| it == name));
-    let misc = facts.folder("/sys/class/misc");
+    let misc = facts.directory("/sys/class/misc");
     let is_exclusive = machine.kernel.is_exclusive();
     let mut state = MachineState {
         is_exclusive,
@@ -55,18 +55,18 @@ pub fn observe(
     state.memlock_users = named.collect();
 
     let file = facts.long_file(DEFAULT_FILE, (LIMIT_MIB << 20) + 1);
-    let sight = gaps::Sight {
+    let visibility = gaps::Visibility {
         has_sys: classes.is_some(),
         has_proc: memlock_users.is_some(),
         has_all_processes: sees_all_processes || !is_in_use,
         has_settings: file.is_some() || !has_settings_file(facts),
     };
     match load_settings(facts, file, &state.all) {
-        Ok(Some(settings)) => bind_settings(machine, &settings, &mut state, sight.has_sys),
+        Ok(Some(settings)) => bind_settings(machine, &settings, &mut state, visibility.has_sys),
         Ok(None) => {}
         Err(error) => state.settings_error = Some(error),
     }
-    state.unseen = gaps::unseen(&state, &sight);
+    state.unseen = gaps::unseen(&state, &visibility);
     Ok(state)
 }
 
@@ -126,7 +126,7 @@ fn device_file(machine: &mut Machine, device: &Device) -> Option<(String, Access
 }
 
 fn has_settings_file(facts: &dyn Facts) -> bool {
-    facts.folder("/etc/rdma").is_some_and(|names| names.iter().any(|it| it == b"frmr.conf"))
+    facts.directory("/etc/rdma").is_some_and(|names| names.iter().any(|it| it == b"frmr.conf"))
 }
 
 /// The settings that a boot applies, if any.
@@ -153,7 +153,7 @@ fn bind_settings(
     state: &mut MachineState,
     has_sys: bool,
 ) {
-    let binding = Binding::new(settings.selectors(), &state.all);
+    let binding = Binding::default().renewed(&Vec::from_iter(settings.selectors()), &state.all);
     for DeviceState { device, snapshot, requested_pins, .. } in &mut state.devices {
         let pins = settings.for_device(binding.targets_of(device.index)).pins;
         if !pins.is_empty()

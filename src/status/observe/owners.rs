@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::host::Facts;
 use crate::listing::owner::{self, Owner};
 use crate::machine::Machine;
-use crate::status::room::{self, Occupant};
+use crate::status::capacity::{self, MkeyHolder};
 use crate::status::state::{DeviceState, Holder, Process};
 
 /// The kernel gives its first pid namespace this number.
@@ -25,10 +25,10 @@ pub fn largest_holders(
 ) -> BTreeMap<Vec<u8>, Holder> {
     let DeviceState { snapshot, firmware, card, .. } = &*state;
     // A dump of other objects may wait for firmware.
-    let others = room::shortages(snapshot).filter(|it| it.kind != b"mr" && !card.is_silent);
+    let others = capacity::shortages(snapshot).filter(|it| it.kind != b"mr" && !card.is_silent);
     let mut kinds = BTreeSet::from_iter(others.map(|it| it.kind.to_vec()));
-    if room::is_full(snapshot, firmware)
-        && matches!(room::main_occupant(snapshot), Some((Occupant::Regions, _)))
+    if capacity::is_full(snapshot, firmware)
+        && matches!(capacity::main_mkey_holder(snapshot), Some((MkeyHolder::Regions, _)))
     {
         kinds.insert(b"mr".to_vec());
     }

@@ -15,7 +15,8 @@ use super::numbers::command;
 use super::pools::Pools;
 use super::wire::{Bytes, Request};
 use crate::error::Result;
-use crate::host::{Access, Clock, Facts, Host, Job, Lock, MemlockUser, Replacement, Stream, file};
+use crate::host::facts::{PIECE_SIZE, kind};
+use crate::host::{Clock, Fact, Facts, Host, Job, Lock, Replacement, Stream, file};
 use crate::netlink::{Arrival, Transport};
 
 /// Far more reads than any test needs. A run that makes them has hung.
@@ -55,7 +56,7 @@ pub struct Machine {
     lock_files: RefCell<BTreeMap<u32, File>>,
     /// Each thread's name, and its process.
     pub threads: BTreeMap<u32, (Bytes, u32)>,
-    /// The files, links and folders of `/proc` and `/sys`.
+    /// The files, links and directories of `/proc` and `/sys`.
     pub files: BTreeMap<String, String>,
     pub has_debugfs: bool,
     pub can_lock: bool,
@@ -177,92 +178,39 @@ impl Machine {
 
     pub fn run_words(&self, words: Vec<Bytes>) -> Run {
         let line = String::from_utf8_lossy(&words.join(&b' ')).into_owned();
-        let status = crate::verbs::run(self.program.as_bytes(), words, self).code();
+        let status = crate::commands::run(self.program.as_bytes(), words, self).code();
         let [stdout, stderr] = self.streams.take();
         Run { line, status, stdout, stderr, requests: self.netlink.requests.take() }
     }
 }
 
-impl Machine {
-    fn fact<T>(&self, value: Option<T>) -> Option<T> {
-        self.fact_lookups.update(|count| count + 1);
-        value
-    }
-
-    /// What stands in `files` for a list.
-    fn lines(&self, path: &str) -> Option<std::str::Lines<'_>> {
-        self.fact(self.files.get(path)).map(|text| text.lines())
-    }
-}
-
 impl Facts for Machine {
-    fn thread_name(&self, thread: u32) -> Option<Bytes> {
-        self.fact(self.threads.get(&thread)).map(|(name, _)| name.clone())
-    }
-
-    fn process_of(&self, thread: u32) -> Option<u32> {
-        self.fact(self.threads.get(&thread)).map(|&(_, process)| process)
-    }
-
-    fn device_parent(&self, _: u32, name: &[u8]) -> Option<Bytes> {
-        let kernel = self.kernel();
-        let device = self.fact(kernel.devices.iter().find(|device| device.name == name))?;
-        device.pci_address.clone().map(Bytes::from)
-    }
-
-    fn memory(&self) -> Option<u64> {
-        self.fact(Some(self.memory))
-    }
-
-    fn file(&self, path: &str) -> Option<Bytes> {
-        self.fact(self.files.get(path))
-            .cloned()
-            .or_else(|| self.driver_counter(path))
-            .map(Bytes::from)
-    }
-
-    fn long_file(&self, path: &str, _: u64) -> Option<Bytes> {
-        self.file(path)
-    }
-
-    fn exists(&self, path: &str) -> bool {
-        self.file(path).is_some()
-    }
-
-    fn link(&self, path: &str) -> Option<Bytes> {
-        self.file(path)
-    }
-
-    fn folder(&self, path: &str) -> Option<Vec<Bytes>> {
-        Some(self.lines(path)?.map(Bytes::from).collect())
-    }
-
-    fn kernel_parameters(&self) -> Option<Vec<Bytes>> {
-        self.folder("parameters")
-    }
-
-    fn access(&self, path: &str) -> Option<Access> {
-        self.fact(Some(match self.files.get(path).map(String::as_str) {
-            Some("denied") => Access::Denied,
-            Some("missing") => Access::Missing,
-            _ => Access::Granted,
-        }))
-    }
-
-    fn own_memlock(&self) -> Option<u64> {
-        self.fact(Some(self.files.get("memlock").map_or(u64::MAX, |it| it.parse().unwrap())))
-    }
-
-    fn memlock_users(&self) -> Option<Vec<MemlockUser>> {
-        let pinner = |line: &str| {
-            let numbers = Vec::from_iter(line.split(' ').map(|word| word.parse().unwrap()));
-            MemlockUser { pid: numbers[0] as u32, pinned: numbers[1], limit: numbers[2] }
+    fn look_up(&self, Fact { kind, number, path }: Fact) -> Option<Bytes> {
+        self.fact_lookups.update(|count| count + 1);
+        let file = |path: &str| self.files.get(path).cloned().or_else(|| self.driver_counter(path));
+        let name = &*String::from_utf8_lossy(path);
+        let text = match kind {
+            kind::THREAD_NAME => return Some(self.threads.get(&number)?.0.clone()),
+            kind::PROCESS => self.threads.get(&number)?.1.to_string(),
+            kind::PARENT => {
+                self.kernel().devices.iter().find(|it| it.name == path)?.pci_address.clone()?
+            }
+            kind::MEMORY => self.memory.to_string(),
+            kind::PIECE => {
+                let text = file(name)?;
+                return Some(
+                    text.as_bytes().chunks(PIECE_SIZE).nth(number as usize).unwrap_or(b"").into(),
+                );
+            }
+            kind::PARAMETERS => file("parameters")?,
+            kind::ACCESS => file(name)
+                .filter(|it| it == "denied" || it == "missing")
+                .unwrap_or("granted".into()),
+            kind::OWN_MEMLOCK => file("memlock").unwrap_or(u64::MAX.to_string()),
+            kind::MEMLOCK_USERS => file("pinners")?,
+            _ => file(name)?,
         };
-        Some(self.lines("pinners")?.map(pinner).collect())
-    }
-
-    fn holders(&self, node: &[u8]) -> Option<Vec<u32>> {
-        Some(self.lines(str::from_utf8(node).ok()?)?.map(|pid| pid.parse().unwrap()).collect())
+        Some(text.into())
     }
 }
 
@@ -291,7 +239,7 @@ impl Host for Machine {
         })
     }
 
-    /// Files are real ones, in a test's own folder. Stdin is empty.
+    /// Files are real ones, in a test's own directory. Stdin is empty.
     fn open(&self, path: &[u8]) -> Result<File, Errno> {
         file::open(if path == b"-" { b"/dev/null" } else { path }, OFlags::RDONLY)
     }

@@ -6,18 +6,18 @@ const PCI: &str = "/sys/bus/pci/devices";
 
 /// Adds a function with this driver and these children. One that ends in `+` has a driver too.
 fn with_function(machine: Machine, address: &str, driver: &str, children: &[&str]) -> Machine {
-    let folder = format!("{PCI}/{address}");
+    let directory = format!("{PCI}/{address}");
     let listed = format!("{}{address}\n", machine.files.get(PCI).cloned().unwrap_or_default());
     let mut machine = machine
         .with_file(PCI, &listed)
-        .with_file(&folder, &children.join("\n").replace('+', ""))
-        .with_file(&format!("{folder}/vendor"), "0x15b3\n")
-        .with_file(&format!("{folder}/class"), "0x020700\n");
+        .with_file(&directory, &children.join("\n").replace('+', ""))
+        .with_file(&format!("{directory}/vendor"), "0x15b3\n")
+        .with_file(&format!("{directory}/class"), "0x020700\n");
     if !driver.is_empty() {
-        machine = machine.with_file(&format!("{folder}/driver"), &format!("../{driver}"));
+        machine = machine.with_file(&format!("{directory}/driver"), &format!("../{driver}"));
     }
     for child in children.iter().filter_map(|child| child.strip_suffix('+')) {
-        machine = machine.with_file(&format!("{folder}/{child}/driver"), "../mlx5_ib.rdma");
+        machine = machine.with_file(&format!("{directory}/{child}/driver"), "../mlx5_ib.rdma");
     }
     machine
 }

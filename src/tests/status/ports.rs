@@ -106,9 +106,9 @@ fn counters_are_judged_by_their_drivers_table() {
 
 #[test]
 fn infiniband_counts_its_links_errors_in_sysfs() {
-    let folder = "/sys/class/infiniband/mlx5_0/ports/1";
+    let directory = "/sys/class/infiniband/mlx5_0/ports/1";
     let machine = machine([card()])
-        .with_file(&format!("{folder}/link_layer"), "InfiniBand\n")
-        .with_file(&format!("{folder}/counters/symbol_error"), "12\n");
+        .with_file(&format!("{directory}/link_layer"), "InfiniBand\n")
+        .with_file(&format!("{directory}/counters/symbol_error"), "12\n");
     assert_finds(&machine, "error-counters!", "symbol_error 12");
 }

@@ -64,11 +64,11 @@ fn a_command_means_just_its_device_after_a_shell_has_read_it() {
         let command = next(&machine, "port-down");
         assert!(command.bytes().all(|byte| (b' '..=b'~').contains(&byte)), "{command:?}");
         let scratch = Scratch::new();
-        let folder = scratch.file("bait", "").with_file_name("");
+        let directory = scratch.file("bait", "").with_file_name("");
         let script = format!("frmr() {{ printf '%s\\0' \"$@\"; }}; {command}");
         let read =
-            Command::new("bash").args(["-c", &script]).current_dir(&folder).output().unwrap();
-        assert_eq!(folder.read_dir().unwrap().count(), 1, "{command}");
+            Command::new("bash").args(["-c", &script]).current_dir(&directory).output().unwrap();
+        assert_eq!(directory.read_dir().unwrap().count(), 1, "{command}");
         let run = machine.run_words(
             read.stdout
                 .split(|&byte| byte == 0)

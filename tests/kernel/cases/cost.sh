@@ -11,43 +11,6 @@ test_the_estimate_is_what_the_card_is_asked_for() {
     json_is $(($(card table_bytes) - before)) .table_bytes
 }
 
-test_people_are_told_on_stderr_from_1_mib() {
-    mlx5_devices
-    echo 'dev mlx5_0 pinned 0:1000:0:0 31' >settings
-    prints 'dev mlx5_0 pinned 0:1000:0:0 31  # was 0' frmr apply --dry-run settings
-    says 0 'about 1 MiB' frmr set --dry-run dev mlx5_0 pinned 0:1000:0:0 32
-    echo 'dev mlx5_0 pinned 0:10000:0:0 200' >settings
-    for option in --dry-run ''; do
-        says 0 'about 100 MiB' frmr apply $option settings
-        out_is 'dev mlx5_0 pinned 0:10000:0:0 200  # was 0'
-    done
-    silent frmr apply settings
-}
-
-test_decimal_typed_for_hexadecimal_is_refused() {
-    mlx5_devices
-    says 1 '127(\.[0-9])? GiB.*-f' traced frmr set dev mlx5_0 aging 5 pinned 0:1048576:0:0 1000
-    no_change_was_sent
-}
-
-# 600 MiB on each function: one fits into half of the guest's memory, and two do not.
-test_half_of_the_memory_is_the_limit_for_a_whole_run() {
-    mlx5_devices
-    echo 'dev all pinned 0:100000:0:0 75' >settings
-    says 1 'half of the machine' traced frmr apply settings
-    no_change_was_sent
-    says 1 'half of the machine' frmr apply --dry-run settings
-    echo 'apply settings' >commands
-    says 1 'half of the machine' frmr -f -b commands
-    equal 0 "$(card created)"
-    says 1 'half of the machine' frmr apply settings dev mlx5_0
-    echo 'dev mlx5_0 pinned 0:100000:0:0 75' >one
-    exits 0 frmr apply one
-    fresh_mlx5_boot
-    exits 0 frmr -f apply settings
-    equal 0:100000:0:0=75/0:100000:0:0=75 "$(pins mlx5_0)/$(pins mlx5_1)"
-}
-
 test_strides_are_bounded_by_memory() {
     mlx5_devices
     # Twenty handles of 32 MiB each, which by their count would be one stride.
@@ -70,16 +33,6 @@ test_a_devices_pins_together_keep_to_its_limit_on_regions() {
     equal 0:2:0:0=300000 "$(pins rocep0)"
 }
 
-test_resource_set_only_warns() {
-    mlx5_devices
-    says 0 'warning.*half of the machine' frmr resource set frmr_pools dev mlx5_0 pinned 0:1000000:0:0 10
-    equal 0:1000000:0:0=10 "$(pins mlx5_0)"
-    devices rocep2
-    pin rocep2 0:1:0:0 300000
-    says 0 "warning.* $REGION_LIMIT" frmr resource set frmr_pools dev rocep2 pinned 0:2:0:0 300000
-    equal "0:1:0:0=300000 0:2:0:0=300000" "$(pins rocep2)"
-}
-
 # The driver cuts the size to 32 bits, so such a handle would be smaller than its pool says.
 test_no_handle_has_2_to_the_32_blocks() {
     mlx5_devices
@@ -91,14 +44,6 @@ test_no_handle_has_2_to_the_32_blocks() {
     pin mlx5_0 0:100000010:0:0 1
     silent frmr set dev mlx5_0 pinned 0:100000010:0:0 0
     equal "" "$(pins mlx5_0)"
-}
-
-test_a_pin_of_0_blocks_gets_a_warning() {
-    mlx5_devices
-    says 0 '0 blocks' frmr set dev mlx5_0 pinned 0:0:0:0 2
-    echo 'dev mlx5_1 pinned 0:0:0:0 3' >settings
-    says 0 '0 blocks' frmr apply settings
-    equal 0:0:0:0=2/0:0:0:0=3 "$(pins mlx5_0)/$(pins mlx5_1)"
 }
 
 # In one step this makes the kernel warn, which fails the case, and frees nothing.

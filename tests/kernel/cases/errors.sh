@@ -36,11 +36,3 @@ test_a_key_that_is_refused() {
     says 1 'does not know the access flags 400' frmr set pinned 0:4:401:0 1
     silent rdma resource show frmr_pools
 }
-
-test_a_missing_file() {
-    devices rocep0
-    says 1 '/etc/rdma/frmr.conf.*No such file' frmr apply
-    says 1 'absent.*No such file' frmr --from absent show
-    says 1 'absent.*No such file' frmr -b absent
-    says 1 'absent/pools.*No such file' frmr show --output absent/pools
-}

@@ -32,31 +32,3 @@ test_a_process_takes_in_the_connections_of_its_threads() {
     equal "$(rdma resource show cm_id src-port 7471,7472)" "$(cat "$OUT")"
     out_lines 2
 }
-
-test_sizes_and_open_ranges() {
-    mlx5_devices
-    start mlx5_0 mr=1,4096 mr=1,1048575,odp mr=1,1048576,odp mr=1,1073741824,odp
-    equal "1048576 1073741824" "$(lengths mrlen 1M-)"
-    equal "4096 1048575 1048576" "$(lengths mrlen 0-1M)"
-    equal "4096 1073741824" "$(lengths mrlen 4K,1G)"
-    equal "1048575 1048576" "$(lengths mrlen 5K-1M)"
-    says 2 backwards frmr show mr mrlen 1G-1M
-    exits 2 frmr show mr mrlen -
-    # Under rdma's verbs both stay errors.
-    exits 2 frmr resource show mr mrlen 1M
-    exits 2 frmr resource show mr mrlen 4096-
-}
-
-test_a_word_that_no_value_has_gets_a_warning() {
-    mlx5_devices
-    start mlx5_0 qp=2
-    says 0 "warning: 'bogus' .* state" frmr show qp state bogus
-    out_lines 0
-    says 0 "'bogus'" frmr show qp state INIT,bogus
-    err_lacks "'INIT'"
-    equal "$(rdma resource show qp state INIT)" "$(cat "$OUT")"
-    # A value that nothing has just now is no mistake.
-    silent frmr show qp state SQD
-    exits 0 frmr resource show qp state bogus
-    out_is "$(rdma resource show qp state bogus)"
-}

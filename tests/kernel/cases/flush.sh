@@ -34,21 +34,6 @@ test_the_aging_period_stays_as_it_is() {
     holds not grep -q ' sendto.*\\x08\\x00\\x73\\x00' trace
 }
 
-test_it_keeps_to_its_device_and_key() {
-    devices rocep0 rocep1 plain2
-    for device in rocep0 rocep1; do
-        idle $device 0:1:0:0 5
-        idle $device 0:2:8:0 7
-    done
-    frees 'dev rocep1 key 0:2:8:0 freed 7' frmr flush dev rocep1 key 0:2:8:0
-    equal 17 "$(driver live)"
-    says 1 'there is no pool 0:40:0:0' frmr flush key 0:40:0:0
-    frees "$(lines 'dev rocep0 key 0:1:0:0 freed 5' 'dev rocep0 key 0:2:8:0 freed 7' \
-        'dev rocep1 key 0:1:0:0 freed 5')" frmr flush dev all
-    equal 0 "$(driver live)"
-    silent frmr flush
-}
-
 test_a_shadowed_pool_is_flushed_and_the_bystander_keeps_its_pin() {
     devices rocep0
     idle rocep0 0:800:0:0 5

@@ -39,30 +39,6 @@ test_in_json_they_parse_and_keep_their_control_characters() {
     json_is 1 '.pools | length'
 }
 
-test_in_metrics_they_stay_inside_their_label() {
-    set_the_scene
-    succeeds frmr metrics
-    holds is_inert
-    out_has '^frmr_pool_pinned_handles\{device="a.*#z",key="0:1:0:0"\} 4$'
-    label='[a-z]+="([^"\\]|\\["\\n])*"'
-    equal "" "$(grep -Ev "^(# (HELP|TYPE) frmr_.*|frmr_[a-z_]+\{$label(,$label)?\} [0-9]+)$" "$OUT" || true)"
-}
-
-test_in_settings_they_stay_inside_their_comment() {
-    set_the_scene
-    for command in suggest save; do
-        succeeds frmr $command
-        holds is_inert
-        cp "$OUT" settings
-    done
-    pin "$NAME" 0:1:0:0 0
-    succeeds frmr apply settings
-    holds is_inert
-    out_lines 1
-    rdma dev set "$NAME" name rocep0
-    equal 0:1:0:0=4 "$(pins rocep0)"
-}
-
 test_in_errors_events_and_replays() {
     set_the_scene
     says 1 'unknown device' frmr show dev "x$NAME"

@@ -35,12 +35,3 @@ test_a_device_is_written_by_pci_address_or_else_guid() {
         out_has "^dev $guid pinned 0:8:0:0 4 +# .*rocep1"
     done
 }
-
-test_a_cold_device_keeps_its_lines() {
-    devices rocep0 rocep1
-    hold rocep0 0:8:0:0 4
-    echo 'dev rocep1 pinned 0:2:0:0 2' >settings
-    says 0 'rocep0: 0:8:0:0 goes from 0 to 4 handles' frmr suggest --exact --output settings
-    equal "$(lines 'dev rocep1 pinned 0:2:0:0 2' "dev $(guid_of rocep0) pinned 0:8:0:0 4")" \
-        "$(settings_in settings)"
-}

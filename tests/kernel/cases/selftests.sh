@@ -1,7 +1,7 @@
 # shellcheck shell=dash
 # The kernel's own tools/testing/selftests/rdma, with rdma and then with frmr under that name.
 
-# selftest SCRIPT FOLDER: its exit status and its verdicts, with the rdma in that folder.
+# selftest SCRIPT DIRECTORY: its exit status and its verdicts, with the rdma in that directory.
 selftest() {
     # A test that ends in shared mode needs the namespaces of the one before to be gone.
     eventually rdma system set netns exclusive 2>/dev/null

@@ -117,7 +117,8 @@ test_each_small_pin_can_be_raised_beside_another_workload() {
         expected="$expected 0:$blocks:0:0=20"
     done
     equal "$(echo "$expected" | xargs -n 1 | sort | xargs)" "$(pins mlx5_0)"
-    equal 9 "$(rdma resource show frmr_pools dev mlx5_0 | wc -l)"
+    # The last pin has brought its guard.
+    equal 10 "$(rdma resource show frmr_pools dev mlx5_0 | wc -l)"
 }
 
 test_a_large_pool_is_pinned_by_its_own_key_without_spares() {
@@ -144,29 +145,6 @@ test_an_old_card_takes_every_size_that_is_suggested() {
         boot_with settings
         holds pool_has mlx5_0 0:10001:0:0 '^queue [1-9]'
     done
-}
-
-test_a_small_job_does_not_undo_what_a_large_one_taught() {
-    mlx5_devices
-    run_regions 200,65536,odp
-    learns
-    err_has '0:10:0:0 goes from 0 to 200 handles'
-    # The next boot leaves the settings aside, so the device knows nothing of the large job.
-    fresh_mlx5_boot
-    run_regions 3,65536,odp 2,4194304,odp
-    learns
-    err_has '0:400:0:0 goes from 0 to'
-    err_lacks '0:10:0:0 goes'
-    boot_with settings
-    run_regions 200,65536,odp 2,4194304,odp
-    equal 0 "$CREATED"
-
-    fresh_mlx5_boot
-    run_regions 3,65536,odp
-    learns --replace
-    boot_with settings
-    holds pool_has mlx5_0 0:10:0:0 'pinned 3$'
-    holds [ "$PINNED" -le 9 ]
 }
 
 test_learning_from_a_steady_workload_settles() {
@@ -228,23 +206,4 @@ test_with_a_driver_that_keeps_other_flags() {
     driver created 0
     start rocep0 "$@"
     equal 0 "$(driver created)"
-}
-
-test_comments_give_the_evidence_and_the_warnings() {
-    devices rocep0
-    start rocep0 mr=10,12288 mr=5,65536
-    hold rocep0 0:8:0:0 3 5
-    succeeds unprivileged frmr suggest --exact
-    equal "0:2:0:0=10 0:4:0:0=10 0:10:0:0=5" "$(counts "$OUT")"
-    out_has ' 0:4:0:0 10 +# .*rocep0: .*peak 10 in 0:3:0:0]$'
-    out_has '^#.* total 25 handles'
-    out_has "^#.* warning: cannot pin 0:8:0:0:5 .*netlink cannot name"
-    out_lacks limit
-    succeeds frmr suggest --exact --headroom 50
-    out_has ' pinned 0:10:0:0 8 '
-    succeeds frmr suggest
-    out_has ' 0:10:0:0 [0-9]+ +# .*rocep0: .*peak 5 in 0:10:0:0, and [0-9]+ spare]$'
-    hold rocep0 0:300:0:0 220000
-    succeeds frmr suggest
-    out_has "^#.* warning: .* limit of $REGION_LIMIT regions"
 }

@@ -1,7 +1,7 @@
 # shellcheck shell=dash source=/dev/null
 # runner.sh CASE NAME...: runs these test_* functions of a case, each for at most $TEST_SECONDS.
 #
-# A test starts with no devices and no card, in an empty folder, under "set -e". It passes
+# A test starts with no devices and no card, in an empty directory, under "set -e". It passes
 # if it reaches its end, asserts something, and leaves no undersized handle and nothing on stderr.
 
 SUITE=/usr/local/bin/suite

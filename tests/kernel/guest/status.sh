@@ -68,6 +68,6 @@ misses() {
 # shellcheck disable=SC2016
 finds_as_nobody() { finds "$1" su nobody -s /bin/sh -c 'exec "$0" "$@"' --; }
 
-# finds_without FOLDER "ID[@DEV]..."
+# finds_without DIRECTORY "ID[@DEV]..."
 # shellcheck disable=SC2016
 finds_without() { finds "$2" unshare -m sh -c 'mount -t tmpfs empty "$0" && exec "$@"' "$1"; }

@@ -1,13 +1,13 @@
 # shellcheck shell=dash
 # A built /sys, in which the stand-in's devices are kinds of function that the card lacks.
 
-FAKED_FOLDERS="/sys/class/infiniband /sys/bus/pci/devices /sys/devices"
+FAKED_DIRECTORYS="/sys/class/infiniband /sys/bus/pci/devices /sys/devices"
 
 # fake_sys DEV=PARENT...: lays it over the real one, until real_sys. PARENT is a PCI address,
 # ADDRESS^PF for a virtual function, or ADDRESS/mlx5_core.sf.N@SFNUM for a sub-function.
 fake_sys() {
-    local folder pair name parent path address
-    for folder in $FAKED_FOLDERS; do mount -t tmpfs fake "$folder"; done
+    local directory pair name parent path address
+    for directory in $FAKED_DIRECTORYS; do mount -t tmpfs fake "$directory"; done
     for pair; do
         name=${pair%=*} parent=${pair#*=}
         path=devices/pci0000:50/${parent%[@^]*} address=${parent%%[/^]*}
@@ -24,7 +24,7 @@ fake_sys() {
 }
 
 # shellcheck disable=SC2086
-real_sys() { umount $FAKED_FOLDERS; }
+real_sys() { umount $FAKED_DIRECTORYS; }
 
 # twins NAME...: devices that all have one GUID.
 twins() {

@@ -1,0 +1,60 @@
+//! `status`.
+
+use super::command::{Action, Command, action};
+use crate::cli::{Flag, Flags, Options, Words};
+use crate::error::{Cause, ExitStatus, Result};
+use crate::machine::Need;
+use crate::output::Format;
+use crate::rdma::selector::Selector;
+use crate::status::finding::has_problem;
+use crate::status::observe::observe;
+use crate::status::state::MachineState;
+use crate::status::text::{self, View};
+use crate::status::{checks, json};
+
+pub static COMMAND: Command = Command {
+    name: "status",
+    purpose: "say what is wrong, and whether tuning is worth it",
+    usage: "[[dev] DEV] [--check]\n\n\
+        It changes nothing. A finding is a problem if jobs fail or will fail. Any other\n\
+        is advice. With --check, it exits 3 if there is a problem.\n",
+    examples: &[
+        ("frmr status", "what is wrong, and what to run next"),
+        ("frmr status dev mlx5_0", "the details of one device"),
+        ("frmr status --from state.pcap", "read a capture, on any machine"),
+    ],
+    options: Flags::of(&[Flag::Json, Flag::Pretty, Flag::Check, Flag::From, Flag::Output]),
+    parse,
+    ..Command::DEFAULT
+};
+
+fn parse(words: &mut Words, options: &Options) -> Result<Action> {
+    let devices =
+        if words.take("dev") || !words.is_empty() { words.device(None)? } else { Selector::all() };
+    let (format, is_check) = (options.format(), options.has(Flag::Check));
+    action(move |machine, console| {
+        let (state, mut errors) = match machine.all_devices(&[], Need::Location) {
+            Ok(all) => (observe(machine, all, &devices)?, Vec::new()),
+            Err(error) if error.cause() == Cause::Unsupported => {
+                (MachineState { lacks_core: true, ..MachineState::default() }, vec![error])
+            }
+            Err(error) => return Err(error),
+        };
+        errors.extend(state.unread.iter().map(|(device, error)| error.clone().at(device)));
+        let findings = checks::findings(&state);
+
+        console.begin_results(format);
+        if format == Format::Text {
+            let view = if devices.is_wildcard() { View::Overview } else { View::Details };
+            text::lines(&state, &findings, view).iter().for_each(|line| console.print_line(line));
+        }
+        errors.into_iter().for_each(|error| console.fail(error));
+        if let Format::Json { pretty } = format {
+            console.print_results(json::object(&state, &findings), pretty);
+        }
+        if is_check && has_problem(&findings) {
+            console.status = ExitStatus::CheckFailed;
+        }
+        Ok(())
+    })
+}

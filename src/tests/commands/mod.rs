@@ -1,0 +1,11 @@
+mod arguments;
+mod as_rdma;
+mod bare_device;
+mod batch;
+mod completion;
+mod hostile_names;
+mod machine_errors;
+mod manual;
+mod options;
+mod rdma_changes;
+mod request_bytes;

@@ -1,0 +1,8 @@
+mod filters;
+mod held_rows;
+pub mod links;
+pub mod monitor;
+mod owner;
+mod replay;
+mod rows;
+mod tables;

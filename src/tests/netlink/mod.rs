@@ -1,0 +1,2 @@
+mod damaged_replies;
+mod transport;

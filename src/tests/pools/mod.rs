@@ -1,0 +1,13 @@
+mod apply;
+mod at_boot;
+mod dry_run;
+mod flush;
+mod follow;
+mod json;
+mod limits;
+mod partial_failures;
+mod plan;
+mod races;
+mod random_changes;
+mod set;
+mod unlike_cards;

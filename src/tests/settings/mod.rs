@@ -1,0 +1,5 @@
+mod cmdline;
+mod comments;
+mod file;
+mod parameters;
+mod validate;
