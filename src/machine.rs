@@ -51,7 +51,7 @@ impl<'a> Machine<'a> {
         Self { kernel: Kernel::new(transport), facts, host, cards: Cards::Captured { silent } }
     }
 
-    /// The one way to ask firmware, for a card that has stopped must not hold up the others.
+    /// Asks firmware in such a way that a card which has stopped does not hold up the others.
     pub fn read_cards(&mut self, devices: &[Device], depth: Depth) -> Vec<CardState> {
         let mut answers = Vec::new().into_iter();
         if let (true, Cards::Live(threads)) = (IS_FULL, &mut self.cards) {
@@ -99,7 +99,7 @@ impl<'a> Machine<'a> {
     }
 
     /// The same for a change, which needs a device.
-    pub fn at_least_one(&mut self, selector: &Selector) -> Result<Vec<Device>> {
+    pub fn devices_to_change(&mut self, selector: &Selector) -> Result<Vec<Device>> {
         let devices = self.all_devices(&[selector], Need::Location)?;
         self.select(selector, &devices)
     }
@@ -137,7 +137,8 @@ impl<'a> Machine<'a> {
         }
         let facts = self.facts;
         let (likely, others): (Vec<_>, Vec<_>) = devices.iter_mut().partition(|device| {
-            !device.is_card() || names.iter().any(|name| sysfs::has_interface(facts, device, name))
+            !device.is_card()
+                || sysfs::interfaces_of(facts, device).iter().any(|it| names.contains(&&it[..]))
         });
         for group in [likely, others] {
             let asked = Vec::from_iter(group.iter().map(|it| Device::clone(it)));

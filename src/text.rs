@@ -106,12 +106,12 @@ const fn each(byte: u8) -> u64 {
 
 /// Fewer than `N` bytes, which need no allocation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Short<const N: usize = 32> {
+pub struct InlineBytes<const N: usize = 32> {
     bytes: [u8; N],
     length: usize,
 }
 
-impl<const N: usize> Short<N> {
+impl<const N: usize> InlineBytes<N> {
     pub fn new(text: &[u8]) -> Option<Self> {
         let mut bytes = [0; N];
         bytes.get_mut(..text.len())?.copy_from_slice(text);
@@ -119,13 +119,13 @@ impl<const N: usize> Short<N> {
     }
 }
 
-impl<const N: usize> Default for Short<N> {
+impl<const N: usize> Default for InlineBytes<N> {
     fn default() -> Self {
         Self { bytes: [0; N], length: 0 }
     }
 }
 
-impl<const N: usize> Deref for Short<N> {
+impl<const N: usize> Deref for InlineBytes<N> {
     type Target = [u8];
 
     fn deref(&self) -> &[u8] {

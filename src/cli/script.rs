@@ -47,7 +47,7 @@ pub struct Lines<'a, B> {
 }
 
 /// The bytes between two line ends.
-struct PhysicalLine {
+struct Row {
     number: u32,
     start: usize,
     text: Vec<u8>,
@@ -92,9 +92,9 @@ impl<'a, B: Iterator<Item = Result<u8>>> Lines<'a, B> {
     }
 
     /// A row ends in LF, CR or CR LF. One that is too long comes cut.
-    fn read_row(&mut self) -> Result<PhysicalLine> {
+    fn read_row(&mut self) -> Result<Row> {
         self.rows = self.rows.saturating_add(1);
-        let mut row = PhysicalLine { number: self.rows, start: self.offset, text: Vec::new() };
+        let mut row = Row { number: self.rows, start: self.offset, text: Vec::new() };
         while row.text.len() <= MAX_LINE_LENGTH {
             let Some(byte) = self.bytes.next().transpose()? else {
                 self.is_at_end = true;

@@ -202,11 +202,8 @@ impl<'a> Words<'a> {
             (Tool::Frmr, Some(_)) => Err(usage!(
                 "the device is given twice; for several, write 'pf', 'all' or a glob such as 'mlx5_*'"
             )),
-            (Tool::Frmr, None) => {
-                let lower = word.to_ascii_lowercase();
-                let is_keyword = self.ignores_case && (lower == b"all" || lower == b"pf");
-                Ok(Selector::new(if is_keyword { &lower } else { word }))
-            }
+            (Tool::Frmr, None) if self.ignores_case => Ok(Selector::in_settings(word)),
+            (Tool::Frmr, None) => Ok(Selector::new(word)),
         }
     }
 

@@ -11,7 +11,7 @@ use crate::output::{Console, Format};
 use crate::pools::follow::follow;
 use crate::pools::pass::Request;
 use crate::pools::render::{json, tell, text};
-use crate::pools::report::Stage;
+use crate::pools::report::RunMode;
 use crate::pools::steps::Intent;
 use crate::pools::wait::apply_within;
 use crate::rdma::selector::Selector;
@@ -84,12 +84,12 @@ fn parse(words: &mut Words, options: &Options) -> Result<Action> {
         });
     }
     words.check_is_named(scope.as_ref())?;
-    let stage = Stage::of(&options)?;
+    let mode = RunMode::of(&options)?;
     if options.has(Flag::Follow) {
         options.allow("--follow", FOLLOW_OPTIONS)?;
     }
-    change_if(stage == Stage::Live, move |machine, console| {
-        if has_file && scope.is_none() && is_device(machine, &file) {
+    change_if(mode == RunMode::Live, move |machine, console| {
+        if has_file && scope.is_none() && is_device(machine, &file, &options) {
             (scope, file) = (Some(Selector::new(&file)), DEFAULT_FILE.into());
         }
         match load(machine, console, &file, options.has(Flag::Cmdline)) {
@@ -97,7 +97,7 @@ fn parse(words: &mut Words, options: &Options) -> Result<Action> {
                 let (prunes, is_forced) = (options.has(Flag::Prune), options.is_given(Flag::Force));
                 let (settings, scope) = (&settings, scope.as_ref());
                 let request =
-                    Request { settings, scope, intent: Intent::Apply, stage, prunes, is_forced };
+                    Request { settings, scope, intent: Intent::Apply, mode, prunes, is_forced };
                 return apply(machine, console, request, &options);
             }
             Ok(Loaded::Nothing) => {}
@@ -107,7 +107,7 @@ fn parse(words: &mut Words, options: &Options) -> Result<Action> {
             }
             Err(error) => return Err(error),
         }
-        // An init that restarts it must not do so again and again.
+        // It sleeps for ever, since an init would restart it at once if it ended.
         while options.has(Flag::Follow) {
             machine.host.sleep(u32::MAX.into());
         }
@@ -115,12 +115,16 @@ fn parse(words: &mut Words, options: &Options) -> Result<Action> {
     })
 }
 
-/// A file wins over a device of the same name.
-fn is_device(machine: &mut Machine, word: &[u8]) -> bool {
+/// A file wins over a device of the same name. At boot either may be missing, and then the form of
+/// the word decides.
+fn is_device(machine: &mut Machine, word: &[u8], options: &Options) -> bool {
+    let is_at_boot =
+        [Flag::Cmdline, Flag::Wait, Flag::Follow].into_iter().any(|it| options.has(it));
     !word.contains(&b'/')
         && word != b"-"
         && machine.host.look_up(Fact::at(EXISTS, word)).is_none()
-        && machine.devices(&Selector::new(word), Need::Name).is_ok()
+        && (is_at_boot && !word.ends_with(b".conf")
+            || machine.devices(&Selector::new(word), Need::Name).is_ok())
 }
 
 fn load(

@@ -5,7 +5,7 @@
 use std::cell::RefCell;
 
 use super::command::{Action, Command, OutputUse, action};
-use super::line::take_command;
+use super::help::take_command;
 use crate::cli::{CURSOR, Dialect, FLAGS, Flag, Flags, Offer, Options, Words};
 use crate::error::Result;
 use crate::machine::{Machine, Need};

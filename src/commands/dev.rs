@@ -52,7 +52,7 @@ fn parse_set(words: &mut Words, options: &Options) -> Result<Action> {
     }
     change(move |machine, console| {
         console.print_empty_list(format);
-        let devices = machine.at_least_one(&selector)?;
+        let devices = machine.devices_to_change(&selector)?;
         let namespace = namespace.map(|it| open_namespace(machine.host, &it)).transpose()?;
         let (name, namespace) = (name.as_deref(), namespace.as_ref().map(File::as_fd));
         match (name, devices.as_slice()) {
@@ -90,7 +90,7 @@ fn parse_add(words: &mut Words, options: &Options) -> Result<Action> {
     change(move |machine, console| {
         console.print_empty_list(format);
         rdma_changes::check_is_free(machine, &name)?;
-        let mut parents = machine.at_least_one(&parent)?;
+        let mut parents = machine.devices_to_change(&parent)?;
         parents.retain(|device| !device.is_sub_device);
         let [parent] = parents.as_slice() else {
             return Err(usage!("the parent must be one device, and not a sub-device"));

@@ -6,7 +6,7 @@ use crate::error::Result;
 use crate::host::map_in_parallel;
 use crate::pools::flush::Flush;
 use crate::pools::render::tell;
-use crate::pools::report::{Report, Stage};
+use crate::pools::report::{Report, RunMode};
 use crate::rdma::key::PoolKey;
 use crate::rdma::selector::Selector;
 
@@ -36,11 +36,11 @@ fn parse(words: &mut Words, options: &Options) -> Result<Action> {
         }
     }
     words.check_is_named(devices.as_ref())?;
-    let (stage, format) = (Stage::of(options)?, options.results_format());
+    let (mode, format) = (RunMode::of(options)?, options.results_format());
     let flush = Flush { key, unpins: options.has(Flag::Unpin) };
-    change_if(stage == Stage::Live, move |machine, console| {
-        let devices = machine.at_least_one(&devices.unwrap_or_else(Selector::all))?;
-        let reports: Vec<Report> = if stage == Stage::Live {
+    change_if(mode == RunMode::Live, move |machine, console| {
+        let devices = machine.devices_to_change(&devices.unwrap_or_else(Selector::all))?;
+        let reports: Vec<Report> = if mode == RunMode::Live {
             let bytes = devices.len() * BYTES_FOR_A_DEVICE;
             map_in_parallel(machine.host, devices, bytes, |device, host| {
                 flush.execute(host, &device)
@@ -52,7 +52,7 @@ fn parse(words: &mut Words, options: &Options) -> Result<Action> {
         if let Some(key) = key.filter(|_| reports.iter().all(is_blank)) {
             return Err(failure!("there is no pool {key}; 'frmr show' lists them"));
         }
-        tell::flush(console, &reports, stage, format);
+        tell::flush(console, &reports, mode, format);
         Ok(())
     })
 }

@@ -147,3 +147,20 @@ fn overview_as_rdma() -> String {
         String::from_iter(commands.map(|command| usage::item(command.name, command.purpose)))
     )
 }
+
+pub fn take_command(words: &mut Words) -> Result<&'static Command> {
+    let program = words.dialect.program;
+    let tool = |it: &Command| if it.name == "help" { program } else { it.tool };
+    // Under frmr's own name, these letters are more likely the start of one of its own commands.
+    let is_ambiguous =
+        program == Tool::Frmr && matches!(words.rest(), [word, ..] if word == b"s" || word == b"m");
+    let Some(command) = commands().find(|it| words.is_next_for(tool(it), it.name) && !is_ambiguous)
+    else {
+        let offered = commands().filter(|it| program == Tool::Frmr || tool(it) == Tool::Rdma);
+        let offered = Vec::from_iter(offered.map(|it| it.name));
+        return Err(if IS_FULL { words.expected(&offered) } else { small::lacks(words) });
+    };
+    words.skip();
+    words.dialect.command = command.tool;
+    Ok(command)
+}

@@ -1,9 +1,9 @@
 //! One command line, from the shell or from a batch.
 
 use super::command::{Command, Parser};
-use super::{complete, help, small};
+use super::{complete, help};
 use crate::IS_FULL;
-use crate::cli::{Flag, Options, Tool, Words};
+use crate::cli::{Flag, Options, Words};
 use crate::error::{Error, Result};
 use crate::machine::{Machine, Need};
 use crate::output::json::Json;
@@ -24,28 +24,10 @@ pub fn choose<'w>(
     } else if IS_FULL && words.take(complete::COMMAND.name) {
         &complete::COMMAND
     } else {
-        take_command(&mut words)?
+        help::take_command(&mut words)?
     };
     options.dialect = words.dialect;
     Ok((command, words))
-}
-
-pub fn take_command(words: &mut Words) -> Result<&'static Command> {
-    let program = words.dialect.program;
-    let tool = |it: &Command| if it.name == "help" { program } else { it.tool };
-    // Under frmr's own name, these letters are more likely the start of one of its own commands.
-    let is_ambiguous =
-        program == Tool::Frmr && matches!(words.rest(), [word, ..] if word == b"s" || word == b"m");
-    let Some(command) =
-        help::commands().find(|it| words.is_next_for(tool(it), it.name) && !is_ambiguous)
-    else {
-        let offered = help::commands().filter(|it| program == Tool::Frmr || tool(it) == Tool::Rdma);
-        let offered = Vec::from_iter(offered.map(|it| it.name));
-        return Err(if IS_FULL { words.expected(&offered) } else { small::lacks(words) });
-    };
-    words.skip();
-    words.dialect.command = command.tool;
-    Ok(command)
 }
 
 /// A line whose meaning may depend on whether one of its words is a device.
@@ -75,7 +57,9 @@ pub fn parse<T>(
 
 impl<T> Parsed<T> {
     pub fn confirm(self, machine: &mut Machine) -> Result<T> {
-        let Some((device, typo)) = self.bare_device.filter(|(it, _)| !it.is_wildcard()) else {
+        // An address or a glob is no misspelt keyword.
+        let is_word = |(it, _): &(Selector, Error)| it.is_name() && !it.is_wildcard();
+        let Some((device, typo)) = self.bare_device.filter(is_word) else {
             return self.meaning;
         };
         match machine.all_devices(&[&device], Need::Name).unwrap_or_default() {

@@ -59,7 +59,7 @@ pub fn parse_delete(
     let (format, selector) = (check_options(options)?, words.device(None)?);
     change(move |machine, console| {
         console.print_empty_list(format);
-        for device in machine.at_least_one(&selector)? {
+        for device in machine.devices_to_change(&selector)? {
             console.note_change(&device, machine.kernel.change(request(&device)))?;
         }
         Ok(())

@@ -6,7 +6,7 @@ use crate::error::{ExitStatus, Result};
 use crate::pools::pass::{Pass, Request};
 use crate::pools::pipeline;
 use crate::pools::render::{tell, text};
-use crate::pools::report::Stage;
+use crate::pools::report::RunMode;
 use crate::pools::steps::Intent;
 use crate::settings::Settings;
 use crate::settings::parse::parse_set;
@@ -33,27 +33,27 @@ pub fn parse(words: &mut Words, options: &Options) -> Result<Action> {
     let (statement, mut settings) = (parse_set(words)?, Settings::new(b""));
     words.check_is_named(statement.device.as_ref())?;
     settings.add(&statement)?;
-    let (stage, is_forced, format) =
-        (Stage::of(options)?, options.is_given(Flag::Force), options.format());
-    if stage == Stage::Live && options.output.is_some() {
+    let (mode, is_forced, format) =
+        (RunMode::of(options)?, options.is_given(Flag::Force), options.format());
+    if mode == RunMode::Live && options.output.is_some() {
         return Err(usage!(
             "set prints nothing for --output; 'frmr save --output FILE' keeps the pins"
         ));
     }
     let intent = if words.dialect.command == Tool::Rdma { Intent::AsRdma } else { Intent::Set };
-    change_if(stage == Stage::Live, move |machine, console| {
-        if intent == Intent::AsRdma && stage == Stage::Live {
+    change_if(mode == RunMode::Live, move |machine, console| {
+        if intent == Intent::AsRdma && mode == RunMode::Live {
             console.print_empty_list(format);
         }
         let request =
-            Request { settings: &settings, scope: None, intent, stage, prunes: false, is_forced };
+            Request { settings: &settings, scope: None, intent, mode, prunes: false, is_forced };
         let mut pass = Pass::new(request);
         pass.bind(request.list_devices(machine)?)?;
         pass.record(pipeline::run(machine, &pass, pass.tasks())?, &[]);
 
         pass.reports.iter().for_each(|report| tell::notices(console, &request, report));
-        let changes = pass.reports.iter().flat_map(|report| text::changes(report, stage, intent));
-        if stage == Stage::DryRun {
+        let changes = pass.reports.iter().flat_map(|report| text::changes(report, mode, intent));
+        if mode == RunMode::DryRun {
             changes.for_each(|change| console.print_line(change));
             text::cost(&pass).into_iter().for_each(|cost| console.say(cost));
         } else if pass.exit_status() != ExitStatus::Success {

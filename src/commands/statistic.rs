@@ -85,7 +85,7 @@ fn parse_change(
     }
     change(move |machine, console| {
         console.print_empty_list(format);
-        let mut devices = machine.at_least_one(&devices)?;
+        let mut devices = machine.devices_to_change(&devices)?;
         show::leave_out_silent(machine, console, &mut devices);
         for device in &devices {
             let changed = device.ports_of(port).and_then(|ports| {

@@ -101,5 +101,5 @@ fn writable(id: Selector) -> Result<Selector> {
             "cannot write lines for '{id}': use pf, all, an address, or a plain name or glob"
         ));
     }
-    Ok(Selector::new(id.word()))
+    Ok(Selector::in_settings(id.word()))
 }

@@ -10,7 +10,7 @@ use crate::netlink::{Attributes, Checked};
 use crate::rdma::key::PoolKey;
 use crate::rdma::query::Counter;
 use crate::rdma::uapi::{COUNTER_MODE_AUTO, attr};
-use crate::text::Short;
+use crate::text::InlineBytes;
 
 #[derive(Clone, Copy)]
 pub enum Cell<'a> {
@@ -19,7 +19,7 @@ pub enum Cell<'a> {
     Number(u64),
     Text(&'a [u8]),
     /// The name of a thread.
-    Comm(Short),
+    Comm(InlineBytes),
     /// The name of a kernel module.
     Module(&'a [u8]),
     Address(Address),

@@ -12,7 +12,7 @@ use crate::rdma::pool::Pool;
 use crate::rdma::snapshot::Snapshot;
 use crate::text::{Size, Text, put};
 
-const CONSOLE_WIDTH: usize = 80;
+const TABLE_WIDTH: usize = 80;
 
 /// One device's part of the table.
 pub struct Section {
@@ -45,7 +45,7 @@ pub fn print(output: &mut Output, sections: &[Section]) {
     for line in lines.iter().flatten() {
         table.measure(line);
     }
-    table.fit(CONSOLE_WIDTH);
+    table.fit(TABLE_WIDTH);
 
     let mut gap = "";
     for (section, lines) in sections.iter().zip(&lines) {

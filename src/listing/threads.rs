@@ -3,14 +3,14 @@
 use std::collections::BTreeMap;
 
 use crate::host::Facts;
-use crate::text::Short;
+use crate::text::InlineBytes;
 
 /// Bounds the memory of a listing. With more threads than this, some are read again.
 const MAX_CACHED_THREADS: usize = 4096;
 
 pub struct Threads<'a> {
     facts: &'a dyn Facts,
-    names: Cache<Option<Short>>,
+    names: Cache<Option<InlineBytes>>,
     processes: Cache<u32>,
 }
 
@@ -19,8 +19,8 @@ impl<'a> Threads<'a> {
         Self { facts, names: Cache(BTreeMap::new()), processes: Cache(BTreeMap::new()) }
     }
 
-    pub fn name(&mut self, thread: u32) -> Option<Short> {
-        self.names.get(thread, || Short::new(&self.facts.thread_name(thread)?))
+    pub fn name(&mut self, thread: u32) -> Option<InlineBytes> {
+        self.names.get(thread, || InlineBytes::new(&self.facts.thread_name(thread)?))
     }
 
     /// Without `/proc`, a thread stands for its process.

@@ -42,7 +42,7 @@ pub enum Outcome {
     Done,
     /// The device has no pools, and the line is content with its other devices.
     Skipped,
-    /// Nothing was sent.
+    /// frmr or the kernel has refused it, and nothing has changed.
     Refused(Refusal),
     /// It was begun and given up, and the pool now has the pin `left_at`.
     Failed {

@@ -64,7 +64,7 @@ fn pin_safely(tuner: &mut Tuner, task: &Task) -> Result {
     let mut prunings = task.prunings(&tuner.map, &pinnings);
     prunings.retain(|step| matches!(step.decision, Decision::Send(_)));
     carry_out(tuner, &prunings, task.intent)?;
-    tuner.open(steps::openings(&tuner.map, &pinnings))?;
+    tuner.create_empty(steps::empty_pools(&tuner.map, &pinnings))?;
     carry_out(tuner, &task.steps(&tuner.map), task.intent)
 }
 

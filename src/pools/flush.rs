@@ -1,10 +1,10 @@
 //! Frees one device's idle handles above each pin, or all of them.
 
-use super::event::{Event, FlushBlocker, Left};
+use super::event::{Event, FlushBlocker, Left, Outcome};
 use super::execute::carry_out;
 use super::map::PoolMap;
 use super::report::Report;
-use super::steps::{self, Decision, Intent, Openings, Step};
+use super::steps::{self, Decision, EmptyPools, Intent, Step};
 use super::tuner::{Landing, Tuner};
 use crate::error::Result;
 use crate::host::Host;
@@ -68,13 +68,20 @@ impl Flush {
     fn free(&self, tuner: &mut Tuner, is_in_use: bool) -> Result<bool> {
         let mut pools: Vec<Pool> = self.chosen(&tuner.map).copied().collect();
         carry_out(tuner, &self.unpinnings(&tuner.map), Intent::Set)?;
-        tuner.open(guards(&tuner.map, self.chosen(&tuner.map)))?;
+        tuner.create_empty(guards(&tuner.map, self.chosen(&tuner.map)))?;
         for pool in &mut pools {
             pool.pinned = tuner.map.pool(&pool.key).pinned;
             if pool.is_too_full_for(pool.pinned)
-                && let Ok(key) = tuner.map.sure_key(pool, pool.pinned)
+                && let Ok(key) = tuner.map.unambiguous_key(pool, pool.pinned)
+                && tuner.pin(
+                    &key,
+                    Landing::UpTo(pool.key.blocks),
+                    pool,
+                    pool.pinned,
+                    pool.held(),
+                )? != Outcome::Done
             {
-                tuner.pin(&key, Landing::UpTo(pool.key.blocks), pool, pool.pinned, pool.held())?;
+                return Err(failure!("the driver has not freed the handles of {}", pool.key));
             }
         }
         let drained = tuner.drain(&pools)?;
@@ -100,11 +107,11 @@ impl Flush {
 }
 
 /// Freeing a pool's handles takes sending its pin again, which needs a guard like any other.
-fn guards<'p>(map: &PoolMap, pools: impl Iterator<Item = &'p Pool>) -> Openings {
+fn guards<'p>(map: &PoolMap, pools: impl Iterator<Item = &'p Pool>) -> EmptyPools {
     let pinned =
         pools.filter(|it| it.pinned > 0 && it.reclaimable() > 0 && !it.key.has_kernel_key());
     let guards = Vec::from_iter(pinned.filter_map(|pool| map.missing_guard(&pool.key)));
-    Openings { pools: guards.clone(), guards }
+    EmptyPools { pools: guards.clone(), guards }
 }
 
 fn flushed(pool: &Pool, left: u64, blocker: FlushBlocker) -> Event {
@@ -117,7 +124,7 @@ fn flushed(pool: &Pool, left: u64, blocker: FlushBlocker) -> Event {
 
 /// Why handles of `pool` would be left.
 fn blocker(map: &PoolMap, pool: &Pool, is_in_use: bool) -> FlushBlocker {
-    match map.sure_key(pool, pool.pinned) {
+    match map.unambiguous_key(pool, pool.pinned) {
         _ if pool.key.has_kernel_key() => FlushBlocker::Unnameable,
         Err(larger) => FlushBlocker::Overlap(larger.key),
         Ok(key) if is_in_use && pool.pinned > 0 && !map.is_guarded(&key) => FlushBlocker::Unguarded,

@@ -8,7 +8,7 @@
 //! also to later runs and in a capture.
 
 use crate::rdma::access;
-use crate::rdma::key::{PoolKey, WIDE_ENTRIES};
+use crate::rdma::key::{PoolKey, VENDOR_KEY_KSM};
 use crate::rdma::pool::Pool;
 
 /// Stands for ATS among the access flags.
@@ -35,13 +35,13 @@ fn parts(key: &PoolKey) -> u64 {
 /// The key of a probe for these flags too.
 pub fn probe(access_flags: u32, ats: u8) -> PoolKey {
     let access_flags = access_flags | access::ORDERING;
-    PoolKey { vendor_key: WIDE_ENTRIES, access_flags, ats, ..PoolKey::default() }
+    PoolKey { vendor_key: VENDOR_KEY_KSM, access_flags, ats, ..PoolKey::default() }
 }
 
 impl Folding {
     /// With what these pools of the same card show.
     pub fn seeing(self, pools: &[Pool]) -> Self {
-        let is_probe = |pool: &Pool| pool.key.blocks == 0 && pool.key.vendor_key == WIDE_ENTRIES;
+        let is_probe = |pool: &Pool| pool.key.blocks == 0 && pool.key.vendor_key == VENDOR_KEY_KSM;
         Self {
             kept: pools.iter().fold(self.kept, |kept, pool| kept | parts(&pool.key)),
             tried: self.tried | if pools.iter().any(is_probe) { PROBED } else { 0 },

@@ -118,7 +118,7 @@ impl Follower<'_> {
         self.told.retain(|(index, _)| pass.devices.iter().any(|device| device.index == *index));
         for report in pass.reports.iter().filter(|report| !(has_time && pass.awaits(report))) {
             let (index, mut news) =
-                (report.device.index, text::complaints([report], pass.request.stage));
+                (report.device.index, text::complaints([report], pass.request.mode));
             self.told.retain(|(of, told)| *of != index || news.contains(told));
             news.retain(|new| !self.told.iter().any(|(_, told)| told == new));
             tell::complaints(console, &pass.request.settings.file, &news);

@@ -40,7 +40,7 @@ impl<'a> History<'a> {
         let (mut done, mut due, mut tasks) = (Vec::new(), Vec::new(), Vec::new());
         for mut task in pass.tasks() {
             let device = task.device.index;
-            let asked = Some((pass.lines.targets_of(device).count(), task.prunes));
+            let asked = Some((pass.binding.targets_of(device).count(), task.prunes));
             match self.visits.iter().find(|visit| visit.device == device) {
                 Some(&last) if last.asked == asked => done.push(last),
                 last => {

@@ -93,7 +93,7 @@ impl PoolMap {
     }
 
     /// A key that lands on `pool` and no other, or else the pool that is in the way.
-    pub fn sure_key(&self, pool: &Pool, count: u32) -> Result<PoolKey, &Pool> {
+    pub fn unambiguous_key(&self, pool: &Pool, count: u32) -> Result<PoolKey, &Pool> {
         let Some(larger) = self.shadow(&pool.key) else {
             return Ok(pool.key);
         };

@@ -1,7 +1,7 @@
 //! Changing pools, as one pipeline: task, plan, safety checks, execution, report.
 //!
-//! A dry run and a check stop before the execution. Nothing but `render` makes a sentence, so
-//! text, JSON and the exit status come from the same events.
+//! A dry run and a check stop before the execution. Text, JSON and the exit status all come
+//! from the same events.
 
 mod as_rdma;
 pub mod event;

@@ -5,7 +5,7 @@
 
 use super::event::{Event, Outcome, Refusal};
 use super::plan::Task;
-use super::report::{Report, Stage};
+use super::report::{Report, RunMode};
 use super::steps::Intent;
 use crate::error::{Cause, ExitStatus, Result};
 use crate::machine::{Machine, Need};
@@ -24,7 +24,7 @@ pub struct Request<'a> {
     /// The devices to keep to.
     pub scope: Option<&'a Selector>,
     pub intent: Intent,
-    pub stage: Stage,
+    pub mode: RunMode,
     pub prunes: bool,
     /// The pins may take more than half of the memory.
     pub is_forced: bool,
@@ -43,25 +43,26 @@ impl Request<'_> {
 pub struct Pass<'a> {
     pub request: Request<'a>,
     pub devices: Vec<Device>,
-    pub lines: Binding,
+    /// Which devices each line is for.
+    pub binding: Binding,
     scope: Binding,
     pub reports: Vec<Report>,
 }
 
 impl<'a> Pass<'a> {
     pub fn new(request: Request<'a>) -> Self {
-        let (lines, scope) = (Binding::default(), Binding::default());
-        Self { request, devices: Vec::new(), lines, scope, reports: Vec::new() }
+        let (binding, scope) = (Binding::default(), Binding::default());
+        Self { request, devices: Vec::new(), binding, scope, reports: Vec::new() }
     }
 
     /// Binds the settings to `devices`. A line stays with a device that it was bound to before.
     pub fn bind(&mut self, devices: Vec<Device>) -> Result {
         let Request { settings, scope, .. } = self.request;
         settings.check_devices(&devices)?;
-        self.lines = self.lines.renewed(&Vec::from_iter(settings.selectors()), &devices);
+        self.binding = self.binding.renewed(&Vec::from_iter(settings.selectors()), &devices);
         self.scope = self.scope.renewed(&[scope.unwrap_or(&Selector::all())], &devices);
         self.devices = devices;
-        let targets = self.devices_in_scope().flat_map(|it| self.lines.targets_of(it.index));
+        let targets = self.devices_in_scope().flat_map(|it| self.binding.targets_of(it.index));
         match settings.targets_with(targets).map(|it| it.settings.len()).sum::<usize>() {
             total if total > MAX_SETTINGS => Err(usage!(
                 "there are {total} settings for all the devices together, and the limit is \
@@ -77,23 +78,23 @@ impl<'a> Pass<'a> {
         let is_asked = |it: &&Device| {
             prunes
                 || self.request.scope.is_some()
-                || self.lines.targets_of(it.index).next().is_some()
+                || self.binding.targets_of(it.index).next().is_some()
         };
         self.devices_in_scope().filter(is_asked).map(|it| self.task(it, prunes)).collect()
     }
 
     pub fn task(&self, device: &Device, prunes: bool) -> Task {
-        let settings = self.request.settings.for_device(self.lines.targets_of(device.index));
+        let settings = self.request.settings.for_device(self.binding.targets_of(device.index));
         Task { device: device.clone(), settings, intent: self.request.intent, prunes }
     }
 
     /// Ends the pass. `served` has the indexes of the devices with pools that earlier ones have left alone.
     pub fn record(&mut self, reports: Vec<Report>, served: &[u32]) {
-        let Request { settings, scope, stage, .. } = self.request;
+        let Request { settings, scope, mode, .. } = self.request;
         let noted = |report: Report| {
             // A check sends nothing, so it cannot tell a cold device from one without pools.
             let is_cold = !report.has_pools && report.error.is_none() && report.has(Event::differs);
-            match report.failed_by(Cause::NoPools) || stage == Stage::Check && is_cold {
+            match report.failed_by(Cause::NoPools) || mode == RunMode::Check && is_cold {
                 true => Report {
                     error: None,
                     ..report.with_outcomes(Outcome::Refused(Refusal::NoPools))
@@ -105,14 +106,15 @@ impl<'a> Pass<'a> {
         let with_pools =
             reports.iter().filter(|it| it.has_reached_pools()).map(|it| it.device.index);
         let is_served =
-            self.lines.meaning_any(&Vec::from_iter(with_pools.chain(served.iter().copied())));
+            self.binding.meaning_any(&Vec::from_iter(with_pools.chain(served.iter().copied())));
         // A line for several devices may have its pools outside the scope. A check cannot rely on that.
-        let has_others = scope.is_some() && stage != Stage::Check;
+        let has_others = scope.is_some() && mode != RunMode::Check;
         let needs_pools = |target: &Target| {
-            self.matters_at_this_stage(target) && !(has_others && target.selector.is_wildcard())
+            self.matters_in_this_mode(target) && !(has_others && target.selector.is_wildcard())
         };
         let skipped_if_possible = |report: Report| {
-            let unserved = self.lines.targets_of(report.device.index).filter(|&id| !is_served(id));
+            let unserved =
+                self.binding.targets_of(report.device.index).filter(|&id| !is_served(id));
             let is_needed = report.support == PoolSupport::Certain
                 || settings.targets_with(unserved).any(needs_pools);
             if report.lacks_pools() && !is_needed {
@@ -135,9 +137,9 @@ impl<'a> Pass<'a> {
 
     pub fn exit_status(&self) -> ExitStatus {
         let falls_short = self.lacks_devices() || self.has(Event::is_failure);
-        match self.request.stage {
+        match self.request.mode {
             _ if self.reports.iter().any(|report| report.error.is_some()) => ExitStatus::Failure,
-            Stage::Check if falls_short || self.has(Event::differs) => ExitStatus::CheckFailed,
+            RunMode::Check if falls_short || self.has(Event::differs) => ExitStatus::CheckFailed,
             _ if falls_short => ExitStatus::Failure,
             _ => ExitStatus::Success,
         }
@@ -164,7 +166,7 @@ impl<'a> Pass<'a> {
     pub fn targets_passed_over(&self) -> impl Iterator<Item = &Target> {
         let Request { settings, scope, prunes, .. } = self.request;
         let unbound =
-            settings.targets.iter().enumerate().filter(|&(id, _)| !self.lines.is_bound(id));
+            settings.targets.iter().enumerate().filter(|&(id, _)| !self.binding.is_bound(id));
         // Without a scope, and when pruning, they are failures.
         unbound.map(|(_, target)| target).filter(move |Target { selector, .. }| {
             scope.is_some() && !prunes && selector.is_name() && !selector.is_wildcard()
@@ -189,14 +191,14 @@ impl<'a> Pass<'a> {
         let Request { settings, scope, prunes, .. } = self.request;
         settings.targets.iter().enumerate().filter(move |&(id, target)| {
             // With a scope, lines for other devices are passed over, but they do hold up pruning.
-            !self.lines.is_bound(id)
-                && (prunes || scope.is_none() && self.matters_at_this_stage(target))
+            !self.binding.is_bound(id)
+                && (prunes || scope.is_none() && self.matters_in_this_mode(target))
         })
     }
 
     /// A check passes over aging periods, which cannot be read back.
-    fn matters_at_this_stage(&self, target: &Target) -> bool {
-        self.request.stage != Stage::Check || target.has_pins()
+    fn matters_in_this_mode(&self, target: &Target) -> bool {
+        self.request.mode != RunMode::Check || target.has_pins()
     }
 
     fn devices_in_scope(&self) -> impl Iterator<Item = &Device> {

@@ -5,7 +5,7 @@ use super::execute::execute;
 use super::limits;
 use super::pass::{Pass, Request};
 use super::plan::{Plan, Task};
-use super::report::{Report, Stage};
+use super::report::{Report, RunMode};
 use super::steps::Intent;
 use crate::card::no_answer;
 use crate::error::Result;
@@ -23,7 +23,7 @@ const BYTES_FOR_A_POOL: usize = 512;
 pub fn run(machine: &mut Machine, pass: &Pass, tasks: Vec<Task>) -> Result<Vec<Report>> {
     let request = pass.request;
     let mut plans = Vec::from_iter(tasks.into_iter().map(|it| read_and_plan(machine, it)));
-    if request.stage != Stage::Check {
+    if request.mode != RunMode::Check {
         plans.iter_mut().for_each(Plan::refuse_unguarded_pins);
     }
     let of_memory = excess_of_memory(machine, pass, &plans);
@@ -32,7 +32,7 @@ pub fn run(machine: &mut Machine, pass: &Pass, tasks: Vec<Task>) -> Result<Vec<R
     let bytes = plans.iter().map(memory_to_finish).sum();
     memory::ensure(bytes)?;
 
-    Ok(if may_execute(&plans, request.stage, request.intent) {
+    Ok(if may_execute(&plans, request.mode, request.intent) {
         // Only new handles wait for firmware.
         let silent = machine.silent_cards(
             plans.iter().filter(|it| it.raises().next().is_some()).map(|it| &it.task.device),
@@ -48,8 +48,8 @@ pub fn run(machine: &mut Machine, pass: &Pass, tasks: Vec<Task>) -> Result<Vec<R
 
 /// Reads the machine's other devices too, since their pins take the same memory.
 fn excess_of_memory(machine: &mut Machine, pass: &Pass, plans: &[Plan]) -> Option<Refusal> {
-    let Request { stage, is_forced, .. } = pass.request;
-    plans.iter().flat_map(Plan::raises).next().filter(|_| stage != Stage::Check && !is_forced)?;
+    let Request { mode, is_forced, .. } = pass.request;
+    plans.iter().flat_map(Plan::raises).next().filter(|_| mode != RunMode::Check && !is_forced)?;
     let memory = machine.facts.memory()?;
     let others = pass
         .devices
@@ -61,18 +61,18 @@ fn excess_of_memory(machine: &mut Machine, pass: &Pass, plans: &[Plan]) -> Optio
     let may_have_pools = |plan: &&Plan| plan.support.is_likely(&plan.task.device);
     let with_pools = plans.iter().chain(&others).filter(may_have_pools);
     let is_served =
-        pass.lines.meaning_any(&Vec::from_iter(with_pools.map(|it| it.task.device.index)));
+        pass.binding.meaning_any(&Vec::from_iter(with_pools.map(|it| it.task.device.index)));
     let counts = |plan: &&Plan| {
-        may_have_pools(plan) || !pass.lines.targets_of(plan.task.device.index).all(&is_served)
+        may_have_pools(plan) || !pass.binding.targets_of(plan.task.device.index).all(&is_served)
     };
     let [plans, others] = [plans, &others].map(|it| Vec::from_iter(it.iter().filter(counts)));
     limits::excess_of_memory(&plans, &others, memory)
 }
 
-/// `set` sends nothing unless all of it can be sent.
-fn may_execute(plans: &[Plan], stage: Stage, intent: Intent) -> bool {
+/// `set` sends nothing if the plan refuses any of its pins.
+fn may_execute(plans: &[Plan], mode: RunMode, intent: Intent) -> bool {
     let is_refused = || plans.iter().any(|plan| plan.preview().has(Event::is_failure));
-    stage == Stage::Live && !(intent == Intent::Set && is_refused())
+    mode == RunMode::Live && !(intent == Intent::Set && is_refused())
 }
 
 fn memory_to_finish(plan: &Plan) -> usize {

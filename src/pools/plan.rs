@@ -57,12 +57,12 @@ impl Plan {
         let map = PoolMap::new(snapshot.pools.clone());
         let (steps, mut guards, mut unguarded) = (task.steps(&map), Vec::new(), Vec::new());
         if task.intent != Intent::AsRdma {
-            let openings = steps::openings(&map, &steps);
-            let opened = map.with_new(openings.pools);
+            let empty_pools = steps::empty_pools(&map, &steps);
+            let opened = map.with_new(empty_pools.pools);
             unguarded.extend(
                 steps.iter().filter(|it| it.is_unguarded_in(&opened)).map(|it| it.pool.key),
             );
-            guards = openings.guards;
+            guards = empty_pools.guards;
         }
         let is_in_doubt = steps.iter().any(|step| map.folding.is_in_doubt(&step.request.key));
         Self {

@@ -10,13 +10,13 @@ use crate::settings::Aging;
 
 /// How far the pipeline goes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Stage {
+pub enum RunMode {
     Check,
     DryRun,
     Live,
 }
 
-impl Stage {
+impl RunMode {
     pub fn of(options: &Options) -> Result<Self> {
         match (options.has(Flag::Check), options.has(Flag::DryRun)) {
             (true, _) => Ok(Self::Check),
@@ -108,9 +108,9 @@ impl Report {
     }
 
     /// Whether the event's setting was sent or, in a plan, would be.
-    pub fn has_carried_out(&self, event: &Event, stage: Stage) -> bool {
+    pub fn has_carried_out(&self, event: &Event, mode: RunMode) -> bool {
         match event.outcome() {
-            Some(Outcome::Planned) => stage != Stage::Live && self.error.is_none(),
+            Some(Outcome::Planned) => mode != RunMode::Live && self.error.is_none(),
             outcome => outcome == Some(Outcome::Done),
         }
     }
@@ -133,7 +133,11 @@ impl Report {
 
     /// Forgets the pins that are only in place because `earlier` made them.
     pub fn drop_repeats_of(&mut self, earlier: &Self) {
-        let is_made = |event: &Event| earlier.has(|it| it.origin() == event.origin());
+        let setting = |event: &Event| match event {
+            Event::Pin { request, .. } => Some(*request),
+            _ => None,
+        };
+        let is_made = |event: &Event| earlier.has(|it| setting(it) == setting(event));
         self.events.retain(|event| event.outcome() != Some(Outcome::Kept) || !is_made(event));
     }
 }

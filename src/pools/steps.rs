@@ -147,7 +147,7 @@ fn decide(
         Resolution::New => step.decision = Decision::Send(*key),
         Resolution::Own(pool) | Resolution::ServedBy(pool) => {
             step.pool = *pool;
-            match (map.sure_key(pool, count), pool.holds(count)) {
+            match (map.unambiguous_key(pool, count), pool.holds(count)) {
                 (Ok(sure), holds) if is_set || !holds => step.decision = Decision::Send(sure),
                 (Err(larger), false) => step.decision = overlap(pool, larger, count > pool.pinned),
                 _ => {}
@@ -196,7 +196,7 @@ pub fn unpinning(map: &PoolMap, pool: &Pool) -> Step {
 }
 
 /// The pools to create empty before any is filled.
-pub struct Openings {
+pub struct EmptyPools {
     /// In the order to create them.
     pub pools: Vec<PoolKey>,
     /// Those of them that no step asks for.
@@ -206,7 +206,7 @@ pub struct Openings {
 /// The missing pools of the steps, and a guard for each pin. A pool that would overlap a smaller
 /// request, or the pool that serves one, must wait until that is filled. So the new pools change
 /// no decision of the plan.
-pub fn openings(map: &PoolMap, steps: &[Step]) -> Openings {
+pub fn empty_pools(map: &PoolMap, steps: &[Step]) -> EmptyPools {
     let keys = steps.iter().flat_map(|step| [step.request.key, step.pool.key]);
     let requested = PoolMap::default().with_new(keys.map(|key| map.folding.fold(&key)));
     let (mut pools, mut guards) = (Vec::new(), Vec::new());
@@ -220,5 +220,5 @@ pub fn openings(map: &PoolMap, steps: &[Step]) -> Openings {
     pools.sort();
     pools.dedup();
     guards.retain(|key| !requested.would_shadow(key) && requested.find(key).is_none());
-    Openings { pools, guards }
+    EmptyPools { pools, guards }
 }

@@ -5,8 +5,8 @@
 //! any other is sent only while no process has the device open.
 
 mod drain;
-mod nudge;
 mod progress;
+mod trigger;
 
 use rustix::io::Errno;
 
@@ -14,7 +14,7 @@ use super::event::{Event, Outcome, Refusal, Remedy};
 use super::folding;
 use super::map::{PoolMap, serves};
 use super::report::Report;
-use super::steps::{Intent, Openings};
+use super::steps::{EmptyPools, Intent};
 use crate::error::{Cause, Error, Result};
 use crate::host::{Host, Lock, Milliseconds};
 use crate::rdma::Kernel;
@@ -192,7 +192,7 @@ impl Tuner<'_> {
     }
 
     /// A pool that fails here is reported when it fails to be filled, or to guard a pin.
-    pub fn open(&mut self, Openings { pools, mut guards }: Openings) -> Result {
+    pub fn create_empty(&mut self, EmptyPools { pools, mut guards }: EmptyPools) -> Result {
         for key in &pools {
             let _ = self.send(key, Landing::UpTo(key.blocks), 0)?;
         }
@@ -272,7 +272,11 @@ impl Tuner<'_> {
             self.list()?;
             if sent.is_err() || !self.drain_one(&old.key)? {
                 let refusal = sent.err().unwrap_or(Refusal::DidNotHold { pinned: count, held });
-                return Ok(Outcome::Failed { refusal, left_at: count });
+                // A stride down from many idle handles may be above the old pin.
+                let is_restored =
+                    count > old.pinned && self.send(key, landing, old.pinned)?.is_ok();
+                let left_at = if is_restored { old.pinned } else { count };
+                return Ok(Outcome::Failed { refusal, left_at });
             }
         }
         loop {
@@ -342,7 +346,7 @@ impl Tuner<'_> {
     /// Gives a listed pool the pin of `old` again, and tells whether it could be reached.
     pub fn restore(&mut self, old: &Pool, frees: bool) -> Result<bool> {
         self.list_if_outdated()?;
-        let Ok(key) = self.map.sure_key(&self.map.pool(&old.key), old.pinned) else {
+        let Ok(key) = self.map.unambiguous_key(&self.map.pool(&old.key), old.pinned) else {
             return Ok(false);
         };
         let is_restored = self.send(&key, Landing::UpTo(old.key.blocks), old.pinned)?.is_ok();

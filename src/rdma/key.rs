@@ -10,7 +10,7 @@ use crate::netlink::{Attributes, Builder, malformed};
 use crate::text::{BadNumber, Inert, parse_number, parts};
 
 /// The vendor key of mlx5's handles whose tables have entries of 16 bytes, and not of 8.
-pub const WIDE_ENTRIES: u64 = 1;
+pub const VENDOR_KEY_KSM: u64 = 1;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct PoolKey {
@@ -116,7 +116,7 @@ impl PoolKey {
 
     /// An estimate of the memory that the card's table for one handle takes.
     pub fn table_bytes(&self) -> u64 {
-        self.blocks.saturating_mul(if self.vendor_key == WIDE_ENTRIES { 16 } else { 8 })
+        self.blocks.saturating_mul(if self.vendor_key == VENDOR_KEY_KSM { 16 } else { 8 })
     }
 
     /// The access flags that Linux 7.3 refuses.
@@ -126,7 +126,7 @@ impl PoolKey {
 
     /// Such a card refuses the pin, and registers regions of this size outside the pools.
     pub fn is_too_large_for_old_cards(&self) -> bool {
-        self.blocks >= 1 << 17 && self.vendor_key <= WIDE_ENTRIES
+        self.blocks >= 1 << 17 && self.vendor_key <= VENDOR_KEY_KSM
     }
 
     pub fn with_blocks(&self, blocks: u64) -> Self {

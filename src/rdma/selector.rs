@@ -1,6 +1,7 @@
 //! Which devices a `DEV` word means.
 
 use std::fmt;
+use std::mem::discriminant;
 
 use super::address::{Function, Guid};
 use super::device::Device;
@@ -23,6 +24,12 @@ pub struct Selector {
 impl Selector {
     pub fn new(word: &[u8]) -> Self {
         Self { word: word.to_vec(), is_only_a_name: false }
+    }
+
+    /// In a settings file, `all` and `pf` may be in any case.
+    pub fn in_settings(word: &[u8]) -> Self {
+        let lower = word.to_ascii_lowercase();
+        Self::new(if lower == b"all" || lower == b"pf" { &lower } else { word })
     }
 
     pub fn only_a_name(word: &[u8]) -> Self {
@@ -62,6 +69,11 @@ impl Selector {
 
     pub fn word(&self) -> &[u8] {
         &self.word
+    }
+
+    /// Whether both are names, or addresses, or GUIDs.
+    pub fn has_the_form_of(&self, other: &Self) -> bool {
+        discriminant(&self.kind()) == discriminant(&other.kind())
     }
 
     pub fn is_all(&self) -> bool {

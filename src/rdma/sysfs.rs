@@ -57,9 +57,9 @@ pub fn interfaces(facts: &dyn Facts) -> Option<Vec<Vec<u8>>> {
     Some(parts(&table, b'\n').map(|row| cut(row.trim_ascii_start(), b':').0.to_vec()).collect())
 }
 
-/// Whether the device's function has an interface of this name.
-pub fn has_interface(facts: &dyn Facts, device: &Device, name: &[u8]) -> bool {
-    facts.exists(&format!("/sys/class/infiniband/{device}/device/net/{}", Inert(name)))
+/// The names of the interfaces of the device's function.
+pub fn interfaces_of(facts: &dyn Facts, device: &Device) -> Vec<Vec<u8>> {
+    facts.directory(&format!("/sys/class/infiniband/{device}/device/net")).unwrap_or_default()
 }
 
 /// Whether `mlx5_core` drives the device's function, which is so from the start of its probe.

@@ -32,6 +32,7 @@ pub struct Position(Vec<u32>);
 /// A line, with those that continue it.
 #[derive(Clone)]
 pub struct Entry {
+    /// [`Origin::Command`] for a line that the running command has added.
     pub origin: Origin,
     /// `None` if it has no `dev`. That of a remark is the one that it is about.
     pub device: Option<Selector>,
@@ -72,6 +73,11 @@ impl Document {
 
     pub fn entries(&self) -> impl Iterator<Item = (&Position, &Entry)> {
         self.entries.iter()
+    }
+
+    /// The words for single devices in frmr's lines.
+    pub fn devices(&self) -> impl Iterator<Item = &Selector> {
+        self.by_device.keys()
     }
 
     /// In their order, all lines with pins or a remark, except frmr's for a device that is none of `ids`.

@@ -52,7 +52,7 @@ pub fn for_peaks(reading: NamedDevice, policy: Policy) -> Draft {
 pub fn for_regions(id: Selector, regions: &[Regions], pages: Pages, policy: Policy) -> Draft {
     let source = PinSource::Described { policy, page_size: pages.size() };
     let pins = regions.iter().map(|regions| regions.pin(pages)).collect();
-    Draft { pins, comments: pages.comments(regions), ..Draft::new(Audience::Fitting(id), source) }
+    Draft { pins, comments: pages.comments(regions), ..Draft::new(Audience::Selected(id), source) }
 }
 
 /// The peaks of several machines or devices, as one draft for each id. It holds no more than that,

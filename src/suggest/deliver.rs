@@ -3,8 +3,8 @@
 use super::draft::{Audience, Draft};
 use super::goal::Goal;
 use super::lines;
+use super::local::LocalMachine;
 use super::merge::Merge;
-use super::site::Site;
 use crate::cli::Options;
 use crate::error::Result;
 use crate::host::Input;
@@ -54,8 +54,12 @@ pub fn deliver(
             let is_learned_here = !destination.is_for_fleet
                 && drafts.iter().any(|it| it.policy().is_some() && !it.map.pools().is_empty());
             let ids = drafts.iter().map(|draft| draft.audience.id()).collect();
-            let site = if is_learned_here { Site::read(machine, ids)? } else { Site::default() };
-            (Merge::new(Document::empty(b""), &site).goals(drafts), false)
+            let local = if is_learned_here {
+                LocalMachine::read(machine, ids)?
+            } else {
+                LocalMachine::default()
+            };
+            (Merge::new(Document::empty(b""), &local).goals(drafts), false)
         }
     };
     let finished = || drafts.iter().zip(&goals);
@@ -100,12 +104,14 @@ pub fn store(
     let selectors = document.entries().filter_map(|(_, entry)| entry.device.as_ref());
     let selectors = selectors.chain(drafts().map(|draft| draft.audience.id())).collect();
     // Lines can be written on a machine without RDMA.
-    let site =
-        (!is_for_fleet).then(|| Site::read(machine, selectors).ok()).flatten().unwrap_or_default();
+    let local = (!is_for_fleet)
+        .then(|| LocalMachine::read(machine, selectors).ok())
+        .flatten()
+        .unwrap_or_default();
     for draft in drafts().filter(|draft| !draft.is_blank()) {
         if let Audience::Device { id, .. } = &draft.audience
             && id.is_wildcard()
-            && site.devices_of(id).len() > 1
+            && local.devices_of(id).len() > 1
         {
             return left(format!(
                 "{}: lines for '{id}' would be for another device too, so rename it",
@@ -114,13 +120,13 @@ pub fn store(
         }
     }
 
-    let mut merge = Merge::new(document, &site);
+    let mut merge = Merge::new(document, &local);
     let (bytes_before, mut goals) = (merge.table_bytes(), Vec::new());
     for drafts in commands.iter().filter(|it| it.iter().any(|draft| !draft.pins.is_empty())) {
         goals = merge.add(drafts);
     }
     let (bytes, text) = (merge.table_bytes(), merge.document.text());
-    if site.memory.is_some_and(|memory| (bytes_before..bytes).contains(&(memory / 2))) {
+    if local.memory.is_some_and(|memory| (bytes_before..bytes).contains(&(memory / 2))) {
         return left(format!(
             "the pins would take about {}, which is more than half of the machine's memory, so \
              'frmr apply' would refuse them all",
@@ -135,13 +141,14 @@ pub fn store(
     Settings::parse(path, &text)?;
     merge.notices.iter().for_each(|notice| console.say(notice));
     console.output.buffer.extend(text);
-    Ok((goals, merge.has_changed))
+    Ok((goals, merge.has_new_pins))
 }
 
-/// Whether the output is about to replace a file of settings.
+/// Whether the output is about to replace a file of settings. One with a mistake is known by its name.
 pub fn replaces_settings(machine: &Machine, console: &Console, path: &[u8]) -> bool {
-    let settings = old_text(machine, console, path).and_then(|text| Settings::parse(path, &text));
-    settings.is_ok_and(|settings| !settings.targets.is_empty())
+    old_text(machine, console, path).is_ok_and(|text| {
+        !text.is_empty() && (path.ends_with(b".conf") || Settings::parse(path, &text).is_ok())
+    })
 }
 
 fn old_text(machine: &Machine, console: &Console, path: &[u8]) -> Result<Vec<u8>> {

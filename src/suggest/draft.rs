@@ -26,7 +26,7 @@ pub enum Audience {
     /// A device that was read, and that the lines call `id`.
     Device { id: Selector, name: Vec<u8>, is_pf: bool },
     /// Whatever this word means, on any machine.
-    Fitting(Selector),
+    Selected(Selector),
 }
 
 /// Where the pins come from.
@@ -91,19 +91,19 @@ impl Draft {
 impl Audience {
     pub fn id(&self) -> &Selector {
         match self {
-            Self::Device { id, .. } | Self::Fitting(id) => id,
+            Self::Device { id, .. } | Self::Selected(id) => id,
         }
     }
 
     pub fn name(&self) -> Option<&[u8]> {
         match self {
             Self::Device { name, .. } => Some(name),
-            Self::Fitting(_) => None,
+            Self::Selected(_) => None,
         }
     }
 
     pub fn is_group(&self) -> bool {
-        matches!(self, Self::Fitting(id) if id.is_wildcard())
+        matches!(self, Self::Selected(id) if id.is_wildcard())
     }
 
     /// Whether a line for `selector` is for all of it, as far as the words alone tell. A device
@@ -114,7 +114,7 @@ impl Audience {
             || match self {
                 Self::Device { is_pf, .. } if selector.is_pf() => *is_pf,
                 Self::Device { name, .. } => selector.is_wildcard() && selector.fits_name(name),
-                Self::Fitting(id) => {
+                Self::Selected(id) => {
                     !id.is_wildcard() && (selector.is_pf() || selector.fits_name(id.word()))
                 }
             }

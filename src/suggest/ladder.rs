@@ -112,16 +112,17 @@ fn pool_keys(pins: &[Pin], sizes: Sizes) -> Vec<PoolKey> {
     let (mut kept, mut moved): (Vec<_>, Vec<_>) = pins.iter().partition(may_keep_its_size);
     // A card may refuse any size above the largest that it has served. A pool of 2^n + 1 blocks
     // serves all that the pool of 2^n does, so it can take that one's place.
-    let largest = pins.iter().map(|pin| pin.key.blocks).max().unwrap_or(0);
-    let is_top = |size: u64| sizes != Sizes::Exact && size >= LARGEST_SURE && size + 1 == largest;
+    let largest = pins.iter().map(|pin| pin.key.blocks).fold(1, u64::max);
+    let is_top = |size: u64| sizes != Sizes::Exact && size >= LARGEST_SURE && size == largest - 1;
     loop {
         let mut pools = Vec::from_iter(kept.iter().map(|pin| pin.key));
         for Pin { key, least_blocks, .. } in &moved {
             // The pool of 0 blocks serves no other size.
-            let mut size = least_blocks.next_power_of_two() * key.blocks.min(1);
+            let mut size =
+                least_blocks.checked_next_power_of_two().unwrap_or(u64::MAX) * key.blocks.min(1);
             while size < key.blocks && !is_top(size) {
                 pools.push(key.with_blocks(size));
-                size *= 2;
+                size = size.saturating_mul(2);
             }
             pools.push(key.with_blocks(if is_top(size) || is_top(size / 2) {
                 largest

@@ -10,7 +10,7 @@ use super::cap::Cap;
 use super::draft::{Audience, Draft};
 use super::goal::{Counts, Goal, OldPins, goal};
 use super::lines;
-use super::site::{LocalDevice, Site};
+use super::local::{LocalDevice, LocalMachine};
 use crate::pools::map::serves;
 use crate::rdma::key::PoolKey;
 use crate::rdma::selector::Selector;
@@ -18,15 +18,15 @@ use crate::settings::edit::{Document, Entry, Position};
 
 pub struct Merge<'s> {
     pub document: Document,
-    site: &'s Site,
+    local: &'s LocalMachine,
     /// Whether the file means something else now.
-    pub has_changed: bool,
+    pub has_new_pins: bool,
     pub notices: Vec<String>,
 }
 
 /// How a line bears on a draft.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Bearing {
+enum LineRelation {
     Own,
     /// It is for all of the draft's devices.
     Covering,
@@ -37,12 +37,12 @@ enum Bearing {
 struct WeighedLine<'d> {
     position: &'d Position,
     entry: &'d Entry,
-    bearing: Bearing,
+    relation: LineRelation,
 }
 
 impl<'s> Merge<'s> {
-    pub fn new(document: Document, site: &'s Site) -> Self {
-        Self { document, site, has_changed: false, notices: Vec::new() }
+    pub fn new(document: Document, local: &'s LocalMachine) -> Self {
+        Self { document, local, has_new_pins: false, notices: Vec::new() }
     }
 
     /// Merges the drafts of one command, and gives their goals.
@@ -51,7 +51,7 @@ impl<'s> Merge<'s> {
         for (draft, goal) in drafts.iter().zip(&goals).filter(|(draft, _)| !draft.is_blank()) {
             self.write(draft, goal);
             for id in self.exceptions(&draft.audience) {
-                let draft = [Draft { audience: Audience::Fitting(id), ..draft.clone() }];
+                let draft = [Draft { audience: Audience::Selected(id), ..draft.clone() }];
                 self.add(&draft);
             }
         }
@@ -60,7 +60,7 @@ impl<'s> Merge<'s> {
 
     /// The words of the lines for single devices of a group. Those devices should get its pins too.
     fn exceptions(&self, group: &Audience) -> Vec<Selector> {
-        let members = self.site.devices_of(group.id()).into_iter().filter(|_| group.is_group());
+        let members = self.local.devices_of(group.id()).into_iter().filter(|_| group.is_group());
         let has_lines = |id: &&Selector| {
             let lines = self.document.entries_for(&[id]);
             !id.is_wildcard() && lines.iter().any(|(_, it)| it.device.as_ref() == Some(id))
@@ -68,13 +68,13 @@ impl<'s> Merge<'s> {
         members.flat_map(|device| &device.selectors).filter(has_lines).cloned().collect()
     }
 
-    /// Together they keep the machine's pins under half of its memory.
+    /// A goal for each draft. Together the goals keep the machine's pins under half of its memory.
     pub fn goals(&self, drafts: &[Draft]) -> Vec<Goal> {
         let goal_within = |draft: &Draft, growth: u64| {
             let lines = if draft.is_blank() { Vec::new() } else { self.lines_for(draft) };
-            let given = counts(&lines, |it| it.bearing != Bearing::Possible);
+            let given = certain_counts(&lines);
             let (before, devices) =
-                (table_bytes(&given), self.site.devices_of(draft.audience.id()));
+                (table_bytes(&given), self.local.devices_of(draft.audience.id()));
             // A device of a group may have lines of its own too.
             let handles_left = |device: &&LocalDevice| {
                 let beyond = |(key, count): (&PoolKey, &u32)| {
@@ -96,7 +96,7 @@ impl<'s> Merge<'s> {
         let (goals, growths): (_, Vec<_>) =
             drafts.iter().map(|it| goal_within(it, u64::MAX)).unzip();
         let growths = growths.concat();
-        let memory = self.site.memory.filter(|_| !growths.is_empty());
+        let memory = self.local.memory.filter(|_| !growths.is_empty());
         match memory.and_then(|it| fair_share(growths, (it / 2).saturating_sub(self.table_bytes())))
         {
             Some(share) => drafts.iter().map(|draft| goal_within(draft, share).0).collect(),
@@ -106,7 +106,7 @@ impl<'s> Merge<'s> {
 
     /// What the file's pins take on the machine's devices.
     pub fn table_bytes(&self) -> u64 {
-        self.site
+        self.local
             .devices
             .iter()
             .map(|it| table_bytes(&self.counts_of(it)))
@@ -123,48 +123,57 @@ impl<'s> Merge<'s> {
 
     fn lines_for(&self, draft: &Draft) -> Vec<WeighedLine<'_>> {
         let (audience, id) = (&draft.audience, draft.audience.id());
-        let device = self.site.devices_of(id).pop().filter(|_| !audience.is_group());
+        let device = self.local.devices_of(id).pop().filter(|_| !audience.is_group());
         let entries = match device {
             Some(device) => self.document.entries_for(&Vec::from_iter(&device.selectors)),
             None if audience.is_group() => self.document.entries().collect(),
-            None => self.document.entries_for(&[id]),
+            // A name and an address may be two words for one device.
+            None => {
+                let others = self.document.devices().filter(|it| !it.has_the_form_of(id));
+                self.document.entries_for(&Vec::from_iter(others.chain([id])))
+            }
         };
-        let bearing = |entry: &Entry| {
+        let relation = |entry: &Entry| {
             // A pin without a device is for a machine that has only one.
             let (covers, is_sole) = entry.device.as_ref().map_or((true, device.is_some()), |it| {
                 let covers =
                     device.map_or_else(|| audience.is_within(it), |device| device.is_meant_by(it));
                 (
                     covers,
-                    it == id || covers && !it.is_wildcard() && self.site.devices_of(it).len() == 1,
+                    it == id || covers && !it.is_wildcard() && self.local.devices_of(it).len() == 1,
                 )
             });
             if is_sole && draft.replaces() || entry.is_marked && entry.device.as_ref() == Some(id) {
-                Bearing::Own
+                LineRelation::Own
             } else if covers {
-                Bearing::Covering
+                LineRelation::Covering
             } else {
-                Bearing::Possible
+                LineRelation::Possible
             }
         };
         entries
             .into_iter()
-            .map(|(position, entry)| WeighedLine { position, entry, bearing: bearing(entry) })
+            .map(|(position, entry)| WeighedLine { position, entry, relation: relation(entry) })
             .collect()
     }
 
     fn write(&mut self, draft: &Draft, goal: &Goal) {
         let (audience, lines) = (&draft.audience, self.lines_for(draft));
-        let before = counts(&lines, |it| it.bearing != Bearing::Possible);
+        let before = certain_counts(&lines);
         let wanted = Counts::from_iter(goal.pins.iter().map(|pin| (pin.key, pin.count as u32)));
         let changes = differences(&before, &wanted);
         let warnings = overlaps(&lines, draft, goal, &self.document.path);
 
+        // `--replace` makes a person's line frmr's, even if its counts stay.
+        let is_taken_over = |line: &WeighedLine| {
+            line.relation == LineRelation::Own && !line.entry.is_marked && draft.policy().is_some()
+        };
+        let takes_over = lines.iter().any(is_taken_over);
         let is_outdated = |line: &WeighedLine| {
             let pins = &line.entry.pins;
             let is_remark = line.entry.is_marked && pins.is_empty();
-            line.bearing == Bearing::Own
-                && (is_remark || pins.iter().any(|(key, _)| before.get(key) != wanted.get(key)))
+            let differs = pins.iter().any(|(key, _)| before.get(key) != wanted.get(key));
+            line.relation == LineRelation::Own && (is_remark || differs) || is_taken_over(line)
         };
         // For each pin: the count that the lines which stay give it, and the place for a new line.
         let mut places = vec![(None, None); goal.pins.len()];
@@ -175,7 +184,7 @@ impl<'s> Merge<'s> {
                 let Some((given, place)) = position.and_then(|it| places.get_mut(it)) else {
                     continue;
                 };
-                if line.bearing != Bearing::Possible && !is_outdated {
+                if line.relation != LineRelation::Possible && !is_outdated {
                     (*given, *place) = (Some(count), None);
                 } else if is_outdated || Some(&count) > wanted.get(&key) {
                     place.get_or_insert_with(|| line.position.clone());
@@ -187,10 +196,10 @@ impl<'s> Merge<'s> {
 
         let notices = goal.cuts.iter().chain(&changes).map(|it| format!("{audience}: {it}"));
         self.notices.extend(notices.chain(warnings));
-        if changes.is_empty() {
+        if changes.is_empty() && !takes_over {
             return;
         }
-        self.has_changed = true;
+        self.has_new_pins |= !changes.is_empty();
         for (pin, (given, place)) in goal.pins.iter().zip(places) {
             if given != Some(pin.count as u32) {
                 let line = lines::pin_line(draft, pin);
@@ -209,9 +218,10 @@ impl<'s> Merge<'s> {
     }
 }
 
-/// What the lines that count give. The later line wins.
-fn counts(lines: &[WeighedLine], counts: impl Fn(&WeighedLine) -> bool) -> Counts {
-    lines.iter().filter(|it| counts(it)).flat_map(|it| it.entry.pins.iter().copied()).collect()
+/// The pins that the draft's devices are sure to get from `lines`. The later line wins.
+fn certain_counts(lines: &[WeighedLine]) -> Counts {
+    let certain = lines.iter().filter(|it| it.relation != LineRelation::Possible);
+    certain.flat_map(|it| it.entry.pins.iter().copied()).collect()
 }
 
 fn table_bytes(counts: &Counts) -> u64 {
@@ -223,17 +233,17 @@ fn old_pins(draft: &Draft, lines: &[WeighedLine]) -> OldPins {
     let mut old = OldPins::default();
     for line in lines {
         for &(key, count) in &line.entry.pins {
-            match line.bearing {
-                Bearing::Own => {
+            match line.relation {
+                LineRelation::Own => {
                     old.own.insert(key, count);
                     // An exception that `save` or `--replace` has made still holds.
                     old.floors.entry(key).and_modify(|floor| *floor = count.min(*floor));
                 }
-                Bearing::Covering => {
+                LineRelation::Covering => {
                     old.own.remove(&key);
                     old.floors.insert(key, if draft.replaces() { 0 } else { count });
                 }
-                Bearing::Possible => {}
+                LineRelation::Possible => {}
             }
         }
     }
@@ -274,10 +284,10 @@ fn differences(before: &Counts, after: &Counts) -> Vec<String> {
 /// A pool that another line names takes some of the regions of any pool that it overlaps.
 fn overlaps(lines: &[WeighedLine], draft: &Draft, goal: &Goal, path: &[u8]) -> Vec<String> {
     // Names change during a boot.
-    let may_apply = |line: &&WeighedLine| match line.bearing {
-        Bearing::Own => false,
-        Bearing::Covering => true,
-        Bearing::Possible => line.entry.device.as_ref().is_some_and(Selector::is_name),
+    let may_apply = |line: &&WeighedLine| match line.relation {
+        LineRelation::Own => false,
+        LineRelation::Covering => true,
+        LineRelation::Possible => line.entry.device.as_ref().is_some_and(Selector::is_name),
     };
     let needed = Vec::from_iter(goal.pins.iter().filter(|pin| pin.needed > pin.floor));
     let mut warnings = Vec::new();

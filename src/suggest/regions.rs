@@ -4,7 +4,7 @@ use super::pin::Pin;
 use crate::cli::quantity;
 use crate::error::Result;
 use crate::rdma::access;
-use crate::rdma::key::{PoolKey, WIDE_ENTRIES};
+use crate::rdma::key::{PoolKey, VENDOR_KEY_KSM};
 use crate::text::{Inert, Size, cut, parts};
 
 /// The pages of the machine that will register the regions. `None` is left to be assumed.
@@ -132,7 +132,7 @@ impl Regions {
             Memory::DataDirect => (aligned, aligned),
         };
         let key = PoolKey {
-            vendor_key: if memory == Memory::DataDirect { WIDE_ENTRIES } else { 0 },
+            vendor_key: if memory == Memory::DataDirect { VENDOR_KEY_KSM } else { 0 },
             blocks,
             access_flags: self.access_flags & access::ORDERING,
             ats: self.has_ats.into(),

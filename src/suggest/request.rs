@@ -61,7 +61,7 @@ fn learn(
     let mut add = |machine: &mut Machine, console: &mut Console| -> Result {
         for reading in reading::read(machine, console, &runs.devices)? {
             let draft = advice::for_peaks(reading, policy);
-            let audience = runs.written_as.clone().map_or(draft.audience, Audience::Fitting);
+            let audience = runs.written_as.clone().map_or(draft.audience, Audience::Selected);
             fleet.add(Draft { audience, ..draft }, policy);
         }
         Ok(())

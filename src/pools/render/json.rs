@@ -3,7 +3,7 @@
 use crate::output::json::{Json, JsonObject};
 use crate::pools::event::{Event, Outcome, Refusal, Remedy};
 use crate::pools::pass::Pass;
-use crate::pools::report::{Report, Stage};
+use crate::pools::report::{Report, RunMode};
 use crate::rdma::key::PoolKey;
 use crate::settings::{Change, Origin};
 
@@ -26,33 +26,33 @@ pub fn of_pass(pass: &Pass) -> JsonObject {
         None => settings.of(pass.unknown_targets().map(|(id, _)| id)),
     };
     let unbound = unbound.into_iter().map(|setting| of_unbound(setting.change, setting.origin));
-    with_more_results(pass.reports.iter(), pass.request.stage, unbound)
+    with_more_results(pass.reports.iter(), pass.request.mode, unbound)
         .with("table_bytes", pass.table_bytes())
 }
 
-pub fn of_reports(reports: &[Report], stage: Stage) -> JsonObject {
-    with_more_results(reports.iter(), stage, [])
+pub fn of_reports(reports: &[Report], mode: RunMode) -> JsonObject {
+    with_more_results(reports.iter(), mode, [])
 }
 
 fn with_more_results<'r>(
     reports: impl Iterator<Item = &'r Report> + Clone,
-    stage: Stage,
+    mode: RunMode,
     more: impl IntoIterator<Item = JsonObject>,
 ) -> JsonObject {
     // An error may have come between two strides of a pin.
     let is_half_done = reports.clone().any(|report| report.took_pins && report.error.is_some());
     let events = reports.flat_map(|report| report.events.iter().map(move |event| (report, event)));
     head(
-        is_half_done || events.clone().any(|(report, event)| has_changed(report, event, stage)),
+        is_half_done || events.clone().any(|(report, event)| has_changed(report, event, mode)),
         events.clone().any(|(_, event)| needs_reboot(event)),
-        events.map(|(report, event)| of_event(report, event, stage)).chain(more),
+        events.map(|(report, event)| of_event(report, event, mode)).chain(more),
     )
 }
 
-fn has_changed(report: &Report, event: &Event, stage: Stage) -> bool {
+fn has_changed(report: &Report, event: &Event, mode: RunMode) -> bool {
     match *event {
         Event::Pin { pool, outcome: Outcome::Failed { left_at, .. }, .. } => left_at != pool.pinned,
-        Event::Pin { .. } => Verdict::of(report, event, stage).result == "changed",
+        Event::Pin { .. } => Verdict::of(report, event, mode).result == "changed",
         Event::Flush { freed, .. } => freed > 0,
         Event::Aging { .. } | Event::Stray { .. } => false,
     }
@@ -69,15 +69,15 @@ struct Verdict {
 }
 
 impl Verdict {
-    fn of(report: &Report, event: &Event, stage: Stage) -> Self {
+    fn of(report: &Report, event: &Event, mode: RunMode) -> Self {
         let (result, reason) = match (event, event.refusal()) {
             (Event::Stray { .. }, _) => ("failed", Some("stray")),
             (Event::Flush { left: Some(left), .. }, _) => ("failed", Some(left.blocker.name())),
             (Event::Flush { freed: 0, .. }, _) => ("unchanged", None),
             (Event::Flush { .. }, _) => ("changed", None),
-            (Event::Aging { .. }, _) if stage == Stage::Check => ("skipped", Some("unreadable")),
+            (Event::Aging { .. }, _) if mode == RunMode::Check => ("skipped", Some("unreadable")),
             // The device may only be cold, and then `apply` would make the pin.
-            (_, Some(Refusal::NoPools)) if stage == Stage::Check => {
+            (_, Some(Refusal::NoPools)) if mode == RunMode::Check => {
                 (if event.differs() { "changed" } else { "unchanged" }, Some("no-pools"))
             }
             (_, Some(refusal)) if refusal.ends_at_boot() => ("deferred", Some(refusal.name())),
@@ -86,7 +86,7 @@ impl Verdict {
             _ if event.outcome() == Some(Outcome::Joined) => ("skipped", Some("same-pool")),
             _ if event.outcome() == Some(Outcome::Bypassed) => ("skipped", Some("bad-key")),
             _ if event.outcome() == Some(Outcome::Kept) => ("unchanged", None),
-            _ if !report.has_carried_out(event, stage) => ("failed", Some("error")),
+            _ if !report.has_carried_out(event, mode) => ("failed", Some("error")),
             (Event::Aging { .. }, _) => ("sent", None),
             _ if !event.differs() => ("unchanged", None),
             _ => ("changed", (event.origin() == Origin::Command).then_some("pruned")),
@@ -102,7 +102,7 @@ impl Verdict {
     }
 }
 
-fn of_event(report: &Report, event: &Event, stage: Stage) -> JsonObject {
+fn of_event(report: &Report, event: &Event, mode: RunMode) -> JsonObject {
     let name = Some(report.device.name.as_slice());
     let result = match *event {
         Event::Aging { aging, .. } => change(name, None, None, aging.seconds),
@@ -121,7 +121,7 @@ fn of_event(report: &Report, event: &Event, stage: Stage) -> JsonObject {
             .with("freed", freed)
             .with("left", left.map_or(0, |left| left.handles)),
     };
-    Verdict::of(report, event, stage).after(result, event.origin())
+    Verdict::of(report, event, mode).after(result, event.origin())
 }
 
 fn of_unbound(setting: Change, origin: Origin) -> JsonObject {

@@ -7,7 +7,7 @@ use crate::machine::Machine;
 use crate::output::{Console, Format};
 use crate::pools::event::{Event, Outcome, Refusal};
 use crate::pools::pass::{Pass, Request};
-use crate::pools::report::{Report, Stage};
+use crate::pools::report::{Report, RunMode};
 use crate::pools::steps::Intent;
 use crate::rdma::address::Function;
 
@@ -16,7 +16,7 @@ pub fn pass(console: &mut Console, pass: &Pass, format: Format) {
     for report in &pass.reports {
         notices(console, &pass.request, report);
         if format == Format::Text {
-            for change in text::changes(report, pass.request.stage, pass.request.intent) {
+            for change in text::changes(report, pass.request.mode, pass.request.intent) {
                 console.print_line(change);
             }
         }
@@ -26,7 +26,7 @@ pub fn pass(console: &mut Console, pass: &Pass, format: Format) {
 pub fn notices(console: &mut Console, request: &Request, report: &Report) {
     console.has_changed |= report.has_sent();
     warn_if_unlocked(console, report);
-    guards(console, report, request.stage);
+    guards(console, report, request.mode);
     for notice in text::notices(report, request) {
         console.say(notice);
     }
@@ -43,11 +43,11 @@ pub fn end_of_apply(
         console
             .say(format_args!("the card at {function} has no RDMA device yet, so it is left out"));
     }
-    let stage = pass.request.stage;
-    if stage != Stage::Check {
+    let mode = pass.request.mode;
+    if mode != RunMode::Check {
         text::cost(pass).into_iter().for_each(|cost| console.say(cost));
         if pass.exit_status() == ExitStatus::Failure {
-            console.say(if stage == Stage::Live { "not done:" } else { "would not be done:" });
+            console.say(if mode == RunMode::Live { "not done:" } else { "would not be done:" });
         }
     }
     conclusion(machine, console, pass);
@@ -84,8 +84,8 @@ pub fn complaints(console: &mut Console, file: &[u8], complaints: &[Complaint]) 
 }
 
 /// Beside a job a guard matters at once. On an idle device it is routine, and scripts get silence.
-fn guards(console: &mut Console, report: &Report, stage: Stage) {
-    match text::guards(report, stage) {
+fn guards(console: &mut Console, report: &Report, mode: RunMode) {
+    match text::guards(report, mode) {
         Some(notice) if report.is_in_use => console.say(notice),
         Some(notice) => console.hint(notice),
         None => {}
@@ -102,11 +102,11 @@ fn warn_if_unlocked(console: &mut Console, report: &Report) {
 }
 
 /// Tells all that `flush` has to tell, and sets the exit status.
-pub fn flush(console: &mut Console, reports: &[Report], stage: Stage, format: Format) {
+pub fn flush(console: &mut Console, reports: &[Report], mode: RunMode, format: Format) {
     let any = |test: fn(&Report) -> bool| reports.iter().any(test);
     console.begin_results(format);
     for report in reports.iter().filter(|_| format == Format::Text) {
-        let lines = text::changes(report, stage, Intent::Apply).chain(text::freed(report));
+        let lines = text::changes(report, mode, Intent::Apply).chain(text::freed(report));
         lines.for_each(|line| console.print_line(line));
     }
     let has_freed = any(|report| report.has(|event| event.has_freed() || event.differs()));
@@ -128,10 +128,10 @@ pub fn flush(console: &mut Console, reports: &[Report], stage: Stage, format: Fo
     }
     for report in reports {
         warn_if_unlocked(console, report);
-        guards(console, report, stage);
+        guards(console, report, mode);
     }
-    complaints(console, b"", &text::complaints(reports, stage));
+    complaints(console, b"", &text::complaints(reports, mode));
     if let Format::Json { pretty } = format {
-        console.print_results(json::of_reports(reports, stage).with("freeing", is_freeing), pretty);
+        console.print_results(json::of_reports(reports, mode).with("freeing", is_freeing), pretty);
     }
 }

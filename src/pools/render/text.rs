@@ -4,7 +4,7 @@ use super::reason::Why;
 use crate::host::input_name;
 use crate::pools::event::{Event, Left, Outcome, Refusal};
 use crate::pools::pass::{Pass, Request};
-use crate::pools::report::{Report, Stage};
+use crate::pools::report::{Report, RunMode};
 use crate::pools::steps::Intent;
 use crate::rdma::snapshot::PoolSupport;
 use crate::settings::{Origin, PinRequest};
@@ -13,16 +13,16 @@ use crate::text::Size;
 const NOTEWORTHY_BYTES: u64 = 1 << 20;
 
 /// A line for each setting that changed, or would.
-pub fn changes(report: &Report, stage: Stage, intent: Intent) -> impl Iterator<Item = String> {
+pub fn changes(report: &Report, mode: RunMode, intent: Intent) -> impl Iterator<Item = String> {
     let device = &report.device;
     let may_lack_pools = !report.has_pools && report.support != PoolSupport::Certain;
-    news(report, stage, intent).filter_map(move |event| {
+    news(report, mode, intent).filter_map(move |event| {
         let (setting, mut remarks) = match event {
             Event::Aging { aging, .. } => (format!("aging {}", aging.seconds), Vec::new()),
             Event::Pin { request, pool, .. } => {
                 // Only sending the key would show whether the driver rewrites it.
                 let is_as_written = intent != Intent::Apply
-                    && stage != Stage::Live
+                    && mode != RunMode::Live
                     && pool.key.blocks == request.key.blocks;
                 let key = if is_as_written { request.key } else { pool.key };
                 let before = if pool.is_short() {
@@ -53,13 +53,13 @@ pub fn freed(report: &Report) -> impl Iterator<Item = String> {
 }
 
 /// The events that were carried out, and are worth a line.
-fn news(report: &Report, stage: Stage, intent: Intent) -> impl Iterator<Item = &Event> {
+fn news(report: &Report, mode: RunMode, intent: Intent) -> impl Iterator<Item = &Event> {
     report.events.iter().filter(move |event| {
         let is_news = match event {
-            Event::Aging { .. } => stage != Stage::Check,
+            Event::Aging { .. } => mode != RunMode::Check,
             _ => intent != Intent::Apply || event.differs(),
         };
-        is_news && report.has_carried_out(event, stage)
+        is_news && report.has_carried_out(event, mode)
     })
 }
 
@@ -74,7 +74,7 @@ pub fn notices(report: &Report, request: &Request) -> Vec<String> {
         let file = input_name(&request.settings.file);
         notices.push(format!("no line of {file} is for this device"));
     }
-    if report.is_in_doubt && request.stage != Stage::Live && report.has(Event::differs) {
+    if report.is_in_doubt && request.mode != RunMode::Live && report.has(Event::differs) {
         notices.push(
             "only a real run can tell whether the card keeps relaxed, unordered and ats in a key. \
              If it does not, those counts go to the pools without them"
@@ -88,7 +88,7 @@ pub fn notices(report: &Report, request: &Request) -> Vec<String> {
             outcome: Outcome::Planned,
         } if key.is_too_large_for_old_cards()
             && pool.held() == 0
-            && request.stage != Stage::Live =>
+            && request.mode != RunMode::Live =>
         {
             Some(format!("only a real run can tell whether the card has pools as large as {key}"))
         }
@@ -100,12 +100,12 @@ pub fn notices(report: &Report, request: &Request) -> Vec<String> {
     if let (Some(excess), Intent::AsRdma) = (report.excess, request.intent) {
         notices.push(format!("warning: {}", Why::new(excess)));
     }
-    let events = news(report, request.stage, request.intent);
+    let events = news(report, request.mode, request.intent);
     notices.extend(events.filter_map(|event| other_pool(event, request)));
     notices.into_iter().map(|notice| format!("{}: {notice}", report.device)).collect()
 }
 
-fn other_pool(event: &Event, &Request { intent, stage, .. }: &Request) -> Option<String> {
+fn other_pool(event: &Event, &Request { intent, mode, .. }: &Request) -> Option<String> {
     let Event::Pin { request, pool, .. } = event else { return None };
     let (key, pool, is_loose) = (request.key, pool.key, intent == Intent::AsRdma);
     if pool.blocks == 0 && request.count > 0 && !is_loose {
@@ -117,7 +117,7 @@ fn other_pool(event: &Event, &Request { intent, stage, .. }: &Request) -> Option
         ))
     } else if pool.blocks != key.blocks {
         Some(format!("{key} has no pool of its own, so the pin goes to {pool}, which serves it"))
-    } else if pool != key && stage == Stage::Live {
+    } else if pool != key && mode == RunMode::Live {
         Some(format!(
             "the driver rewrote the key {key} as {pool}, whose pin is now {}",
             request.count
@@ -127,16 +127,16 @@ fn other_pool(event: &Event, &Request { intent, stage, .. }: &Request) -> Option
     }
 }
 
-pub fn guards(report: &Report, stage: Stage) -> Option<String> {
+pub fn guards(report: &Report, mode: RunMode) -> Option<String> {
     let (first, others) = report.guards.split_first()?;
     let pools = match others.len() {
         0 => format!("pool {first}"),
         more => format!("pools {first} and {more} more"),
     };
-    let verb = match stage {
-        Stage::Live => "created",
-        Stage::DryRun => "would create",
-        Stage::Check => return None,
+    let verb = match mode {
+        RunMode::Live => "created",
+        RunMode::DryRun => "would create",
+        RunMode::Check => return None,
     };
     Some(format!("{}: {verb} the empty {pools} to guard the pins", report.device))
 }
@@ -169,7 +169,7 @@ pub const WAYS_OUT: &str = "such a pin needs a fresh device: put it in the setti
 
 /// All that a run has not done. `is_exclusive` is the kernel's mode for network namespaces.
 pub fn failures(pass: &Pass, is_exclusive: bool) -> Vec<Complaint> {
-    let mut complaints = complaints(pass.reports.iter(), pass.request.stage);
+    let mut complaints = complaints(pass.reports.iter(), pass.request.mode);
     if let Some(scope) = pass.unknown_scope() {
         complaints
             .push(Complaint::new(Origin::Command, scope.unknown(&pass.devices, is_exclusive)));
@@ -212,7 +212,7 @@ pub fn unmatched(pass: &Pass) -> impl Iterator<Item = String> {
 /// What failed on each device.
 pub fn complaints<'r>(
     reports: impl IntoIterator<Item = &'r Report>,
-    stage: Stage,
+    mode: RunMode,
 ) -> Vec<Complaint> {
     let mut complaints = Vec::new();
     let (mut is_fatal_said, mut is_general_said) = (false, false);
@@ -221,8 +221,7 @@ pub fn complaints<'r>(
         is_general_said &= matches!(report.excess, Some(Refusal::TooMuchMemory { .. }));
         for event in &report.events {
             let is_general = event.refusal().is_some_and(Refusal::is_general);
-            if let Some(failure) =
-                failure(event, stage).filter(|_| !(is_general && is_general_said))
+            if let Some(failure) = failure(event, mode).filter(|_| !(is_general && is_general_said))
             {
                 let message = format!("{device}: {failure}");
                 let origin = match event.refusal() {
@@ -250,9 +249,9 @@ pub fn complaints<'r>(
     complaints
 }
 
-fn failure(event: &Event, stage: Stage) -> Option<String> {
+fn failure(event: &Event, mode: RunMode) -> Option<String> {
     Some(match (event, event.refusal()) {
-        (_, Some(Refusal::NoPools)) if stage == Stage::Check => {
+        (_, Some(Refusal::NoPools)) if mode == RunMode::Check => {
             "no pools, so none of the pins is in place; try 'frmr apply'".to_string()
         }
         (Event::Pin { request, pool, outcome }, Some(refusal)) if !refusal.is_general() => {

@@ -4,7 +4,7 @@
 //! So sending a pool's own count twice frees its reclaimable handles. The passes of a device run one
 //! after the other, in the background, and a handle leaves its pool before the card frees it.
 
-use super::{Landing, Tuner, nudge};
+use super::{Landing, Tuner, trigger};
 use crate::error::Result;
 use crate::host::Milliseconds;
 use crate::rdma::debugfs;
@@ -53,7 +53,7 @@ impl Tuner<'_> {
         loop {
             // Without the counter, allow a millisecond for each handle that is on its way.
             let patience =
-                self.nudge(&pools)?.map(|it| it + if counter.is_none() { freed } else { 0 });
+                self.trigger(&pools)?.map(|it| it + if counter.is_none() { freed } else { 0 });
             let counter_when_done = counter_at_start.map(|first| first.saturating_add(freed));
             if patience.is_none_or(|patience| self.now() - progressed > patience) {
                 return Ok(Drained { pools, counter_when_done });
@@ -85,16 +85,16 @@ impl Tuner<'_> {
 
     /// Starts a pass for each of `pools` that has handles left. Gives how long to wait for them,
     /// if any was started.
-    fn nudge(&mut self, pools: &[DrainedPool]) -> Result<Option<Milliseconds>> {
+    fn trigger(&mut self, pools: &[DrainedPool]) -> Result<Option<Milliseconds>> {
         let pending =
             pools.iter().filter(|pool| pool.left > 0 && !pool.before.key.has_kernel_key());
         let pending: Vec<Pool> = pending.map(|pool| self.map.pool(&pool.before.key)).collect();
         let mut patience = None;
-        for nudge in &nudge::plan(&self.map, &pending) {
+        for trigger in &trigger::plan(&self.map, &pending) {
             // What is refused shows as handles left.
-            if self.send(&nudge.key, Landing::UpTo(nudge.most_blocks), nudge.count)?.is_ok() {
+            if self.send(&trigger.key, Landing::UpTo(trigger.most_blocks), trigger.count)?.is_ok() {
                 patience =
-                    patience.max(Some(if nudge.is_sure { PATIENCE } else { PATIENCE_IF_UNSURE }));
+                    patience.max(Some(if trigger.is_sure { PATIENCE } else { PATIENCE_IF_UNSURE }));
             }
         }
         Ok(patience)

@@ -96,4 +96,6 @@ fn apply_takes_a_device_after_its_file_or_in_its_place() {
     machine.run("apply mlx5_0 --cmdline").says(0, &[]);
     assert_eq!([machine.pins(0), machine.pins(1)], ["0:10:0:0=8", "0:10:0:0=7"]);
     machine.run("apply mlx5_9").says(1, &["cannot read mlx5_9"]);
+    machine.run("apply mlx5_9 --cmdline --wait 1").says(1, &["unknown device 'mlx5_9'"]);
+    machine.run("apply absent.conf --cmdline --wait 1").says(0, &[]);
 }

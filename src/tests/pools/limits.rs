@@ -67,3 +67,18 @@ fn a_huge_pin_comes_down_in_strides() {
     machine.run("set pinned 0:1:0:0 10").ok();
     assert_eq!(machine.pins(0), "0:1:0:0=10");
 }
+
+#[test]
+fn a_stride_that_frees_nothing_does_not_leave_the_pin_raised() {
+    for line in ["flush", "set pinned 0:1:0:0 10"] {
+        let device = Device::cold(0).with_pool("0:1:0:0", [1_100_000, 0, 0, 100]);
+        let machine = Machine::new([Device { region_limit: None, ..device }]);
+        machine.intercept(|kernel, request| {
+            let pool = kernel.devices[0].pools.as_mut().unwrap().pool(key("0:1:0:0"));
+            (pool.fresh, pool.stale) = (1_100_000, 0);
+            deliver(kernel.answer(request))
+        });
+        machine.run(line).says(1, &["0:1:0:0"]);
+        assert_eq!(machine.pins(0), "0:1:0:0=100", "{line}");
+    }
+}

@@ -48,7 +48,7 @@ fn an_interface_is_found_on_the_other_card() {
 fn no_card_is_asked_for_an_interface_that_it_cannot_have() {
     let machine = machine()
         .with_file("/proc/self/net/dev", "    lo: 0 0\n  eth0: 0 0\n  eth1: 0 0\n")
-        .with_file("/sys/class/infiniband/mlx5_1/device/net/eth1", "");
+        .with_file("/sys/class/infiniband/mlx5_1/device/net", "eth1\n");
     machine.kernel().devices[0].is_silent = false;
     let asked = |run: Run| {
         let queries = run.requests.into_iter().filter(|it| it.command == command::PORT_GET);

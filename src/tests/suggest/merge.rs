@@ -241,3 +241,36 @@ fn a_batch_that_fails_or_prints_nothing_leaves_the_file() {
         assert_eq!((run.status, new.as_str()), (status, "# mine\naging 2m\n"), "{run}");
     }
 }
+
+#[test]
+fn a_batch_with_listings_does_not_replace_a_file_of_comments() {
+    let (machine, scratch) = (random_machine(&mut Random(0)), Scratch::new());
+    let batch = format!("-b {}", scratch.file("batch", "show\nsave\n").display());
+    assert_eq!(merge(&machine, &batch, "# mine\n").1, "# mine\n");
+}
+
+#[test]
+fn the_largest_keys_end_the_ladder() {
+    let old = "dev pf pinned 0:ffffffffffffffff:0:0 5 # [frmr: a]\n\
+               dev pf pinned 0:ffffffffffffff00:0:0 5 # [frmr: a]\n";
+    let (run, new) = merge(&Machine::new([]), "suggest regions 5 4K", old);
+    assert!(run.status == 0 && new.contains("pinned 0:1:0:0 5"), "{run}\n{new}");
+}
+
+#[test]
+fn without_the_card_two_words_may_be_for_one_device() {
+    let old = "dev mlx5_0 pinned 0:10:0:0 500 # [frmr: a]\n";
+    let new = merge(&Machine::new([]), "suggest 0000:08:00.0 regions 50 64K,odp", old).1;
+    let machine = Machine::new([Device::cold(0)]);
+    machine.apply(&new).says(0, &[]);
+    assert!(machine.pins(0).contains("0:10:0:0=500"), "{new}");
+}
+
+#[test]
+fn replace_takes_over_a_line_whose_count_stays() {
+    let line = "suggest dev PF regions 5 4K,odp --exact --replace";
+    let marked = merge(&Machine::new([]), line, "").1;
+    let typed = settings(&marked).join("\n");
+    assert!(typed.starts_with("dev pf pinned"), "{typed}");
+    assert_eq!(merge(&Machine::new([]), line, &typed).1, marked);
+}

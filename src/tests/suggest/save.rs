@@ -188,7 +188,11 @@ fn a_batch_of_settings_is_merged_as_each_would_be() {
     for lines in ["save", "set aging 5\nsave dev mlx5_0\nsave dev mlx5_1"] {
         assert_eq!(merge(&machine, &batch(lines), old).1, merge(&machine, "save", old).1);
     }
-    let report = merge(&machine, &batch("show\nsave"), "an old report").1;
+    let mistyped = "dev pf pinned 0:10:0:0 25,000";
+    assert_eq!(merge(&machine, &batch("show\nsave"), mistyped).1, mistyped);
+    let report = scratch.file("report", "an old report");
+    machine.run_on(&(batch("show\nsave") + " --output FILE"), &report).ok();
+    let report = fs::read_to_string(report).unwrap();
     assert_eq!(report, [machine.run("show").ok(), machine.run("save").ok()].concat());
 }
 

@@ -7,7 +7,7 @@ use crate::rdma::pool::Pool;
 /// Bounds the time that one key takes to check.
 const MAX_OVERLAP: usize = 256;
 
-pub struct Nudge {
+pub struct AgingTrigger {
     pub key: PoolKey,
     pub count: u32,
     /// The size of the largest pool that it may land on.
@@ -17,16 +17,16 @@ pub struct Nudge {
 }
 
 /// Reaches as many of `pools` as can be reached safely.
-pub fn plan(map: &PoolMap, pools: &[Pool]) -> Vec<Nudge> {
-    let mut nudges = Vec::new();
-    let mut nudge = |key: &PoolKey, count, is_sure| {
+pub fn plan(map: &PoolMap, pools: &[Pool]) -> Vec<AgingTrigger> {
+    let mut triggers = Vec::new();
+    let mut trigger = |key: &PoolKey, count, is_sure| {
         let most_blocks = map.reachable(key).last().map_or(0, |pool| pool.key.blocks);
-        nudges.push(Nudge { key: *key, count, most_blocks, is_sure });
+        triggers.push(AgingTrigger { key: *key, count, most_blocks, is_sure });
     };
     let (asked, mut hidden) = (PoolMap::new(pools.to_vec()), Vec::new());
     for pool in pools {
-        match &map.sure_key(pool, pool.pinned) {
-            Ok(key) => nudge(key, pool.pinned, true),
+        match &map.unambiguous_key(pool, pool.pinned) {
+            Ok(key) => trigger(key, pool.pinned, true),
             Err(_) => hidden.push(*pool),
         }
     }
@@ -47,9 +47,9 @@ pub fn plan(map: &PoolMap, pools: &[Pool]) -> Vec<Nudge> {
                     && (pool.reclaimable() == 0 || asked.find(&pool.key).is_some())
             };
             if reachable.clone().all(is_harmless) {
-                nudge(&key, wanted.pinned, false);
+                trigger(&key, wanted.pinned, false);
             }
         }
     }
-    nudges
+    triggers
 }

@@ -8,7 +8,7 @@ use crate::rdma::snapshot::{PoolSupport, Snapshot};
 
 /// The default knows nothing, as for a fleet.
 #[derive(Default)]
-pub struct Site {
+pub struct LocalMachine {
     pub memory: Option<u64>,
     /// Only those that are likely to have pools.
     pub devices: Vec<LocalDevice>,
@@ -22,13 +22,13 @@ pub struct LocalDevice {
     pub region_limit: Option<u64>,
 }
 
-impl Site {
+impl LocalMachine {
     /// `selectors` are those of the file and of the drafts.
     pub fn read(machine: &mut Machine, mut selectors: Vec<&Selector>) -> Result<Self> {
         selectors.sort();
         selectors.dedup();
         let devices = machine.all_devices(&selectors, Need::Location)?;
-        let mut site = Self { memory: machine.facts.memory(), ..Self::default() };
+        let mut local = Self { memory: machine.facts.memory(), ..Self::default() };
         let mut indexes = Vec::new();
         for device in &devices {
             let snapshot = Snapshot::read(&mut machine.kernel, device).unwrap_or_default();
@@ -36,7 +36,7 @@ impl Site {
                 .is_likely(device)
             {
                 indexes.push(device.index);
-                site.devices.push(LocalDevice {
+                local.devices.push(LocalDevice {
                     selectors: Vec::new(),
                     region_limit: snapshot.summary.region_limit(),
                 });
@@ -49,14 +49,15 @@ impl Site {
                 meant.filter_map(|it| indexes.iter().position(|&index| index == it.index)),
             );
             for &position in &meant {
-                site.devices
+                local
+                    .devices
                     .get_mut(position)
                     .into_iter()
                     .for_each(|it| it.selectors.push(selector.clone()));
             }
-            site.meanings.push((selector.clone(), meant));
+            local.meanings.push((selector.clone(), meant));
         }
-        Ok(site)
+        Ok(local)
     }
 
     pub fn devices_of(&self, selector: &Selector) -> Vec<&LocalDevice> {
