@@ -14,6 +14,8 @@ pub struct Machine<'a> {
     pub facts: &'a dyn Facts,
     /// Always the running one, for its clock and its files.
     pub host: &'a dyn Host,
+    /// Time does not pass on it.
+    pub is_replay: bool,
     cards: Cards,
 }
 
@@ -38,7 +40,7 @@ enum Cards {
 impl<'a> Machine<'a> {
     pub fn live(transport: &'a mut dyn Transport, host: &'a dyn Host) -> Self {
         let cards = Cards::Live(CardThreads::default());
-        Self { kernel: Kernel::new(transport), facts: host, host, cards }
+        Self { kernel: Kernel::new(transport), facts: host, host, is_replay: false, cards }
     }
 
     /// For a capture that is being made or read.
@@ -48,7 +50,13 @@ impl<'a> Machine<'a> {
         host: &'a dyn Host,
         silent: Vec<u32>,
     ) -> Self {
-        Self { kernel: Kernel::new(transport), facts, host, cards: Cards::Captured { silent } }
+        Self {
+            kernel: Kernel::new(transport),
+            facts,
+            host,
+            is_replay: false,
+            cards: Cards::Captured { silent },
+        }
     }
 
     /// Asks firmware in such a way that a card which has stopped does not hold up the others.
@@ -74,7 +82,7 @@ impl<'a> Machine<'a> {
             Cards::Captured { silent } => silent.clone(),
             Cards::Live(_) if !IS_FULL || cards.is_empty() => Vec::new(),
             Cards::Live(threads) => {
-                let states = threads.read(self.host, &cards, Depth::FirstPort);
+                let states = threads.read(self.host, &cards, Depth::FIRST_PORT);
                 let silent = cards.iter().zip(states).filter(|(_, state)| state.is_silent);
                 silent.map(|(device, _)| device.index).collect()
             }
@@ -142,7 +150,7 @@ impl<'a> Machine<'a> {
         });
         for group in [likely, others] {
             let asked = Vec::from_iter(group.iter().map(|it| Device::clone(it)));
-            for (device, card) in group.into_iter().zip(self.read_cards(&asked, Depth::Ports)) {
+            for (device, card) in group.into_iter().zip(self.read_cards(&asked, Depth::PORTS)) {
                 (device.interfaces, device.is_silent) = (card.interfaces(), card.is_silent);
                 names.retain(|name| !device.interfaces.iter().any(|it| it == name));
             }

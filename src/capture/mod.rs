@@ -7,5 +7,7 @@ mod record;
 mod replay;
 mod take;
 
+pub use note::Note;
+pub use record::write_notes;
 pub use replay::{LIMIT_MIB, read, replay};
 pub use take::take;

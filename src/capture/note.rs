@@ -6,6 +6,7 @@ use crate::host::facts::kind::PARENT;
 use crate::netlink::{Builder, Message};
 
 pub const FORMAT_VERSION: u32 = 2;
+const MAX_LENGTH: usize = 60_000;
 
 /// The types of the notes that are about the capture itself.
 pub mod kind {
@@ -18,6 +19,8 @@ mod attr {
     pub const NUMBER: u16 = 1;
     pub const TEXT: u16 = 2;
     pub const PATH: u16 = 3;
+    /// It takes the place of a text that has a NUL.
+    pub const BYTES: u16 = 4;
 }
 
 /// A capture knows a device by its index alone.
@@ -25,19 +28,34 @@ pub fn as_stored(fact: Fact) -> Fact {
     if fact.kind == PARENT { Fact::numbered(PARENT, fact.number) } else { fact }
 }
 
-pub fn encode(fact: Fact, text: &[u8]) -> Vec<u8> {
-    let mut note = Builder::new(fact.kind, 0);
-    note.u32(attr::NUMBER, fact.number);
-    note.string(attr::TEXT, text);
-    if !fact.path.is_empty() {
-        note.string(attr::PATH, fact.path);
+/// A fact with its answer, ready to be written.
+pub struct Note(pub(super) Vec<u8>);
+
+impl Note {
+    /// `None` if the text does not fit in an attribute.
+    pub fn new(fact: Fact, text: &[u8]) -> Option<Self> {
+        if text.len() > MAX_LENGTH {
+            return None;
+        }
+        let mut note = Builder::new(fact.kind, 0);
+        note.u32(attr::NUMBER, fact.number);
+        match text.contains(&0) {
+            true => note.attribute(attr::BYTES, text),
+            false => note.string(attr::TEXT, text),
+        }
+        if !fact.path.is_empty() {
+            note.string(attr::PATH, fact.path);
+        }
+        Some(Self(note.finish(0).to_vec()))
     }
-    note.finish(0).to_vec()
 }
 
 pub fn decode<'a>(note: &Message<'a>) -> Result<(Fact<'a>, &'a [u8])> {
     let attributes = note.attributes();
     let number = attributes.require(attr::NUMBER)?.u32()?;
     let fact = Fact { kind: note.kind, number, path: attributes.optional_string(attr::PATH)? };
-    Ok((fact, attributes.require(attr::TEXT)?.string()?))
+    match attributes.find(attr::BYTES)? {
+        Some(bytes) => Ok((fact, bytes.payload)),
+        None => Ok((fact, attributes.require(attr::TEXT)?.string()?)),
+    }
 }

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use rustix::io::Errno;
 
-use super::note::{self, FORMAT_VERSION, kind};
+use super::note::{self, FORMAT_VERSION, Note, kind};
 use super::pcap::{self, Packet};
 use crate::error::Result;
 use crate::host::{Clock, Fact, Facts};
@@ -12,19 +12,27 @@ use crate::machine::Machine;
 use crate::netlink::{Arrival, Transport};
 use crate::output::Output;
 
-/// A note must fit in an attribute.
-const MAX_NOTE_LENGTH: usize = 60_000;
-
 pub fn begin(output: &mut Output, clock: &dyn Clock) {
     pcap::put_header(&mut output.buffer);
-    let note = note::encode(Fact::numbered(kind::BEGIN, FORMAT_VERSION), b"frmr capture");
-    put(output, clock, Packet::Note, &note);
+    let note = Note::new(Fact::numbered(kind::BEGIN, FORMAT_VERSION), b"frmr capture");
+    put_notes(output, clock, note.as_slice());
 }
 
 /// The last note tells how many bytes stand before it, so that a missing packet shows.
 pub fn end(output: &mut Output, clock: &dyn Clock) {
-    let note = note::encode(Fact::numbered(kind::END, output.length() as u32), b"end");
-    put(output, clock, Packet::Note, &note);
+    let note = Note::new(Fact::numbered(kind::END, output.length() as u32), b"end");
+    put_notes(output, clock, note.as_slice());
+}
+
+/// Writes a capture that holds nothing else.
+pub fn write_notes(output: &mut Output, clock: &dyn Clock, notes: &[Note]) {
+    begin(output, clock);
+    put_notes(output, clock, notes);
+    end(output, clock);
+}
+
+fn put_notes(output: &mut Output, clock: &dyn Clock, notes: &[Note]) {
+    notes.iter().for_each(|note| put(output, clock, Packet::Note, &note.0));
 }
 
 fn put(output: &mut Output, clock: &dyn Clock, packet: Packet, datagram: &[u8]) {
@@ -41,27 +49,29 @@ pub fn recording<T>(
     let (facts, host) = (NotedFacts::new(machine.facts), machine.host);
     let mut recorder = RecordingTransport { live: machine.kernel.transport(), clock: host, output };
     let result = work(&mut Machine::captured(&mut recorder, &facts, host, Vec::new()));
-    facts.put_notes(output, host);
+    put_notes(output, host, &facts.notes.take());
     result
 }
 
-/// Does `work`, and keeps only the facts that it looks up, and which devices are `silent`.
+/// Does `work`, and keeps only the facts that it looks up, the notes that it gives, and which
+/// devices are `silent`.
 pub fn noting(
     machine: &mut Machine,
     output: &mut Output,
     silent: Vec<u32>,
-    work: impl FnOnce(&mut Machine),
+    work: impl FnOnce(&mut Machine) -> Vec<Note>,
 ) {
     let (facts, host) = (NotedFacts::new(machine.facts), machine.host);
-    silent.iter().for_each(|&index| facts.note(Fact::numbered(kind::SILENT, index), ""));
-    work(&mut Machine::captured(machine.kernel.transport(), &facts, host, silent));
-    facts.put_notes(output, host);
+    silent.iter().for_each(|&index| facts.note(Fact::numbered(kind::SILENT, index), b""));
+    let notes = work(&mut Machine::captured(machine.kernel.transport(), &facts, host, silent));
+    put_notes(output, host, &facts.notes.take());
+    put_notes(output, host, &notes);
 }
 
 /// The notes are held back, since none may come between a request and its replies.
 struct NotedFacts<'a> {
     live: &'a dyn Facts,
-    notes: RefCell<Vec<Vec<u8>>>,
+    notes: RefCell<Vec<Note>>,
 }
 
 impl<'a> NotedFacts<'a> {
@@ -69,15 +79,8 @@ impl<'a> NotedFacts<'a> {
         Self { live, notes: RefCell::default() }
     }
 
-    fn note(&self, fact: Fact, text: impl AsRef<[u8]>) {
-        let text = text.as_ref();
-        if text.len() <= MAX_NOTE_LENGTH && !text.contains(&0) {
-            self.notes.borrow_mut().push(note::encode(fact, text));
-        }
-    }
-
-    fn put_notes(self, output: &mut Output, clock: &dyn Clock) {
-        self.notes.take().iter().for_each(|note| put(output, clock, Packet::Note, note));
+    fn note(&self, fact: Fact, text: &[u8]) {
+        self.notes.borrow_mut().extend(Note::new(fact, text));
     }
 }
 

@@ -29,7 +29,9 @@ pub fn replay<T>(
     let capture = Capture::parse(file).map_err(|error| error.at(input_name(path)))?;
     let mut replay = Replay { capture: &capture, exchange: Exchange { sequence: 0, records: &[] } };
     let silent = capture.notes.keys().filter(|it| it.kind == kind::SILENT).map(|it| it.number);
-    work(&mut Machine::captured(&mut replay, &capture, host, silent.collect()))
+    let mut machine = Machine::captured(&mut replay, &capture, host, silent.collect());
+    machine.is_replay = true;
+    work(&mut machine)
 }
 
 impl Facts for Capture<'_> {

@@ -4,6 +4,7 @@
 
 use std::collections::BTreeSet;
 
+use super::note::Note;
 use super::record::{self, noting, recording};
 use crate::card::no_answer;
 use crate::error::{Cause, Result};
@@ -15,17 +16,18 @@ use crate::rdma::query::ABOUT_PORTS;
 use crate::rdma::table::{TABLES, Table};
 use crate::rdma::uapi::attr;
 
-/// Prints a capture. It also keeps the facts that `examine` looks up for the devices.
+/// Prints a capture. It also keeps the facts that `examine` looks up, and the notes that it gives.
 pub fn take(
     machine: &mut Machine,
     console: &mut Console,
-    examine: impl FnOnce(&mut Machine, &[Device]),
+    examine: impl FnOnce(&mut Machine, Vec<Device>) -> Vec<Note>,
 ) -> Result {
     record::begin(&mut console.output, machine.host);
     let listed = recording(machine, &mut console.output, |machine| {
         machine.facts.memory();
         let devices = machine.kernel.devices(true)?;
         machine.kernel.is_exclusive();
+        let _ = machine.kernel.character_device(b"rdma_cm", None);
         Ok(devices)
     });
     let devices = listed.inspect_err(|_| console.output.buffer.clear())?;
@@ -43,7 +45,7 @@ pub fn take(
     // The replies that this needs are saved already.
     noting(machine, &mut console.output, silent, |machine| {
         let devices = machine.identify(devices, &[]);
-        examine(machine, &devices);
+        examine(machine, devices)
     });
     record::end(&mut console.output, machine.host);
     Ok(())

@@ -5,5 +5,5 @@ mod state;
 mod threads;
 
 pub use read::{Depth, read_card};
-pub use state::{CardState, PortState, is_roce, leads_to_network, no_answer};
+pub use state::{CardState, PortState, no_answer};
 pub use threads::CardThreads;

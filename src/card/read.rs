@@ -1,21 +1,23 @@
-//! The queries that firmware must answer.
+//! The queries that may wait for firmware.
 
-use super::state::{CardState, PortState, is_roce, leads_to_network};
-use crate::error::{Cause, Error, Result};
+use super::state::{CardState, PortState};
+use crate::error::Cause;
 use crate::host::Facts;
 use crate::rdma::device::Device;
-use crate::rdma::error_counters::PortCounters;
 use crate::rdma::query::{self, Port};
-use crate::rdma::{Kernel, gids};
+use crate::rdma::{Kernel, error_counters, gids, interface, sysfs};
 
-/// How much to ask of a card.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Depth {
+/// How much to ask of a card. Each step adds to what the earlier ones have read.
+#[derive(Clone, Copy)]
+pub struct Depth(&'static [fn(&mut Kernel, &dyn Facts, &Device, &mut CardState)]);
+
+impl Depth {
     /// Enough to see that it answers.
-    FirstPort,
-    Ports,
-    /// Also their counters and their addresses.
-    Health,
+    pub const FIRST_PORT: Self =
+        Self(&[|kernel, _, device, card| query_ports(kernel, device, 1, card)]);
+    pub const PORTS: Self = Self(&[ports]);
+    pub const ERRORS: Self = Self(&[ports, kinds, errors]);
+    pub const HEALTH: Self = Self(&[ports, kinds, errors, addresses]);
 }
 
 pub fn read_card(
@@ -25,39 +27,71 @@ pub fn read_card(
     depth: Depth,
 ) -> CardState {
     let mut card = CardState::default();
-    let ports = if depth == Depth::FirstPort { device.ports.min(1) } else { device.ports };
-    for number in 1..=ports {
-        match read_port(kernel, device, number) {
-            Ok(port) => card.ports.push(port),
-            Err(error) if is_no_fault_of_the_card(&error) => break,
-            Err(error) => card.failed_queries.push(error),
-        }
-    }
-    if depth != Depth::Health {
-        return card;
-    }
-    for state in card.ports.iter_mut().filter(|it| leads_to_network(device, &it.port)) {
-        match PortCounters::read(kernel, facts, device, state.port.number) {
-            Ok(counters) => state.counters = counters,
-            Err(error) => card.failed_queries.push(error),
-        }
-        if is_roce(device) {
-            state.addressing = gids::addressing(facts, device, &state.port);
-        }
-    }
+    depth.0.iter().for_each(|step| step(kernel, facts, device, &mut card));
     card
 }
 
-/// An old capture holds no ports, and the removal of a device shows when its pools are read.
-fn is_no_fault_of_the_card(error: &Error) -> bool {
-    error.ends_command() || error.cause() == Cause::Removed
+fn ports(kernel: &mut Kernel, _: &dyn Facts, device: &Device, card: &mut CardState) {
+    query_ports(kernel, device, device.ports, card);
 }
 
-fn read_port(kernel: &mut Kernel, device: &Device, number: u32) -> Result<PortState> {
-    let mut port = None;
-    kernel.ask(&query::PORT, Some(device.link(number)), &mut |reply| {
-        Port::decode(reply).map(|decoded| port = Some(decoded))
-    })?;
-    let port = port.ok_or_else(crate::netlink::malformed)?;
-    Ok(PortState { port, counters: PortCounters::default(), addressing: None })
+fn query_ports(kernel: &mut Kernel, device: &Device, last: u32, card: &mut CardState) {
+    for number in 1..=last.min(device.ports) {
+        let asked = kernel.ask(&query::PORT, Some(device.link(number)), &mut |reply| {
+            Port::decode(reply).map(|port| card.ports.push(PortState::new(port)))
+        });
+        match asked {
+            // An old capture holds no ports, and the removal of a device shows when its pools are read.
+            Err(error) if error.ends_command() || error.cause() == Cause::Removed => break,
+            asked => card.failed_queries.extend(asked.err()),
+        }
+    }
+}
+
+/// What kind of device and of ports it has.
+fn kinds(kernel: &mut Kernel, facts: &dyn Facts, device: &Device, card: &mut CardState) {
+    card.verbs_node = Some(kernel.character_device(b"uverbs", Some(device)));
+    // A switch has a port for every possible function. Its uplink is the last, except in a bond.
+    card.is_switch = device.ports > 1 && sysfs::is_switch(facts, device);
+    if card.is_switch {
+        for PortState { port, leads_to_network, .. } in &mut card.ports {
+            *leads_to_network =
+                port.interface.as_ref().is_some_and(|it| interface::is_uplink(facts, it));
+        }
+        if card.network_ports().next().is_none() {
+            card.ports.last_mut().into_iter().for_each(|last| last.leads_to_network = true);
+        }
+    }
+    for state in card.ports.iter_mut().filter(|it| it.leads_to_network) {
+        let path = sysfs::port_path(device, state.port.number, "link_layer");
+        state.link_layer = path.and_then(|path| facts.line(&path));
+    }
+}
+
+fn errors(kernel: &mut Kernel, facts: &dyn Facts, device: &Device, card: &mut CardState) {
+    let (mut errors, mut has_counters) = (error_counters::of_device(facts, device), false);
+    for state in card.ports.iter().filter(|it| it.leads_to_network) {
+        match error_counters::of_port(kernel, device, state.port.number) {
+            Ok(counts) => {
+                has_counters |= counts.is_some();
+                errors.extend(counts.into_iter().flatten());
+            }
+            Err(error) => card.failed_queries.push(error),
+        }
+    }
+    card.has_unknown_counters = has_counters && (errors.is_empty() || card.driver().is_none());
+    // On Ethernet the link's counters count the network interface's events.
+    for state in card.network_ports().filter(|it| it.is_infiniband()) {
+        errors.extend(error_counters::of_infiniband_link(facts, device, state.port.number));
+    }
+    card.errors = errors;
+}
+
+fn addresses(_: &mut Kernel, facts: &dyn Facts, device: &Device, card: &mut CardState) {
+    for state in card.ports.iter_mut().filter(|it| it.leads_to_network) {
+        state.bond = state.port.interface.as_ref().and_then(|it| interface::bond(facts, it));
+        if device.is_roce() {
+            state.addressing = gids::addressing(facts, device, &state.port);
+        }
+    }
 }

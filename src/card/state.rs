@@ -1,12 +1,15 @@
 //! A card's ports, as its firmware has described them.
 
-use crate::error::{Cause, Error};
-use crate::rdma::device::Device;
-use crate::rdma::error_counters::PortCounters;
+use crate::error::{Cause, Error, Result};
+use crate::rdma::CharacterDevice;
+use crate::rdma::drivers::Driver;
+use crate::rdma::error_counters::ErrorCount;
 use crate::rdma::gids::Addressing;
+use crate::rdma::interface::Bond;
 use crate::rdma::query::Port;
-use crate::rdma::uapi::{PORT_ACTIVE, attr};
+use crate::rdma::uapi::PORT_ACTIVE;
 
+/// What was not asked for is empty.
 #[derive(Clone, Default)]
 pub struct CardState {
     /// Those that could be queried.
@@ -14,6 +17,13 @@ pub struct CardState {
     pub failed_queries: Vec<Error>,
     /// It gave no answer in time.
     pub is_silent: bool,
+    /// It is in switchdev mode.
+    pub is_switch: bool,
+    pub verbs_node: Option<Result<CharacterDevice>>,
+    /// Every counter of errors, also those at 0.
+    pub errors: Vec<ErrorCount>,
+    /// It may count errors under names that frmr does not know.
+    pub has_unknown_counters: bool,
 }
 
 impl CardState {
@@ -24,6 +34,18 @@ impl CardState {
     pub fn interfaces(&self) -> Vec<Vec<u8>> {
         self.ports.iter().filter_map(|it| it.port.interface.clone()).collect()
     }
+
+    pub fn network_ports(&self) -> impl Iterator<Item = &PortState> {
+        self.ports.iter().filter(|it| it.leads_to_network)
+    }
+
+    pub fn verbs_node(&self) -> Option<&CharacterDevice> {
+        self.verbs_node.as_ref()?.as_ref().ok()
+    }
+
+    pub fn driver(&self) -> Option<&'static Driver> {
+        Driver::with_id(self.verbs_node()?.driver?)
+    }
 }
 
 pub fn no_answer() -> Error {
@@ -33,27 +55,31 @@ pub fn no_answer() -> Error {
 #[derive(Clone)]
 pub struct PortState {
     pub port: Port,
-    pub counters: PortCounters,
+    /// It does not just represent a function, as most ports of a switch do.
+    pub leads_to_network: bool,
+    pub link_layer: Option<Vec<u8>>,
+    pub bond: Option<Bond>,
     /// For a RoCE port, if its GIDs could be seen.
     pub addressing: Option<Addressing>,
 }
 
 impl PortState {
+    pub fn new(port: Port) -> Self {
+        Self { port, leads_to_network: true, link_layer: None, bond: None, addressing: None }
+    }
+
     pub fn is_active(&self) -> bool {
         self.port.state == PORT_ACTIVE
     }
 
-    /// Whether a job could connect through it, as far as was seen.
-    pub fn is_usable(&self) -> bool {
-        self.is_active() && self.addressing.is_none_or(|it| it == Addressing::Addressed)
+    pub fn is_infiniband(&self) -> bool {
+        self.link_layer.as_deref() == Some(b"InfiniBand")
     }
-}
 
-pub fn is_roce(device: &Device) -> bool {
-    device.description().optional_string(attr::DEV_PROTOCOL).is_ok_and(|it| it == b"roce")
-}
-
-/// In switchdev mode a device has a port for every possible function, and the uplink is the last.
-pub fn leads_to_network(device: &Device, port: &Port) -> bool {
-    port.number == device.ports || device.ports <= 2 || !is_roce(device)
+    /// Whether a job could connect through it or through its bond, as far as was seen.
+    pub fn is_usable(&self) -> bool {
+        self.is_active()
+            && (matches!(self.addressing, None | Some(Addressing::Addressed))
+                || self.bond.as_ref().is_some_and(|bond| bond.is_standby))
+    }
 }

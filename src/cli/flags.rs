@@ -35,6 +35,7 @@ pub enum Flag {
     Headroom,
     Interval,
     Count,
+    State,
 }
 
 pub struct FlagName {
@@ -85,6 +86,7 @@ pub const FLAGS: &[FlagName] = &[
     own(Flag::Headroom, "headroom"),
     own(Flag::Interval, "interval"),
     own(Flag::Count, "count"),
+    own(Flag::State, "state"),
 ];
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]

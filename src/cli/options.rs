@@ -32,6 +32,7 @@ pub struct Options {
     pub details: u8,
     pub batch: Option<Vec<u8>>,
     pub output: Option<Vec<u8>>,
+    pub state: Option<Vec<u8>>,
     /// Each `--from`. Only `suggest` reads any but the last.
     pub captures: Vec<Vec<u8>>,
     pub wait: Milliseconds,
@@ -166,6 +167,7 @@ impl Options {
             Flag::Output => {
                 self.output = Some(value()?).filter(|path| path != b"-" && path != b"/dev/stdout")
             }
+            Flag::State => self.state = Some(value()?),
             Flag::As => self.written_as = Some(value()?),
             Flag::MaxMemory => self.max_memory = Some(quantity::size(option, &value()?, 1)?),
             Flag::MaxHandles => self.max_handles = Some(count(value()?)?),

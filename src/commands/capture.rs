@@ -32,7 +32,8 @@ fn parse(_: &mut Words, options: &Options) -> Result<Action> {
             machine.host.make_stdout_private();
         }
         capture::take(machine, console, |machine, devices| {
-            _ = observe(machine, devices.to_vec(), &Selector::all())
+            let state = observe(machine, devices, &Selector::all()).unwrap_or_default();
+            state.devices.iter().filter_map(|it| it.totals.note(&state, &it.device)).collect()
         })
     })
 }

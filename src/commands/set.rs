@@ -3,7 +3,7 @@
 use super::command::{Action, Command, change_if};
 use crate::cli::{Flag, Flags, Options, Tool, Words};
 use crate::error::{ExitStatus, Result};
-use crate::pools::pass::{Pass, Request};
+use crate::pools::pass::Request;
 use crate::pools::pipeline;
 use crate::pools::render::{tell, text};
 use crate::pools::report::RunMode;
@@ -47,9 +47,7 @@ pub fn parse(words: &mut Words, options: &Options) -> Result<Action> {
         }
         let request =
             Request { settings: &settings, scope: None, intent, mode, prunes: false, is_forced };
-        let mut pass = Pass::new(request);
-        pass.bind(request.list_devices(machine)?)?;
-        pass.record(pipeline::run(machine, &pass, pass.tasks())?, &[]);
+        let pass = pipeline::single_pass(machine, request)?;
 
         pass.reports.iter().for_each(|report| tell::notices(console, &request, report));
         let changes = pass.reports.iter().flat_map(|report| text::changes(report, mode, intent));

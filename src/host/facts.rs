@@ -18,6 +18,8 @@ pub mod kind {
     pub const EXISTS: u16 = 0x10d;
     pub const ACCESS: u16 = 0x10e;
     pub const OWN_MEMLOCK: u16 = 0x10f;
+    /// Only a capture has these.
+    pub const TOTALS: u16 = 0x111;
 }
 
 /// A long file is read in pieces of this size, and ends in an empty one.

@@ -67,7 +67,8 @@ fn memlock_user(pid: u32) -> Option<String> {
     }
     // "unlimited" is no number.
     let limit = number_after(&read(pid, "limits")?, "Max locked memory", 10)?;
-    let is_user = kibibytes > 0 || has_open(pid, |it| it.starts_with(b"/dev/infiniband/uverbs"));
+    // io_uring and iommufd pin memory too.
+    let is_user = has_open(pid, |it| it.starts_with(b"/dev/infiniband/uverbs"));
     is_user.then(|| format!("{pid} {} {limit}\n", kibibytes << 10))
 }
 

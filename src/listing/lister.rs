@@ -10,7 +10,7 @@ use super::filter::Filter;
 use super::grammar::Listing;
 use super::held::Held;
 use super::list::{self, Narrowing};
-use super::owner;
+use super::owner::{self, Parents};
 use super::printer::Printer;
 use super::row::{Decoder, Row};
 use super::style::Style;
@@ -41,6 +41,8 @@ struct Sink<'a> {
     is_raw: bool,
     printer: Printer<'a>,
     threads: Threads<'a>,
+    /// Those of the device that is being listed, if there is a filter on the process.
+    parents: Parents,
     comm_column: Option<usize>,
 }
 
@@ -67,6 +69,7 @@ impl<'a> Lister<'a> {
                 is_raw: style.raw,
                 printer: Printer::new(style, object, &listing.filter),
                 threads: Threads::new(facts),
+                parents: Parents::default(),
                 comm_column: object.column(attr::KERN_NAME),
             },
             facts,
@@ -154,6 +157,9 @@ impl<'a> Lister<'a> {
         device: &Device,
         table: &'static Table,
     ) -> Result {
+        if self.listing.filter.process_column().is_some() {
+            self.sink.parents = Parents::read(kernel, device)?;
+        }
         let details = self.style.driver_details();
         let query = DumpRequest { raw: self.style.raw, ..DumpRequest::new(table, device, details) };
         if let Some(id) = self.listing.filter.single_id(self.object)
@@ -290,7 +296,9 @@ impl Sink<'_> {
         let filter = self.filter;
         let is_filtered = !filter.is_empty() && !self.is_raw;
         if is_filtered {
-            if let (column @ Some(_), Some(thread)) = (filter.process_column(), row.pid) {
+            if let column @ Some(_) = filter.process_column()
+                && let Some(thread) = self.parents.thread_of(row)
+            {
                 row.set(column, Cell::number(self.threads.process(thread)));
             }
             if !filter.may_match(row) {

@@ -41,6 +41,16 @@ pub enum Owner {
 pub type Owners = BTreeMap<Owner, Holdings>;
 
 impl Owner {
+    fn of(row: &Row, parents: &Parents, threads: &mut Threads) -> Self {
+        if let Some(thread) = parents.thread_of(row) {
+            return Self::Process(threads.process(thread));
+        }
+        match row.cell(row.object.column(attr::KERN_NAME)) {
+            Cell::Module(name) => Self::Module(name.to_vec()),
+            _ => Self::Nobody,
+        }
+    }
+
     /// The `comm` of a process is left for the caller to look up.
     pub fn row(&self, holdings: &Holdings) -> Row<'_> {
         let mut row = Row::new(&OWNER, |field| match (field.origin, self) {
@@ -56,6 +66,39 @@ impl Owner {
     }
 }
 
+/// The kernel names no owner for an object whose thread has ended. It then belongs to the owner of
+/// its protection domain or its context. This has a thread for each of those, by attribute and id.
+#[derive(Default)]
+pub struct Parents(BTreeMap<(u16, u64), u32>);
+
+impl Parents {
+    pub fn read(kernel: &mut Kernel, device: &Device) -> Result<Self> {
+        let mut parents = Self::default();
+        for (object, id) in [(&CTX, attr::CTXN), (&PD, attr::PDN)] {
+            let dumped = each_row(kernel, device, object, false, &mut |row| {
+                if let (&Cell::Number(number), Some(thread)) =
+                    (row.cell(object.column(id)), parents.thread_of(row))
+                {
+                    parents.0.insert((id, number), thread);
+                }
+            });
+            dumped.or_else(|error| {
+                if error.cause() == Cause::Unsupported { Ok(()) } else { Err(error) }
+            })?;
+        }
+        Ok(parents)
+    }
+
+    /// The thread that made the row's object, or else a thread of the same process.
+    pub fn thread_of(&self, row: &Row) -> Option<u32> {
+        let of_parent = |id| match *row.cell(row.object.column(id)) {
+            Cell::Number(number) => self.0.get(&(id, number)).copied(),
+            _ => None,
+        };
+        row.pid.or_else(|| of_parent(attr::PDN)).or_else(|| of_parent(attr::CTXN))
+    }
+}
+
 /// All that each owner holds of a device, of the kinds that the kernel can list.
 pub fn tally(
     kernel: &mut Kernel,
@@ -63,12 +106,12 @@ pub fn tally(
     device: &Device,
     details: bool,
 ) -> Result<Owners> {
-    let (mut owners, mut threads) = (Owners::new(), Threads::new(facts));
-    let mut listed = Vec::new();
+    let (mut threads, parents) = (Threads::new(facts), Parents::read(kernel, device)?);
+    let (mut owners, mut listed) = (Owners::new(), Vec::new());
     for Owned { object, count } in &OWNED {
         let (length, odp) = (object.column(attr::MRLEN), object.column(attr::DRIVER));
-        let counted = each_owned(kernel, &mut threads, device, object, details, |owner, row| {
-            let held = owners.entry(owner).or_default();
+        let counted = each_row(kernel, device, object, details, &mut |row| {
+            let held = owners.entry(Owner::of(row, &parents, &mut threads)).or_default();
             *count(held).get_or_insert(0) += 1;
             held.bytes = held.bytes.saturating_add(registered(row.cell(length), row.cell(odp)));
         });
@@ -95,32 +138,29 @@ pub fn count(
 ) -> Result<BTreeMap<Owner, u64>> {
     let mut counts = BTreeMap::new();
     if let Some(owned) = OWNED.iter().find(|owned| owned.object.name.as_bytes() == name) {
-        each_owned(kernel, &mut Threads::new(facts), device, owned.object, false, |owner, _| {
-            *counts.entry(owner).or_default() += 1;
+        // A context has no parent.
+        let parents =
+            if name == b"ctx" { Parents::default() } else { Parents::read(kernel, device)? };
+        let mut threads = Threads::new(facts);
+        each_row(kernel, device, owned.object, false, &mut |row| {
+            *counts.entry(Owner::of(row, &parents, &mut threads)).or_default() += 1;
         })?;
     }
     Ok(counts)
 }
 
-fn each_owned(
+fn each_row(
     kernel: &mut Kernel,
-    threads: &mut Threads,
     device: &Device,
     object: &'static Object,
     details: bool,
-    mut visit: impl FnMut(Owner, &Row),
+    visit: &mut dyn FnMut(&Row),
 ) -> Result {
     let table = object.table().ok_or_else(|| failure!("{} cannot be dumped", object.help))?;
-    let (decoder, module) = (Decoder::new(object, false), object.column(attr::KERN_NAME));
+    let decoder = Decoder::new(object, false);
     kernel.dump(DumpRequest::new(table, device, details), &mut |entry| {
         decoder.decode(entry, |row| {
-            let owner = match (row.pid, row.cell(module)) {
-                // The kernel names the thread that made the object.
-                (Some(thread), _) => Owner::Process(threads.process(thread)),
-                (None, Cell::Module(name)) => Owner::Module(name.to_vec()),
-                (None, _) => Owner::Nobody,
-            };
-            visit(owner, row);
+            visit(row);
             Ok(())
         })
     })

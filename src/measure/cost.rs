@@ -1,17 +1,20 @@
 //! What happened to each device between two readings. It is pure.
 
 use super::reading::{Keys, Pools, Reading};
-use crate::card::{PortState, no_answer};
+use crate::card::no_answer;
 use crate::error::{Error, Result};
 use crate::rdma::device::Device;
-use crate::rdma::error_counters::{ErrorCount, PortCounters};
+use crate::rdma::error_counters::ErrorCount;
 use crate::rdma::pool::{self, Pool};
+
+/// The pins of `suggest` leave up to this share of a workload cold.
+const NEARLY_WARM_PERCENT: u64 = 5;
 
 pub struct Cost {
     pub device: Device,
     pub outcome: Measurement,
-    /// The error counters that rose, each with its port and by how much.
-    pub risen: Vec<(u32, ErrorCount)>,
+    /// The error counters that rose, each with its rise.
+    pub risen: Vec<ErrorCount>,
     pub has_unknown_counters: bool,
     /// What could not be read.
     pub errors: Vec<Error>,
@@ -44,6 +47,16 @@ pub struct Growth {
     pub handles: u64,
     /// As many of them as pins may have made.
     pub for_pins: u64,
+    /// The most handles that the run can have used.
+    pub used: u64,
+}
+
+impl Growth {
+    /// Whether so few of the run's handles were new that tuning would gain little.
+    pub fn is_small(&self, created: u64) -> bool {
+        created.saturating_sub(self.for_pins).saturating_mul(100)
+            <= self.used.saturating_mul(NEARLY_WARM_PERCENT)
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -108,12 +121,8 @@ impl Cost {
         if before.card.is_silent || after.card.is_silent {
             cost.errors.push(no_answer());
         }
-        for PortState { port, counters, .. } in &after.card.ports {
-            if let Some(old) = before.card.ports.iter().find(|it| it.port.number == port.number) {
-                cost.risen.extend(risen(&old.counters, counters).map(|it| (port.number, it)));
-                cost.has_unknown_counters |= counters.is_driver_unknown();
-            }
-        }
+        cost.risen = risen(&before.card.errors, &after.card.errors);
+        cost.has_unknown_counters = after.card.has_unknown_counters;
         cost
     }
 }
@@ -160,6 +169,7 @@ fn growth(before: &[Pool], after: &[Pool]) -> Growth {
         let made = pool.held().max(peak).saturating_sub(old.held());
         let for_pin = u64::from(pool.pinned).saturating_sub(old.held()).min(made);
         growth.handles = growth.handles.saturating_add(made);
+        growth.used = growth.used.saturating_add(pool.max_in_use.min(pool.held().max(peak)));
         if pool.pinned > old.pinned {
             growth.for_pins = growth.for_pins.saturating_add(for_pin);
         }
@@ -167,11 +177,10 @@ fn growth(before: &[Pool], after: &[Pool]) -> Growth {
     growth
 }
 
-fn risen(before: &PortCounters, after: &PortCounters) -> impl Iterator<Item = ErrorCount> {
-    let before = before.errors();
-    after.errors().into_iter().filter_map(move |counter| {
-        let old = before.iter().find(|old| old.name == counter.name)?;
-        (counter.count > old.count)
-            .then(|| ErrorCount { count: counter.count - old.count, ..counter })
-    })
+fn risen(before: &[ErrorCount], after: &[ErrorCount]) -> Vec<ErrorCount> {
+    let rise = |new: &ErrorCount| {
+        let old = before.iter().find(|old| (old.port, old.name) == (new.port, new.name))?;
+        (new.count > old.count).then(|| ErrorCount { count: new.count - old.count, ..*new })
+    };
+    after.iter().filter_map(rise).collect()
 }

@@ -34,7 +34,7 @@ pub struct Keys {
 impl Reading {
     /// A card that does not answer holds this up for only a few seconds.
     pub fn of_each(machine: &mut Machine, devices: Vec<Device>) -> Vec<Self> {
-        let cards = machine.read_cards(&devices, Depth::Health);
+        let cards = machine.read_cards(&devices, Depth::ERRORS);
         devices
             .into_iter()
             .zip(cards)
@@ -76,8 +76,7 @@ impl Keys {
         let firmware = FirmwareCounters::read(machine.facts, device);
         Some(Self {
             asked_for: firmware.mkeys_asked_for?,
-            // Older drivers do not count them.
-            refused: firmware.failures.unwrap_or(0),
+            refused: firmware.refusals,
             destroyed: mkeys_destroyed(machine.facts, device)?,
             wait_ns: firmware.wait_nanoseconds()?,
         })

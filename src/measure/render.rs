@@ -103,12 +103,11 @@ fn notes(cost: &Cost) -> Vec<String> {
     if let Some(Keys { refused: count @ 1.., .. }) = keys(&cost.outcome) {
         notes.push(format!("Firmware refused {}.", counted(count, "key")));
     }
-    for (port, ErrorCount { name, meaning, count }) in &cost.risen {
-        let meaning = match meaning {
-            Meaning::Failure => "It counts failures",
-            Meaning::Recovered => "The transport recovers from these",
-        };
-        notes.push(format!("Port {port}: {name} rose by {count}. {meaning}."));
+    for ErrorCount { port, name, meaning, count, .. } in &cost.risen {
+        let place = if *port == 0 { "The device".into() } else { format!("Port {port}") };
+        let what =
+            if *meaning == Meaning::Failure { "failures" } else { "lost or repeated packets" };
+        notes.push(format!("{place}: {name} rose by {count}. It counts {what}."));
     }
     if cost.has_unknown_counters {
         notes.push("Errors were not looked for: frmr does not know this driver's counters.".into());
@@ -125,7 +124,7 @@ fn advice(cost: &Cost, situation: Situation) -> Vec<(&'static str, String)> {
     }
     let aging = format!("frmr set dev {device} aging 24h");
     match (&cost.outcome, growth(&cost.outcome)) {
-        (_, Some(growth)) if growth.handles > growth.for_pins => {
+        (_, Some(growth)) if !growth.is_small(growth.handles) => {
             let mut suggest = format!("frmr suggest --output {DEFAULT_FILE}");
             if !situation.is_for_all_devices {
                 suggest += &format!(" dev {device}");
@@ -135,7 +134,7 @@ fn advice(cost: &Cost, situation: Situation) -> Vec<(&'static str, String)> {
             }
             vec![("To keep them for the next run:", aging), ("To have them after a boot:", suggest)]
         }
-        (Measurement::Counted(it), _) if it.at_most > it.growth.handles => {
+        (Measurement::Counted(it), _) if !it.growth.is_small(it.at_most) => {
             vec![("If they aged out, to keep them:", aging)]
         }
         _ => Vec::new(),
@@ -174,9 +173,9 @@ pub fn json(cost: &Cost, situation: Situation) -> JsonObject {
         Measurement::Removed => ("removed", None, None),
         Measurement::Unreadable => ("unreadable", None, None),
     };
-    let counter = |(port, counter): &(u32, ErrorCount)| {
+    let counter = |counter: &ErrorCount| {
         JsonObject::new()
-            .with("port", *port)
+            .with("port", Some(counter.port).filter(|&port| port > 0))
             .with("name", counter.name)
             .with("rise", counter.count)
             .with("failure", counter.meaning == Meaning::Failure)

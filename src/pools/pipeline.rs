@@ -19,6 +19,14 @@ const BYTES_FOR_A_STEP: usize = 2048;
 /// Its copies in the listings of a device that is being changed.
 const BYTES_FOR_A_POOL: usize = 512;
 
+/// Does the request once, for the devices that are there now.
+pub fn single_pass<'a>(machine: &mut Machine, request: Request<'a>) -> Result<Pass<'a>> {
+    let mut pass = Pass::new(request);
+    pass.bind(request.list_devices(machine)?)?;
+    pass.record(run(machine, &pass, pass.tasks())?, &[]);
+    Ok(pass)
+}
+
 /// Every task is planned and checked before the first is carried out. Gives a report for each.
 pub fn run(machine: &mut Machine, pass: &Pass, tasks: Vec<Task>) -> Result<Vec<Report>> {
     let request = pass.request;

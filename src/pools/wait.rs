@@ -8,7 +8,7 @@ use crate::host::Milliseconds;
 use crate::machine::Machine;
 use crate::output::{Console, Format};
 use crate::rdma::address::Function;
-use crate::rdma::sysfs::{self, FunctionState, PendingFunction};
+use crate::rdma::functions::{self, FunctionState, MLX5};
 
 pub const POLL: Milliseconds = 50;
 
@@ -69,14 +69,11 @@ fn late_function(
     settled_at: &mut Milliseconds,
 ) -> Option<Function> {
     // Asked first: the loading may end between the two questions.
-    let is_loading = sysfs::is_mlx5_loading(machine.facts);
-    let mut pending = sysfs::pending_functions(machine.facts, &pass.devices);
-    pending.retain(|it| pass.may_be_for(it.function));
-    let coming = pending.iter().find(|PendingFunction { function, state }| match state {
-        FunctionState::Unbound | FunctionState::RdmaUnbound | FunctionState::RdmaBound => true,
-        FunctionState::Childless => !sysfs::has_interrupts(machine.facts, *function),
-        FunctionState::WithoutRdma => false,
-    });
+    let is_loading = functions::is_mlx5_loading(machine.facts);
+    let mut pending = functions::pending(machine.facts, &pass.devices);
+    pending.retain(|it| it.modules == MLX5 && pass.may_be_for(it.function));
+    let settled = [FunctionState::Childless, FunctionState::WithoutRdma];
+    let coming = pending.iter().find(|it| !settled.contains(&it.state));
     if is_loading || coming.is_some() {
         *settled_at = machine.host.now() + SETTLING;
     }

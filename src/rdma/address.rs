@@ -15,9 +15,7 @@ impl Guid {
         let ([b'0', b'x' | b'X', digits @ ..] | digits) = joined.as_slice();
         parse_digits(digits, 16).ok().filter(|_| digits.len() == 16).map(Self)
     }
-}
 
-impl Guid {
     /// `write!` would make a listing of many devices 6% slower.
     pub fn text(self) -> [u8; 19] {
         let (mut text, mut rest) = (*b"0000:0000:0000:0000", self.0);
@@ -55,6 +53,11 @@ impl PciAddress {
         };
         Some(Self { domain, bus: hex(bus)?, slot: hex(slot)?, function: hex(function?)? })
     }
+
+    /// The address of the first function of the same card.
+    pub fn card(self) -> Self {
+        Self { function: 0, ..self }
+    }
 }
 
 fn hex<T: TryFrom<u64>>(digits: &[u8]) -> Option<T> {
@@ -85,6 +88,11 @@ impl Function {
             None => Self::Physical(address),
             Some(rest) => Self::Sub(address, parse_digits(rest.strip_prefix(b"sf")?, 10).ok()?),
         })
+    }
+
+    pub fn address(self) -> PciAddress {
+        let (Self::Physical(address) | Self::Virtual(address) | Self::Sub(address, _)) = self;
+        address
     }
 
     /// An address does not tell a physical function from a virtual one.

@@ -40,6 +40,8 @@ pub struct Location {
     /// The name of its parent in sysfs: a PCI address, or one such as `mlx5_core.sf.2`.
     pub parent: Option<Vec<u8>>,
     pub function: Option<Function>,
+    /// In `/sys`, its name is that of another network namespace's device.
+    pub is_hidden: bool,
 }
 
 /// One port of the device with this index.
@@ -91,6 +93,15 @@ impl Device {
     /// Whether there is hardware behind it, as there is not behind software RoCE.
     pub fn is_card(&self) -> bool {
         self.has_firmware_version || self.location.parent.is_some()
+    }
+
+    /// Such as `roce`. A device that is only for raw Ethernet has none.
+    pub fn protocol(&self) -> &[u8] {
+        self.description().optional_string(attr::DEV_PROTOCOL).unwrap_or_default()
+    }
+
+    pub fn is_roce(&self) -> bool {
+        self.protocol() == b"roce"
     }
 
     pub fn is_pf(&self) -> bool {

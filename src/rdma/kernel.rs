@@ -77,7 +77,8 @@ impl DumpRequest {
     }
 }
 
-pub struct VerbsNode {
+#[derive(Clone)]
+pub struct CharacterDevice {
     pub name: Vec<u8>,
     pub driver: Option<u64>,
 }
@@ -232,17 +233,28 @@ impl<'a> Kernel<'a> {
     }
 
     /// The character device through which processes use `device`, if the kernel tells.
-    pub fn verbs_node(&mut self, device: &Device) -> Option<VerbsNode> {
-        let mut request = device_request(command::GET_CHARDEV, flag::ACK, device.index, false);
-        request.string(attr::CHARDEV_TYPE, b"uverbs");
+    pub fn verbs_node(&mut self, device: &Device) -> Option<CharacterDevice> {
+        self.character_device(b"uverbs", Some(device)).ok()
+    }
+
+    /// The kernel loads the module for this `kind` if it must. `EOPNOTSUPP` means that it has failed
+    /// to, or that the module does not serve `device`.
+    pub fn character_device(
+        &mut self,
+        kind: &[u8],
+        device: Option<&Device>,
+    ) -> Result<CharacterDevice> {
+        let mut request = Builder::new(command::GET_CHARDEV, flag::REQUEST | flag::ACK);
+        device.iter().for_each(|device| request.u32(attr::DEV_INDEX, device.index));
+        request.string(attr::CHARDEV_TYPE, kind);
         let mut node = None;
-        let asked = self.exchange(request, &mut |reply| {
+        self.exchange(request, &mut |reply| {
             let driver = reply.optional_number(attr::UVERBS_DRIVER_ID, 4)?;
             let name = reply.require(attr::CHARDEV_NAME)?.string()?.to_vec();
-            node = Some(VerbsNode { name, driver });
+            node = Some(CharacterDevice { name, driver });
             Ok(())
-        });
-        asked.ok().and(node)
+        })?;
+        node.ok_or_else(malformed)
     }
 
     pub fn summary(&mut self, device: &Device, details: bool) -> Result<Summary> {

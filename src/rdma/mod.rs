@@ -6,9 +6,12 @@ pub mod changes;
 pub mod counter_request;
 pub mod debugfs;
 pub mod device;
+pub mod drivers;
 pub mod error_counters;
+pub mod functions;
 pub mod gids;
 mod glob;
+pub mod interface;
 mod kernel;
 pub mod key;
 pub mod pool;
@@ -21,4 +24,4 @@ pub mod table;
 pub mod uapi;
 pub mod usage;
 
-pub use kernel::{ChangeRequest, DumpRequest, FEW_DEVICES, Kernel};
+pub use kernel::{ChangeRequest, CharacterDevice, DumpRequest, FEW_DEVICES, Kernel};

@@ -1,11 +1,11 @@
 //! One reading of a device's pools and of its counts of objects, for all who need both.
 
 use super::device::Device;
+use super::drivers::MLX5;
 use super::kernel::{Kernel, too_old_for_pools};
 use super::pool::Pool;
 use super::summary::Summary;
 use super::sysfs;
-use super::uapi::DRIVER_MLX5;
 use super::usage::Usage;
 use crate::error::{Cause, Result};
 use crate::host::Facts;
@@ -68,7 +68,7 @@ impl PoolSupport {
             return Self::Certain;
         }
         match kernel.verbs_node(device).and_then(|node| node.driver) {
-            Some(DRIVER_MLX5) => Self::Certain,
+            Some(MLX5) => Self::Certain,
             Some(_) => Self::Never,
             None => Self::Unknown,
         }

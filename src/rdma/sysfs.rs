@@ -1,25 +1,30 @@
-//! What `/sys` says of the devices, and of the cards that have none yet.
+//! What `/sys` says of the devices.
 
 use super::address::{Function, Guid, PciAddress};
 use super::device::{Device, Location};
 use super::kernel::Kernel;
 use crate::host::Facts;
-use crate::text::{Inert, cut, parse_number, parts};
+use crate::text::{Inert, cut, parts};
 
-const PCI: &str = "/sys/bus/pci/devices";
-const AUXILIARY: &str = "/sys/bus/auxiliary/devices";
-const MELLANOX: &str = "0x15b3";
-/// Ethernet, InfiniBand, and InfiniBand on old cards.
-const NETWORK_CLASSES: [&str; 3] = ["0x0200", "0x0207", "0x0c06"];
+pub const PCI: &str = "/sys/bus/pci/devices";
 
 pub fn locate(kernel: &mut Kernel, facts: &dyn Facts, device: &Device) -> Location {
-    let parent = facts.device_parent(device.index, &device.name);
-    let parent = parent.filter(|_| !is_anothers_name(kernel, facts, device));
+    let is_hidden = is_anothers_name(kernel, facts, device);
+    let parent = facts.device_parent(device.index, &device.name).filter(|_| !is_hidden);
     let function = parent.as_ref().and_then(|parent| match PciAddress::parse(parent) {
         Some(address) => Some(pci_function(facts, address)),
         None => sub_function(facts, device, parent),
     });
-    Location { parent, function }
+    Location { parent, function, is_hidden }
+}
+
+/// The path of one of a device's files.
+pub fn path(device: &Device, file: &str) -> Option<String> {
+    (!device.location.is_hidden).then(|| format!("/sys/class/infiniband/{device}/{file}"))
+}
+
+pub fn port_path(device: &Device, port: u32, file: &str) -> Option<String> {
+    path(device, &format!("ports/{port}/{file}"))
 }
 
 /// `/sys` shows the network namespace that mounted it, where the name may be another device's.
@@ -36,7 +41,7 @@ fn is_anothers_name(kernel: &mut Kernel, facts: &dyn Facts, device: &Device) -> 
     }
 }
 
-fn pci_function(facts: &dyn Facts, address: PciAddress) -> Function {
+pub fn pci_function(facts: &dyn Facts, address: PciAddress) -> Function {
     match facts.link(&format!("{PCI}/{address}/physfn")) {
         Some(_) => Function::Virtual(address),
         None => Function::Physical(address),
@@ -70,114 +75,17 @@ pub fn is_mlx5(facts: &dyn Facts, device: &Device) -> bool {
     driver.is_some_and(|it| it.ends_with(b"/mlx5_core") || it.ends_with(b"/mlx5_core.sf"))
 }
 
-/// A function of an NVIDIA card that has no RDMA device here.
-pub struct PendingFunction {
-    pub function: Function,
-    pub state: FunctionState,
+/// Whether the device is that of a card in switchdev mode.
+pub fn is_switch(facts: &dyn Facts, device: &Device) -> bool {
+    let children = path(device, "device").and_then(|it| facts.directory(&it));
+    children.into_iter().flatten().any(|name| name.starts_with(b"mlx5_core.rdma-rep."))
 }
 
-/// How far mlx5 has come with a function. `mlx5_core` gives it a child for each of its roles, and
-/// `mlx5_ib` makes a device of the child for RDMA.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum FunctionState {
-    Unbound,
-    /// It has no child yet, or is to have none.
-    Childless,
-    /// It has only other roles, as the second function of a bond does.
-    WithoutRdma,
-    /// `mlx5_ib` is not loaded, or has failed.
-    RdmaUnbound,
-    /// The device is on its way, or in another network namespace.
-    RdmaBound,
-}
-
-/// The functions for mlx5 that are none of `devices`.
-pub fn pending_functions(facts: &dyn Facts, devices: &[Device]) -> Vec<PendingFunction> {
-    functions_without_device(facts, devices)
-        .filter_map(|function| Some(PendingFunction { function, state: state(facts, function)? }))
-        .collect()
-}
-
-/// The functions that `mlx4_core` drives, and that are none of `devices`.
-pub fn pending_mlx4_functions(facts: &dyn Facts, devices: &[Device]) -> Vec<Function> {
-    let is_mlx4 = |function: &Function| {
-        facts
-            .link(&format!("{PCI}/{function}/driver"))
-            .is_some_and(|it| it.ends_with(b"/mlx4_core"))
-    };
-    functions_without_device(facts, devices).filter(is_mlx4).collect()
-}
-
-/// Whether the card is a ConnectX-3 or older, by its PCI id.
-pub fn is_for_mlx4(facts: &dyn Facts, function: Function) -> bool {
-    let id =
-        facts.line(&format!("{PCI}/{function}/device")).and_then(|id| parse_number(&id, 16).ok());
-    matches!(id, Some(0x1002..=0x1010 | 0x6340..=0x676e))
-}
-
-/// The sub-functions that are none of `devices`, by their names in sysfs.
-pub fn pending_sub_functions(
-    facts: &dyn Facts,
-    devices: &[Device],
-) -> Vec<(String, FunctionState)> {
-    let names = facts.directory(AUXILIARY).into_iter().flatten();
-    names
-        .filter(|name| name.starts_with(b"mlx5_core.sf."))
-        .filter(|name| devices.iter().all(|it| it.location.parent.as_ref() != Some(name)))
-        .map(|name| Inert(&name).to_string())
-        .map(|name| (name.clone(), state_of_children(facts, &format!("{AUXILIARY}/{name}"))))
-        .collect()
-}
-
-fn functions_without_device(
-    facts: &dyn Facts,
-    devices: &[Device],
-) -> impl Iterator<Item = Function> {
-    let names = facts.directory(PCI).into_iter().flatten();
-    let addresses = names.filter_map(|name| PciAddress::parse(&name));
-    let cards = addresses.filter(|&address| is_mellanox_network_card(facts, address));
-    cards
-        .map(|address| pci_function(facts, address))
-        .filter(|&function| devices.iter().all(|it| it.location.function != Some(function)))
-}
-
-/// `None` for a function that is not meant for mlx5.
-fn state(facts: &dyn Facts, function: Function) -> Option<FunctionState> {
-    let directory = format!("{PCI}/{function}");
-    let Some(driver) = facts.link(&format!("{directory}/driver")) else {
-        // Virtual functions are often left unbound on purpose.
-        return matches!(function, Function::Physical(_)).then_some(FunctionState::Unbound);
-    };
-    driver.ends_with(b"/mlx5_core").then(|| state_of_children(facts, &directory))
-}
-
-fn state_of_children(facts: &dyn Facts, directory: &str) -> FunctionState {
-    let names = facts.directory(directory).unwrap_or_default();
-    let child = |prefix: &[u8]| names.iter().find(|name| name.starts_with(prefix));
-    match child(b"mlx5_core.rdma") {
-        Some(name) if facts.link(&format!("{directory}/{}/driver", Inert(name))).is_some() => {
-            FunctionState::RdmaBound
-        }
-        Some(_) => FunctionState::RdmaUnbound,
-        None if child(b"mlx5_core.").is_some() => FunctionState::WithoutRdma,
-        None => FunctionState::Childless,
-    }
-}
-
-/// The driver takes them late in its probe, and gives them up when it gives up on a card.
-pub fn has_interrupts(facts: &dyn Facts, function: Function) -> bool {
-    facts.directory(&format!("{PCI}/{function}/msi_irqs")).is_some_and(|it| !it.is_empty())
-}
-
-/// While its module is being loaded, `mlx5_core` is still giving the functions their children.
-pub fn is_mlx5_loading(facts: &dyn Facts) -> bool {
-    facts.line("/sys/module/mlx5_core/initstate").is_some_and(|state| state == b"coming")
-}
-
-fn is_mellanox_network_card(facts: &dyn Facts, address: PciAddress) -> bool {
-    let starts_with_any = |property: &str, values: &[&str]| {
-        let text = facts.line(&format!("{PCI}/{address}/{property}"));
-        text.is_some_and(|text| values.iter().any(|value| text.starts_with(value.as_bytes())))
-    };
-    starts_with_any("vendor", &[MELLANOX]) && starts_with_any("class", &NETWORK_CLASSES)
+/// What like cards have in common. Only a physical function stands for a card.
+pub fn model(facts: &dyn Facts, device: &Device) -> Option<Vec<u8>> {
+    let line = |file| facts.line(&path(device, file).filter(|_| device.is_pf())?);
+    Some(
+        [line("device/vendor")?, line("device/device")?, line("board_id").unwrap_or_default()]
+            .concat(),
+    )
 }

@@ -179,6 +179,4 @@ pub const DEV_TYPE_SMI: u8 = 1;
 pub const COUNTER_MODE_AUTO: u32 = 1;
 pub const COUNTER_MODE_MANUAL: u32 = 2;
 
-pub const DRIVER_MLX5: u64 = 1;
-
 pub const QP_TYPE_DRIVER: u64 = 0xff;

@@ -1,14 +1,11 @@
 //! What a device is running out of, and what holds the room.
 
-use crate::rdma::debugfs::FirmwareCounters;
+use super::state::DeviceState;
 use crate::rdma::pool::Pool;
 use crate::rdma::snapshot::Snapshot;
 
 /// From this share of a limit on, in percent, it counts as near.
 const NEAR: u64 = 80;
-/// Fewer than this fill no card, and the driver makes fewer for itself.
-const FEW_HANDLES: u64 = 16;
-const FEW_BYTES: u64 = 64 << 10;
 
 /// Whether `part` is at least this percentage of `whole`.
 pub fn reaches(part: u64, percent: u64, whole: u64) -> bool {
@@ -35,25 +32,10 @@ pub fn shortages(snapshot: &Snapshot) -> impl Iterator<Item = Shortage<'_>> {
     })
 }
 
-/// Whether firmware has refused a handle, and nothing shows that room has been made since. The
-/// count of refusals never falls, so only the handles can tell.
-pub fn is_refusing(snapshot: &Snapshot, firmware: &FirmwareCounters) -> bool {
-    let usage = snapshot.usage();
-    let peak_tables =
-        snapshot.pools.iter().map(|it| it.key.table_bytes().saturating_mul(it.max_in_use));
-    // Firmware can run out of handles or of room for their tables.
-    let is_below_peaks = usage.handles() < usage.peaks / 2
-        && usage.table_bytes < peak_tables.fold(0, u64::saturating_add) / 2;
-    // Pins that were taken off leave no peak behind.
-    let freed = firmware.mkeys_created().unwrap_or(0).saturating_sub(usage.handles());
-    let is_emptied =
-        usage.table_bytes < FEW_BYTES && usage.handles() < FEW_HANDLES && freed >= FEW_HANDLES;
-    firmware.failures.is_some_and(|failures| failures > 0) && !is_below_peaks && !is_emptied
-}
-
-/// Whether more handles would do harm.
-pub fn is_full(snapshot: &Snapshot, firmware: &FirmwareCounters) -> bool {
-    is_refusing(snapshot, firmware) || shortages(snapshot).any(|it| it.kind == b"mr")
+/// Whether more handles may do harm.
+pub fn is_short_of_room(state: &DeviceState) -> bool {
+    state.firmware.has_lacked_room() != Some(false)
+        || shortages(&state.snapshot).any(|it| it.kind == b"mr")
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

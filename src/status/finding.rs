@@ -3,12 +3,15 @@
 use super::state::DeviceState;
 use crate::output::shell::device_word;
 
+/// What is known of the time of a total.
+pub const AT_SOME_TIME: &str = "at an unknown time since the driver was loaded";
+
 /// A list in a message names no more than this.
 const MAX_NAMED: usize = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Level {
-    /// Jobs fail, or will.
+    /// Something is wrong now, so that jobs fail, hang or lose a link.
     Problem,
     Advice,
 }

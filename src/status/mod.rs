@@ -6,5 +6,6 @@ pub mod finding;
 pub mod json;
 pub mod observe;
 pub mod state;
+pub mod state_file;
 pub mod text;
-pub mod waiting;
+pub mod totals;

@@ -3,17 +3,18 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use crate::card::{CardState, PortState, leads_to_network};
+use super::totals::Totals;
+use crate::card::{CardState, PortState};
 use crate::error::Error;
 use crate::host::{Access, MemlockUser};
 use crate::rdma::debugfs::FirmwareCounters;
 use crate::rdma::device::Device;
+use crate::rdma::functions::{FunctionState, Modules};
+use crate::rdma::pool::Pool;
 use crate::rdma::selector::Selector;
 use crate::rdma::snapshot::Snapshot;
-use crate::rdma::sysfs::FunctionState;
 use crate::rdma::uapi::attr;
-use crate::settings::PinRequest;
-use crate::text::Inert;
+use crate::text::{Inert, Nanoseconds};
 
 #[derive(Default)]
 pub struct MachineState {
@@ -23,12 +24,12 @@ pub struct MachineState {
     pub devices: Vec<DeviceState>,
     /// Those that were asked for, and could not.
     pub unread: Vec<(Device, Error)>,
+    pub boot_id: Vec<u8>,
     pub lacks_core: bool,
     pub is_exclusive: bool,
     pub bare_functions: Vec<BareFunction>,
-    /// Whether `ib_uverbs` and `rdma_ucm` are loaded, if `/sys` tells.
-    pub has_verbs: Option<bool>,
-    pub has_connection_manager: Option<bool>,
+    /// `rdma_ucm` is not loaded, and the kernel could not load it.
+    pub lacks_connection_manager: bool,
     pub connection_manager_file: Option<Access>,
     pub memory: Option<u64>,
     /// The caller's limit on locked memory, which a job from its shell would inherit.
@@ -41,15 +42,26 @@ pub struct MachineState {
     pub unseen: Vec<&'static str>,
 }
 
+impl MachineState {
+    /// The physical functions of the cards of the same model, with `state` itself.
+    pub fn devices_like<'a>(
+        &'a self,
+        state: &'a DeviceState,
+    ) -> impl Iterator<Item = &'a DeviceState> {
+        self.devices.iter().filter(|it| state.model.is_some() && it.model == state.model)
+    }
+}
+
 /// A function of a card that has no RDMA device here.
 pub struct BareFunction {
     /// Its name in sysfs.
     pub name: String,
     pub state: FunctionState,
-    /// `mlx4` or `mlx5`, which starts the names of both its modules.
-    pub family: &'static str,
+    pub modules: Modules,
     /// Whether the module that it waits for is loaded, if `/sys` tells.
     pub has_module: Option<bool>,
+    /// It is an Ethernet card, and no card like it is in use for RDMA.
+    pub is_optional: bool,
 }
 
 #[derive(Default)]
@@ -60,12 +72,38 @@ pub struct DeviceState {
     pub firmware: FirmwareCounters,
     /// The path of the file through which programs open it, and whether the caller can.
     pub file: Option<(String, Access)>,
-    /// What the settings ask of it, if it can have pools.
-    pub requested_pins: Vec<PinRequest>,
+    /// What like cards have in common.
+    pub model: Option<Vec<u8>>,
+    /// libibverbs is installed, but not this provider.
+    pub missing_provider: Option<&'static str>,
+    /// The latest counts of errors, and how far they have risen since the earliest that are known.
+    pub totals: Totals,
+    pub rises: Totals,
+    /// Those are from an earlier run, and not from a second ago.
+    pub has_earlier_run: bool,
+    /// It has counted failures, and a second reading could not be had.
+    pub lacks_second_look: bool,
+    pub differing_pins: Option<DifferingPins>,
+    pub short_pool: Option<ShortPool>,
     /// Who holds most of each kind of object that is running out, by the summary's word.
     pub largest_holders: BTreeMap<Vec<u8>, Holder>,
     /// If objects have outlived their creator, the processes that may be keeping them.
     pub keepers_of_orphans: Option<Vec<Process>>,
+}
+
+pub struct DifferingPins {
+    pub count: usize,
+    pub of: usize,
+    pub needs_handles: bool,
+    /// The `apply` that would set them, if a dry run of it succeeds.
+    pub command: Option<String>,
+}
+
+/// A pool with fewer handles than its pin.
+pub struct ShortPool {
+    pub pool: Pool,
+    /// The pin that would mend it, if a dry run of that succeeds.
+    pub cure: Option<u32>,
 }
 
 pub fn firmware_version(device: &Device) -> Option<&[u8]> {
@@ -74,7 +112,19 @@ pub fn firmware_version(device: &Device) -> Option<&[u8]> {
 
 impl DeviceState {
     pub fn network_ports(&self) -> impl Iterator<Item = &PortState> {
-        self.card.ports.iter().filter(|it| leads_to_network(&self.device, &it.port))
+        self.card.network_ports()
+    }
+
+    /// How far the count with this name has risen, and in which time.
+    pub fn rise(&self, name: &str) -> Option<(u64, &'static str)> {
+        let period = if self.has_earlier_run { "since the last check" } else { "within a second" };
+        self.rises.get(name).filter(|&rise| rise > 0).map(|rise| (rise, period))
+    }
+
+    /// How long firmware takes to make the handles by which the peaks pass the pins.
+    pub fn cold_time(&self) -> Option<Nanoseconds> {
+        let time = self.firmware.mean_nanoseconds?.saturating_mul(self.snapshot.usage().cold);
+        (time > 0).then_some(Nanoseconds(time))
     }
 
     /// Whether a process has it open.

@@ -2,7 +2,6 @@
 
 use super::finding::{Finding, Subject, has_problem, some_of};
 use super::state::{DeviceState, MachineState, firmware_version};
-use super::waiting::Waiting;
 use crate::card::PortState;
 use crate::listing::names::Names;
 use crate::output::table::{Column, TextTable};
@@ -10,8 +9,13 @@ use crate::output::{self, CONSOLE_WIDTH};
 use crate::text::{Inert, Nanoseconds, Size};
 
 const MAX_PORTS: usize = 4;
-/// With more devices than this, those that are not in use get no row.
+/// With more devices than this, those that neither work nor are in use get no row.
 const MAX_ROWS: usize = 12;
+
+const ALL_CLEAR: [&str; 2] = [
+    "No problem found.",
+    "Cards, ports and settings were checked; the fabric and the other end were not.",
+];
 
 #[derive(Clone, Copy)]
 pub enum View {
@@ -29,10 +33,10 @@ pub fn lines(machine: &MachineState, findings: &[Finding], view: View) -> Vec<St
     }
     lines.extend(alike(findings).iter().flat_map(|group| finding_lines(group)));
     if !findings.iter().any(|it| matches!(it.id, "handles-age-out" | "cold-registrations")) {
-        lines.extend(longest_wait(&machine.devices).iter().flat_map(|it| wrap(it)));
+        lines.extend(saving(&machine.devices).iter().flat_map(|it| wrap(it)));
     }
     if !has_problem(findings) {
-        lines.push("No problem found.".to_string());
+        lines.extend(ALL_CLEAR.map(String::from));
     }
     if !machine.unseen.is_empty() {
         lines.extend(wrap(&format!("Not seen: {}.", machine.unseen.join(", "))));
@@ -78,27 +82,26 @@ fn finding_lines(group: &[&Finding]) -> Vec<String> {
 }
 
 /// Whether tuning is worth it, where no finding says so.
-fn longest_wait(devices: &[DeviceState]) -> Option<String> {
-    let used = devices.iter().filter(|it| it.snapshot.usage().peaks > 0);
-    let time = used.filter_map(|it| Waiting::of(&it.firmware)).map(|it| it.time).max()?;
-    Some(format!("Registrations have waited at most {time} on a device; tuning can save no more."))
+fn saving(devices: &[DeviceState]) -> Option<String> {
+    let time = devices.iter().filter_map(DeviceState::cold_time).max()?;
+    Some(format!("More pins would save the first job after a boot at most {time} on a device."))
 }
 
 fn overview(devices: &[DeviceState]) -> Vec<String> {
-    let is_busy = |it: &&DeviceState| it.is_in_use() || it.snapshot.usage().handles() > 0;
-    let is_up = |it: &&DeviceState| is_busy(it) || it.network_ports().any(PortState::is_usable);
+    let is_up = |it: &&DeviceState| {
+        it.is_in_use()
+            || it.snapshot.usage().handles() > 0
+            || it.network_ports().any(PortState::is_active)
+    };
     let mut shown = Vec::from_iter(devices);
     if shown.len() > MAX_ROWS {
         shown.retain(is_up);
-    }
-    if shown.len() > MAX_ROWS {
-        shown.retain(is_busy);
     }
     let mut lines = table(&shown);
     if shown.len() < devices.len() {
         let hidden = devices.len() - shown.len();
         lines.push(format!(
-            "{hidden} devices that are not in use are left out; 'frmr link' has all."
+            "{hidden} devices that are down and unused are left out; 'frmr link' has all."
         ));
     }
     lines
@@ -150,11 +153,12 @@ fn details(state: &DeviceState) -> Vec<String> {
     if usage.cold > 0 {
         lines.push(format!("  the pools' peaks are {} handles above their pins", usage.cold));
     }
-    if let Some(Waiting { handles, time }) = Waiting::of(&state.firmware) {
+    let time = state.firmware.wait_nanoseconds().map(Nanoseconds);
+    if let Some((handles, time)) = state.firmware.mkeys_created().zip(time) {
         lines.push(format!(
             "  firmware: {handles} handles made in {time} ({} each), {} refused, {} held",
             Nanoseconds(state.firmware.mean_nanoseconds.unwrap_or(0)),
-            state.firmware.failures.unwrap_or(0),
+            state.firmware.refusals,
             Size(state.firmware.held_bytes.unwrap_or(0))
         ));
     }

@@ -96,3 +96,12 @@ fn it_says_when_a_drivers_counters_are_unknown() {
     let device = card().with_port(1, Port::default().counting("novel_err", 1, None));
     Machine::new([device]).run("measure -- job").says(0, &["does not know this driver's counters"]);
 }
+
+#[test]
+fn a_run_that_was_nearly_warm_gets_no_cure() {
+    for (peak, is_cold) in [(1050, false), (1060, true)] {
+        let with = |held| card().with_pool("0:10:0:0", [held, 0, held, 1000]);
+        let run = changing(with(1000), with(peak)).run("measure -- job");
+        assert_eq!(run.err().contains("frmr suggest"), is_cold, "{run}");
+    }
+}

@@ -21,7 +21,7 @@ pub fn look(
     let mut devices = machine.all_devices(&[&listing.device], Need::Name)?;
     let meant: Vec<u32> = listing.device.select(&devices).iter().map(|it| it.index).collect();
     devices.retain(|it| meant.contains(&it.index) || WatchedDevice::find(before, it).is_some());
-    let cards = machine.read_cards(&devices, Depth::Ports);
+    let cards = machine.read_cards(&devices, Depth::PORTS);
     let (Machine { kernel, facts, .. }, details) = (machine, style.driver_details());
     let mut now = Vec::new();
     for (mut device, card) in devices.into_iter().zip(cards) {

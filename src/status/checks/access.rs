@@ -1,5 +1,7 @@
 //! Why a program cannot open a device that the kernel lists.
 
+use rustix::io::Errno;
+
 use crate::host::Access;
 use crate::status::finding::{Finding, Level};
 use crate::status::state::{DeviceState, MachineState};
@@ -10,9 +12,21 @@ pub fn missing_modules(machine: &MachineState) -> impl Iterator<Item = Finding> 
 }
 
 fn no_verbs(machine: &MachineState) -> Option<Finding> {
-    let message = "Programs find no device, because ib_uverbs is not loaded.";
-    (machine.has_verbs == Some(false))
-        .then(|| Finding::new("no-uverbs", Level::Problem, message).next("modprobe ib_uverbs"))
+    let is_refused = |it: &DeviceState| matches!(&it.card.verbs_node, Some(Err(error)) if error.errno() == Some(Errno::OPNOTSUPP));
+    let message = "Programs find no device, because the kernel could not load ib_uverbs.";
+    (machine.devices.iter().all(is_refused)
+        && machine.devices.iter().any(|it| !it.device.is_sub_device))
+    .then(|| Finding::new("no-uverbs", Level::Problem, message).next("modprobe ib_uverbs"))
+}
+
+/// It is only advice, since containers and static programs bring their own.
+pub fn no_provider(state: &DeviceState) -> Option<Finding> {
+    let name = state.missing_provider?;
+    let message = format!(
+        "Programs that use this machine's libibverbs do not find the device, because the provider \
+         {name} is missing. Install it; on Debian it is in ibverbs-providers."
+    );
+    Some(Finding::new("no-provider", Level::Advice, message).because(name))
 }
 
 /// It is only advice, since many jobs connect without the manager.
@@ -21,11 +35,10 @@ fn no_connection_manager(machine: &MachineState) -> Option<Finding> {
         let message = format!("Programs that connect through librdmacm fail: {why}.");
         Finding::new("no-rdma-cm", Level::Advice, message)
     };
-    let access = machine.connection_manager_file?;
-    if machine.has_connection_manager == Some(false) {
-        return Some(finding("rdma_ucm is not loaded").next("modprobe rdma_ucm"));
+    if machine.lacks_connection_manager {
+        return Some(finding("the kernel could not load rdma_ucm").next("modprobe rdma_ucm"));
     }
-    Some(finding(&obstacle("/dev/infiniband/rdma_cm", access)?))
+    Some(finding(&obstacle("/dev/infiniband/rdma_cm", machine.connection_manager_file?)?))
 }
 
 /// A container is often given only some of the devices.

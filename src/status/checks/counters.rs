@@ -1,37 +1,53 @@
-//! The errors that ports have counted.
+//! The errors that ports have counted. A total is history, and only a rise is a problem.
 
 use std::cmp::Reverse;
 
-use crate::card::PortState;
 use crate::rdma::error_counters::{ErrorCount, Meaning};
-use crate::status::finding::{Finding, Level, some_of};
+use crate::status::finding::{AT_SOME_TIME, Finding, Level, some_of};
 use crate::status::state::DeviceState;
+use crate::status::totals::name_of;
 
 pub fn errors(state: &DeviceState) -> Vec<Finding> {
-    state.card.ports.iter().filter_map(|port| errors_of_port(state, port)).collect()
+    let ports = [0].into_iter().chain(state.network_ports().map(|it| it.port.number));
+    ports.filter_map(|port| errors_of_port(state, port)).collect()
 }
 
-/// Beside failures, what the transport has recovered from is left out.
-fn errors_of_port(state: &DeviceState, port: &PortState) -> Option<Finding> {
-    let mut errors = port.counters.errors();
-    errors.retain(|error| error.count > 0);
-    let worst = errors.iter().map(|error| error.meaning).min()?;
-    errors.retain(|error| error.meaning == worst);
-    errors.sort_by_key(|error| Reverse(error.count));
+/// Only the gravest kind is told: failures that rise, then losses that rise, and then the totals.
+fn errors_of_port(state: &DeviceState, port: u32) -> Option<Finding> {
+    let rise = |error: &ErrorCount| state.rise(&name_of(error));
+    let count = |error: &ErrorCount| rise(error).map_or(error.count, |(rise, _)| rise);
+    let kind = |error: &ErrorCount| (rise(error).is_none(), error.meaning);
+    let mut errors =
+        Vec::from_iter(state.card.errors.iter().filter(|it| it.port == port && count(it) > 0));
+    errors.sort_by_key(|error| (kind(error), Reverse(count(error))));
+    let first = *errors.first()?;
+    errors.retain(|error| kind(error) == kind(first));
 
-    let (number, cause) = (port.port.number, errors.first()?.name);
-    let counts =
-        some_of(errors.iter().map(|ErrorCount { name, count, .. }| format!("{name} {count}")));
-    let (level, message) = match worst {
-        Meaning::Failure => (
-            Level::Problem,
-            format!("Port {number} has counted failures: {counts}. Check the link and the peers."),
+    let subject = if port == 0 { "The device".into() } else { format!("Port {port}") };
+    let is_failure = first.meaning == Meaning::Failure;
+    let what = if is_failure { "failures" } else { "lost or repeated packets" };
+    let counts = some_of(errors.iter().map(|error| format!("{} {}", error.name, count(error))));
+    let message = match rise(first) {
+        Some((_, period)) => format!(
+            "{subject} has counted new {what} {period}: {counts}. Check the link and the peers."
         ),
-        Meaning::Recovered => (
-            Level::Advice,
-            format!("Port {number} has recovered from {counts}. That matters if it keeps rising."),
-        ),
+        None => format!("{subject} has counted {what}, {AT_SOME_TIME}: {counts}."),
     };
-    let finding = Finding::new("error-counters", level, message).because(cause);
-    Some(finding.next_for(state, |dev| format!("frmr statistic show link {dev}/{number}")))
+    let level = Level::problem_if(is_failure && rise(first).is_some());
+    let finding = Finding::new("error-counters", level, message).because(first.name);
+    // Netlink has only the driver's counters of a port.
+    Some(match port > 0 && first.limit.is_none() {
+        true => finding.next_for(state, |dev| format!("frmr statistic show link {dev}/{port}")),
+        false => finding,
+    })
+}
+
+pub fn full(state: &DeviceState) -> Option<Finding> {
+    let ErrorCount { port, name, .. } =
+        state.card.errors.iter().find(|it| it.limit == Some(it.count))?;
+    let message = format!(
+        "The counter {name} of port {port} is full, so it hides new errors. Reset it with \
+         'perfquery -R', here or from another machine of the fabric."
+    );
+    Some(Finding::new("counter-full", Level::Advice, message).because(name))
 }

@@ -1,6 +1,6 @@
 //! Why there is no device, or one too few.
 
-use crate::rdma::sysfs::FunctionState;
+use crate::rdma::functions::FunctionState;
 use crate::status::finding::{Finding, Level, Subject};
 use crate::status::state::{BareFunction, MachineState};
 
@@ -10,7 +10,9 @@ pub fn missing_devices(machine: &MachineState) -> Vec<Finding> {
         return vec![finding.next("modprobe ib_core")];
     }
     let of_function = |function: &BareFunction| {
-        let finding = no_driver(function, machine).or_else(|| elsewhere(function, machine))?;
+        let finding = dead(function)
+            .or_else(|| no_driver(function, machine))
+            .or_else(|| elsewhere(function, machine))?;
         Some(finding.about(Subject::Other(function.name.clone())))
     };
     let mut findings = Vec::from_iter(machine.bare_functions.iter().filter_map(of_function));
@@ -20,38 +22,46 @@ pub fn missing_devices(machine: &MachineState) -> Vec<Finding> {
     findings
 }
 
+fn dead(BareFunction { name, state, .. }: &BareFunction) -> Option<Finding> {
+    let message = format!(
+        "The card at {name} has no RDMA device and no interrupts. Unless its driver is being \
+         reloaded just now, its firmware has failed and not come back. Reset the card or reboot."
+    );
+    (*state == FunctionState::Stopped)
+        .then(|| Finding::new("dead-card", Level::Problem, message).next("dmesg | grep mlx5"))
+}
+
 fn no_driver(function: &BareFunction, machine: &MachineState) -> Option<Finding> {
-    let BareFunction { name, family, has_module, state } = function;
+    let BareFunction { name, modules, has_module, state, is_optional } = function;
     let module = match state {
-        FunctionState::Unbound => format!("{family}_core"),
-        FunctionState::RdmaUnbound => format!("{family}_ib"),
+        FunctionState::Unbound => modules.core,
+        FunctionState::RdmaUnbound => modules.rdma,
         // Before Linux 5.11 no function has children.
         FunctionState::Childless if !has_cards(machine) && *has_module == Some(false) => {
-            format!("{family}_ib")
+            modules.rdma
         }
         _ => return None,
     };
+    // The RDMA module brings the core's with it.
+    let load = format!("modprobe {}", modules.rdma);
     let (cause, why, next) = match (has_module, state) {
         (Some(true), FunctionState::Unbound) => (
             "unbound",
-            format!("{module} has let it go, or has failed on it"),
+            "has let it go, or has failed on it",
             format!("echo {name} >/sys/bus/pci/drivers/{module}/bind"),
         ),
         (Some(true), _) => (
             "failed",
-            format!("{module} has failed on it. Mend what the log names, and reload the driver"),
-            format!("dmesg | grep {family}"),
+            "has failed on it. Mend what the log names, and reload the driver",
+            format!("dmesg | grep {}", module.split('_').next()?),
         ),
-        (Some(false), _) => (*family, format!("{module} is not loaded"), load(function)),
-        (None, _) => (*family, format!("{module} is not loaded, or has failed"), load(function)),
+        (Some(false), _) => (module, "is not loaded", load),
+        (None, _) => (module, "is not loaded, or has failed", load),
     };
-    let message = format!("The card at {name} has no RDMA device: {why}.");
-    Some(Finding::new("no-driver", Level::Problem, message).because(cause).next(next))
-}
-
-/// The RDMA module brings the core's with it.
-fn load(function: &BareFunction) -> String {
-    format!("modprobe {}_ib", function.family)
+    // Many machines have an Ethernet card whose RDMA is switched off on purpose.
+    let level = Level::problem_if(!is_optional || !has_cards(machine));
+    let message = format!("The card at {name} has no RDMA device: {module} {why}.");
+    Some(Finding::new("no-driver", level, message).because(cause).next(next))
 }
 
 fn has_cards(machine: &MachineState) -> bool {

@@ -3,13 +3,13 @@
 use crate::error::Error;
 use crate::rdma::device::Device;
 use crate::status::capacity::{self, MkeyHolder, Shortage};
-use crate::status::finding::{Finding, Level, Subject, some_of};
+use crate::status::finding::{AT_SOME_TIME, Finding, Level, Subject, some_of};
 use crate::status::state::{DeviceState, MachineState};
+use crate::status::totals::{REFUSED, UNANSWERED};
 use crate::text::{Inert, Nanoseconds};
 
 /// Healthy firmware makes a handle in about a quarter of a millisecond.
 const SLOW: Nanoseconds = Nanoseconds(10_000_000);
-const STALLING: Nanoseconds = Nanoseconds(100_000_000);
 
 const SHOW_LOG: &str = "dmesg | tail -n 20";
 
@@ -37,27 +37,53 @@ pub fn unanswered(DeviceState { card, .. }: &DeviceState) -> Option<Finding> {
 pub fn slowness(state: &DeviceState) -> Option<Finding> {
     let mean = state.firmware.mean_nanoseconds.map(Nanoseconds).filter(|&mean| mean >= SLOW)?;
     let message = format!(
-        "Firmware is slow: a new handle has taken {mean} on average, where less than 1 ms is \
-         usual. The kernel's log may say why."
+        "Firmware has been slow, {AT_SOME_TIME}: a new handle has taken {mean} on average, where \
+         less than 1 ms is usual. The kernel's log may say why."
     );
-    Some(Finding::new("slow-firmware", Level::problem_if(mean >= STALLING), message).next(SHOW_LOG))
+    Some(Finding::new("slow-firmware", Level::Advice, message).next(SHOW_LOG))
+}
+
+/// The commands that timed out, or that the driver did not send to a card in error.
+pub fn lost_commands(state: &DeviceState) -> Option<Finding> {
+    let (count, when, level) = match state.rise(UNANSWERED) {
+        Some((rise, period)) => (rise, period, Level::Problem),
+        None => (state.firmware.unanswered(), AT_SOME_TIME, Level::Advice),
+    };
+    let message =
+        format!("A request for a handle has got no answer from firmware {}, {when}.", times(count));
+    (count > 0)
+        .then(|| Finding::new("handles-refused", level, message).because(UNANSWERED).next(SHOW_LOG))
 }
 
 pub fn refusals(state: &DeviceState) -> Option<Finding> {
-    let failures = state.firmware.failures.filter(|&failures| failures > 0)?;
-    let times = if failures == 1 { "once".to_string() } else { format!("{failures} times") };
-    let mut refused = format!("Firmware has refused to make a handle {times}");
+    let (firmware, rise) = (&state.firmware, state.rise(REFUSED));
+    let (count, when) =
+        rise.or((firmware.refusals > 0).then_some((firmware.refusals, AT_SOME_TIME)))?;
+    let mut refused = format!("Firmware has refused to make a handle {}, {when}", times(count));
     if let (Some(status), Some(syndrome)) =
-        (state.firmware.last_failed_status, state.firmware.last_failed_syndrome)
+        (firmware.last_failed_status, firmware.last_failed_syndrome)
     {
         refused += &format!(" (status {status:#x}, syndrome {syndrome:#x})");
     }
-    if capacity::is_refusing(&state.snapshot, &state.firmware) {
-        return Some(out_of_handles(state, "handles-refused", &refused));
-    }
-    let message =
-        format!("{refused}. Most handles have been freed since, but the same load may fail again.");
-    Some(Finding::new("handles-refused", Level::Advice, message))
+    let advice =
+        |rest: &str| Finding::new("handles-refused", Level::Advice, format!("{refused}.{rest}"));
+    Some(match (firmware.has_lacked_room(), main_holder(state)) {
+        (None, _) => advice(""),
+        (Some(false), _) => advice(
+            " That status does not mean a lack of room, and some programs provoke it on purpose.",
+        )
+        .because("other"),
+        _ if rise.is_some() => out_of_handles(state, "handles-refused", &refused),
+        (_, Some(MainHolder { what, listing, .. })) => {
+            advice(&format!(" It lacked room then. Now {what}."))
+                .next_for(state, |dev| format!("{listing} dev {dev}"))
+        }
+        (_, None) => advice(" It lacked room then, and holds no handles now."),
+    })
+}
+
+fn times(count: u64) -> String {
+    if count == 1 { "once".into() } else { format!("{count} times") }
 }
 
 pub fn near_limits(state: &DeviceState) -> Vec<Finding> {
@@ -75,26 +101,49 @@ pub fn near_limits(state: &DeviceState) -> Vec<Finding> {
     capacity::shortages(&state.snapshot).map(near_limit).collect()
 }
 
-/// Says what holds the room, since each holder has its own cure.
 fn out_of_handles(state: &DeviceState, id: &'static str, symptom: &str) -> Finding {
     let finding = |why: &str| Finding::new(id, Level::Problem, format!("{symptom}. {why}."));
-    let (why, command) = match capacity::main_mkey_holder(&state.snapshot) {
-        Some((MkeyHolder::Spares, count)) => {
-            (format!("{count} idle handles take the room"), "frmr flush")
+    match main_holder(state) {
+        Some(MainHolder { what, cure, command, .. }) => {
+            finding(&format!("Room is short: {what}{cure}"))
+                .because(command)
+                .next_for(state, |dev| format!("{command} dev {dev}"))
         }
-        Some((MkeyHolder::Pins, count)) => (
-            format!(
-                "Pins keep {count} idle handles; take them off, and lower them in the settings"
-            ),
+        None => finding("The device holds none, so see the kernel's log").next(SHOW_LOG),
+    }
+}
+
+/// What holds most of the room for handles. Each holder has its own cure.
+struct MainHolder {
+    what: String,
+    cure: &'static str,
+    command: &'static str,
+    /// The command that only shows it.
+    listing: &'static str,
+}
+
+fn main_holder(state: &DeviceState) -> Option<MainHolder> {
+    let (pools, owners) = ("frmr -t show", "frmr -t show owner");
+    let (what, cure, command, listing) = match capacity::main_mkey_holder(&state.snapshot)? {
+        (MkeyHolder::Spares, count) => {
+            (format!("{count} handles are idle"), "", "frmr flush", pools)
+        }
+        (MkeyHolder::Pins, count) => (
+            format!("pins keep {count} idle handles"),
+            ". Take them off, and lower them in the settings",
             "frmr flush --unpin",
+            pools,
         ),
-        Some((MkeyHolder::Regions, count)) => {
+        (MkeyHolder::Regions, count) => {
             let holder = state.largest_holders.get(b"mr".as_slice());
             let holder = holder.map(|it| format!(", and {it} holds most")).unwrap_or_default();
-            let why = format!("Regions use {count} handles{holder}; if that is a leak, restart it");
-            (why, "frmr -t show owner")
+            (
+                format!("regions use {count} handles{holder}"),
+                ". If that is a leak, restart it",
+                owners,
+                owners,
+            )
         }
-        None => return finding("The device holds none, so see the kernel's log").next(SHOW_LOG),
     };
-    finding(&why).because(command).next_for(state, |dev| format!("{command} dev {dev}"))
+    Some(MainHolder { what, cure, command, listing })
 }

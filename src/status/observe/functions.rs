@@ -4,33 +4,39 @@ use std::cell::LazyCell;
 
 use crate::host::Facts;
 use crate::rdma::device::Device;
-use crate::rdma::sysfs::{self, FunctionState};
+use crate::rdma::functions::{self, Child, FunctionState, MLX4, MLX5, Modules, PendingFunction};
 use crate::status::state::BareFunction;
 
 pub fn bare_functions(facts: &dyn Facts, all: &[Device], is_exclusive: bool) -> Vec<BareFunction> {
-    let modules = LazyCell::new(|| facts.directory("/sys/module"));
-    let bare = |name, family, state| {
-        let half = if state == FunctionState::Unbound { "core" } else { "ib" };
-        let module = format!("{family}_{half}").into_bytes();
-        let has_module = modules.as_ref().map(|modules| modules.contains(&module));
-        BareFunction { name, state, family, has_module }
+    let loaded = LazyCell::new(|| facts.directory("/sys/module"));
+    let bare = |name, state, modules: Modules| {
+        let module = if state == FunctionState::Unbound { modules.core } else { modules.rdma };
+        let has_module = loaded.as_ref().map(|all| all.iter().any(|it| it == module.as_bytes()));
+        BareFunction { name, state, modules, has_module, is_optional: false }
     };
 
     let mut functions = Vec::new();
-    for pending in sysfs::pending_functions(facts, all) {
-        let family = if sysfs::is_for_mlx4(facts, pending.function) { "mlx4" } else { "mlx5" };
-        functions.push(bare(pending.function.to_string(), family, pending.state));
-    }
-    for (name, state) in sysfs::pending_sub_functions(facts, all) {
-        functions.push(bare(name, "mlx5", state));
-    }
-    for function in sysfs::pending_mlx4_functions(facts, all) {
-        let mut function = bare(function.to_string(), "mlx4", FunctionState::RdmaUnbound);
+    for PendingFunction { function, state, modules } in functions::pending(facts, all) {
+        let mut function = bare(function.to_string(), state, modules);
         // Nothing tells mlx4's failure from a device in another namespace.
-        if is_exclusive && function.has_module != Some(false) {
+        let is_unclear = modules == MLX4 && state == FunctionState::RdmaUnbound;
+        if is_unclear && is_exclusive && function.has_module != Some(false) {
             function.state = FunctionState::RdmaBound;
         }
-        functions.push(function);
+        if state != FunctionState::Stopped || !functions::is_mlx5_loading(facts) {
+            functions.push(function);
+        }
+    }
+    let children = functions::children(facts, all);
+    let is_bound = |child: &Child| child.state == FunctionState::RdmaBound;
+    for child @ Child { name, state, module } in &children {
+        let function = bare(name.clone(), *state, Modules { core: module, rdma: module });
+        if *module == MLX5.rdma {
+            functions.push(function);
+        } else if !is_bound(child) {
+            let is_optional = !children.iter().any(|it| it.module == *module && is_bound(it));
+            functions.push(BareFunction { is_optional, ..function });
+        }
     }
     functions
 }

@@ -1,6 +1,5 @@
 //! What could not be seen, so that no silence passes for health.
 
-use crate::card::is_roce;
 use crate::status::state::{DeviceState, MachineState};
 
 /// Each is true if the thing was seen, or was not needed.
@@ -8,6 +7,7 @@ pub struct Visibility {
     pub has_sys: bool,
     pub has_proc: bool,
     pub has_all_processes: bool,
+    pub has_all_users: bool,
     pub has_settings: bool,
 }
 
@@ -15,7 +15,7 @@ pub fn unseen(machine: &MachineState, visibility: &Visibility) -> Vec<&'static s
     let any = |test: fn(&DeviceState) -> bool| machine.devices.iter().any(test);
     let is_old_capture = machine.own_memlock.is_none();
     let lacks_gids = |it: &DeviceState| {
-        is_roce(&it.device)
+        it.device.is_roce()
             && it.network_ports().any(|it| it.is_active() && it.addressing.is_none())
     };
     let gaps = [
@@ -29,12 +29,17 @@ pub fn unseen(machine: &MachineState, visibility: &Visibility) -> Vec<&'static s
             "the driver's counters (they need root and debugfs)",
         ),
         (
-            any(|it| it.card.ports.iter().any(|port| port.counters.is_driver_unknown())),
+            any(|it| it.card.has_unknown_counters),
             "errors on some ports (frmr does not know their driver's counters)",
         ),
+        (any(|it| it.lacks_second_look), "whether errors still rise (there is no second reading)"),
         (!visibility.has_sys, "addresses and cards without a driver (no /sys)"),
         (!is_old_capture && any(lacks_gids), "the GIDs of RoCE ports (they need /sys and /proc)"),
         (!visibility.has_proc, "locked memory (no /proc)"),
+        (
+            visibility.has_proc && !visibility.has_all_users,
+            "other users' locked memory (it needs root's view of /proc)",
+        ),
         (!visibility.has_settings, "the settings (their file cannot be read)"),
         (
             !visibility.has_all_processes,

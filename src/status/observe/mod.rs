@@ -4,18 +4,27 @@
 mod functions;
 mod gaps;
 mod owners;
+mod pins;
+mod providers;
+
+use rustix::io::Errno;
 
 use super::state::{DeviceState, MachineState};
+use super::totals::Totals;
 use crate::card::{CardState, Depth};
-use crate::error::Result;
-use crate::host::{Access, Facts};
+use crate::error::{Cause, Result};
+use crate::host::{Facts, Milliseconds};
 use crate::machine::Machine;
 use crate::rdma::debugfs::FirmwareCounters;
 use crate::rdma::device::Device;
+use crate::rdma::error_counters::Meaning;
 use crate::rdma::selector::Selector;
-use crate::rdma::snapshot::{PoolSupport, Snapshot};
-use crate::settings::{self, Binding, Boot, DEFAULT_FILE, LIMIT_MIB, Loaded, Settings};
+use crate::rdma::snapshot::Snapshot;
+use crate::rdma::sysfs;
+use crate::settings::{DEFAULT_FILE, LIMIT_MIB};
 use crate::text::Inert;
+
+const SECOND_LOOK: Milliseconds = 1000;
 
 /// Looks at those of `all` that `asked` means. It fails only if that is an unknown device.
 pub fn observe(
@@ -25,15 +34,14 @@ pub fn observe(
 ) -> Result<MachineState> {
     let facts = machine.facts;
     let cards = read_chosen_cards(machine, &mut all, asked)?;
-    let classes = facts.directory("/sys/class");
-    let has_class = |name: &[u8]| classes.as_ref().map(|all| all.iter().any(|it| it == name));
-    let misc = facts.directory("/sys/class/misc");
     let is_exclusive = machine.kernel.is_exclusive();
+    let manager = (!cards.is_empty()).then(|| machine.kernel.character_device(b"rdma_cm", None));
     let mut state = MachineState {
         is_exclusive,
+        boot_id: facts.line("/proc/sys/kernel/random/boot_id").unwrap_or_default(),
         bare_functions: functions::bare_functions(facts, &all, is_exclusive),
-        has_verbs: has_class(b"infiniband_verbs"),
-        has_connection_manager: misc.map(|names| names.iter().any(|it| it == b"rdma_cm")),
+        lacks_connection_manager: manager
+            .is_some_and(|it| it.is_err_and(|it| it.errno() == Some(Errno::OPNOTSUPP))),
         connection_manager_file: facts.access("/dev/infiniband/rdma_cm"),
         memory: facts.memory(),
         own_memlock: facts.own_memlock(),
@@ -43,11 +51,12 @@ pub fn observe(
 
     let sees_all_processes = owners::sees_all_processes(facts);
     for (device, card) in cards {
-        match observe_device(machine, &device, card, &state, sees_all_processes) {
+        match observe_device(machine, &device, card, sees_all_processes) {
             Ok(device) => state.devices.push(device),
             Err(error) => state.unread.push((device, error)),
         }
     }
+    providers::find_missing(facts, &mut state.devices);
 
     let is_in_use = state.devices.iter().any(DeviceState::is_in_use);
     let memlock_users = if is_in_use { facts.memlock_users() } else { Some(Vec::new()) };
@@ -56,18 +65,54 @@ pub fn observe(
 
     let file = facts.long_file(DEFAULT_FILE, (LIMIT_MIB << 20) + 1);
     let visibility = gaps::Visibility {
-        has_sys: classes.is_some(),
+        has_sys: facts.directory("/sys/class").is_some(),
         has_proc: memlock_users.is_some(),
         has_all_processes: sees_all_processes || !is_in_use,
+        has_all_users: !is_in_use || facts.link("/proc/1/root").is_some(),
         has_settings: file.is_some() || !has_settings_file(facts),
     };
-    match load_settings(facts, file, &state.all) {
-        Ok(Some(settings)) => bind_settings(machine, &settings, &mut state, visibility.has_sys),
-        Ok(None) => {}
-        Err(error) => state.settings_error = Some(error),
+    let absent = pins::load_settings(facts, file).and_then(|settings| {
+        settings.map_or(Ok(Vec::new()), |it| pins::compare(machine, &it, asked, &mut state))
+    });
+    // A word may be the address of a device, or the interface of a port, that was not seen.
+    let is_whole = |it: &&DeviceState| it.card.ports.len() == it.device.ports as usize;
+    let has_seen_all =
+        visibility.has_sys && state.devices.iter().filter(is_whole).count() == state.all.len();
+    match absent {
+        Ok(absent) if has_seen_all => state.absent_devices = absent,
+        absent => state.settings_error = absent.err().filter(|it| it.cause() == Cause::Usage),
     }
+    look_again(machine, &mut state);
     state.unseen = gaps::unseen(&state, &visibility);
     Ok(state)
+}
+
+/// Only a second reading tells whether failures are still being counted.
+fn look_again(machine: &mut Machine, state: &mut MachineState) {
+    let has_failures = |it: &&DeviceState| {
+        it.card.errors.iter().any(|it| it.meaning == Meaning::Failure && it.count > 0)
+            || it.firmware.failures.is_some_and(|failures| failures > 0)
+    };
+    let devices =
+        Vec::from_iter(state.devices.iter().filter(has_failures).map(|it| it.device.clone()));
+    let later = if devices.is_empty() || machine.is_replay {
+        Vec::from_iter(devices.iter().map(|it| Totals::stored(machine.facts, state, it)))
+    } else {
+        machine.host.sleep(SECOND_LOOK);
+        let cards = machine.read_cards(&devices, Depth::ERRORS);
+        let totals = |(device, card): (&Device, CardState)| {
+            let firmware = FirmwareCounters::read(machine.facts, device);
+            (!card.is_silent && card.failed_queries.is_empty())
+                .then(|| Totals::of(&card, &firmware))
+        };
+        devices.iter().zip(cards).map(totals).collect()
+    };
+    for (state, later) in state.devices.iter_mut().filter(|it| has_failures(&&**it)).zip(later) {
+        state.lacks_second_look = later.is_none();
+        if let Some(later) = later {
+            (state.rises, state.totals) = (later.since(&state.totals), later);
+        }
+    }
 }
 
 /// Only its card tells a device's interfaces, so this also fills those in.
@@ -80,7 +125,7 @@ fn read_chosen_cards(
     if candidates.is_empty() {
         candidates = all.to_vec();
     }
-    let states = machine.read_cards(&candidates, Depth::Health);
+    let states = machine.read_cards(&candidates, Depth::HEALTH);
     let mut cards = Vec::from_iter(candidates.into_iter().zip(states));
     for (device, card) in &mut cards {
         device.interfaces = card.interfaces();
@@ -99,20 +144,22 @@ fn observe_device(
     machine: &mut Machine,
     device: &Device,
     card: CardState,
-    known: &MachineState,
     sees_all_processes: bool,
 ) -> Result<DeviceState> {
+    let facts = machine.facts;
+    let firmware = FirmwareCounters::read(facts, device);
+    let path = card.verbs_node().map(|it| format!("/dev/infiniband/{}", Inert(&it.name)));
     let mut state = DeviceState {
         device: device.clone(),
         snapshot: Snapshot::read(&mut machine.kernel, device)?,
+        file: path.and_then(|path| facts.access(&path).map(|access| (path, access))),
+        model: sysfs::model(facts, device),
+        totals: Totals::of(&card, &firmware),
         card,
-        firmware: FirmwareCounters::read(machine.facts, device),
+        firmware,
         ..DeviceState::default()
     };
-    // Asking for the file would load a missing `ib_uverbs`, and so hide the cause.
-    if known.has_verbs != Some(false) {
-        state.file = device_file(machine, device);
-    }
+    state.short_pool = pins::short_pool(machine, &state);
     state.largest_holders = owners::largest_holders(machine, &mut state);
     if sees_all_processes && state.is_in_use() {
         state.keepers_of_orphans = owners::keepers_of_orphans(machine, &mut state);
@@ -120,54 +167,6 @@ fn observe_device(
     Ok(state)
 }
 
-fn device_file(machine: &mut Machine, device: &Device) -> Option<(String, Access)> {
-    let path = format!("/dev/infiniband/{}", Inert(&machine.kernel.verbs_node(device)?.name));
-    machine.facts.access(&path).map(|access| (path, access))
-}
-
 fn has_settings_file(facts: &dyn Facts) -> bool {
     facts.directory("/etc/rdma").is_some_and(|names| names.iter().any(|it| it == b"frmr.conf"))
-}
-
-/// The settings that a boot applies, if any.
-fn load_settings(
-    facts: &dyn Facts,
-    file: Option<Vec<u8>>,
-    all: &[Device],
-) -> Result<Option<Settings>> {
-    let read_file = || match file {
-        Some(text) if text.len() as u64 > LIMIT_MIB << 20 => {
-            Err(usage!("{DEFAULT_FILE} is larger than {LIMIT_MIB} MiB"))
-        }
-        file => Ok(file),
-    };
-    match settings::load(DEFAULT_FILE.as_bytes(), read_file, &Boot::read(facts))? {
-        Loaded::Settings(settings) => settings.check_devices(all).map(|()| Some(settings)),
-        Loaded::Nothing | Loaded::Off(_) => Ok(None),
-    }
-}
-
-fn bind_settings(
-    machine: &mut Machine,
-    settings: &Settings,
-    state: &mut MachineState,
-    has_sys: bool,
-) {
-    let binding = Binding::default().renewed(&Vec::from_iter(settings.selectors()), &state.all);
-    for DeviceState { device, snapshot, requested_pins, .. } in &mut state.devices {
-        let pins = settings.for_device(binding.targets_of(device.index)).pins;
-        if !pins.is_empty()
-            && PoolSupport::of(&mut machine.kernel, machine.facts, device, &snapshot.pools)
-                == PoolSupport::Certain
-        {
-            *requested_pins = pins;
-        }
-    }
-    // A word may be the address of a device, or the interface of a port, that was not seen.
-    let is_whole = |it: &&DeviceState| it.card.ports.len() == it.device.ports as usize;
-    if has_sys && state.devices.iter().filter(is_whole).count() == state.all.len() {
-        let selectors = settings.selectors().enumerate();
-        let absent = selectors.filter(|&(id, it)| !it.is_wildcard() && !binding.is_bound(id));
-        state.absent_devices = absent.map(|(_, selector)| selector.clone()).collect();
-    }
 }

@@ -23,11 +23,11 @@ pub fn largest_holders(
     machine: &mut Machine,
     state: &mut DeviceState,
 ) -> BTreeMap<Vec<u8>, Holder> {
-    let DeviceState { snapshot, firmware, card, .. } = &*state;
+    let DeviceState { snapshot, card, .. } = &*state;
     // A dump of other objects may wait for firmware.
     let others = capacity::shortages(snapshot).filter(|it| it.kind != b"mr" && !card.is_silent);
     let mut kinds = BTreeSet::from_iter(others.map(|it| it.kind.to_vec()));
-    if capacity::is_full(snapshot, firmware)
+    if capacity::is_short_of_room(state)
         && matches!(capacity::main_mkey_holder(snapshot), Some((MkeyHolder::Regions, _)))
     {
         kinds.insert(b"mr".to_vec());

@@ -54,3 +54,19 @@ fn threads_modules_and_nobody() {
     ];
     assert_eq!(machine.run("show owner").ok(), rows.concat());
 }
+
+#[test]
+fn an_object_whose_thread_has_ended_belongs_to_the_owner_of_its_parent() {
+    let device = Device::cold(0)
+        .with("ctx", &[word(CTXN, 4), word(PID, 70)])
+        .with("pd", &[word(PDN, 1), word(CTXN, 9), word(PID, 71)])
+        .with("pd", &[word(PDN, 2), word(CTXN, 4)])
+        .with("pd", &[word(PDN, 3), word(CTXN, 9)]);
+    let orphan = |number| [word(MRN, number), long(MRLEN, 10), word(PDN, number)];
+    let device = (1..=3).fold(device, |device, number| device.with("mr", &orphan(number)));
+    let mut machine = Machine::new([device]).with_process(70, "job");
+    machine.threads.insert(71, ("worker".into(), 70));
+    assert_eq!(column(machine.run("show owner").ok(), "mr"), ["2", "1"]);
+    assert_eq!(column(machine.run("watch owner --count 1 pid 70").ok(), "mr"), ["2"]);
+    assert_eq!(column(machine.run("show mr process 70").ok(), "mrn"), ["1", "2"]);
+}

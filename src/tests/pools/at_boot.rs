@@ -32,7 +32,8 @@ fn it_waits_only_for_a_function_that_may_get_a_device() {
     for (children, interrupts, module, waited) in [
         ("mlx5_core.eth.1\nnet", "40", "live", 2000),
         ("mlx5_core.multiport.1", "40", "live", 2000),
-        ("vendor", "40", "live", 2000),
+        ("msi_irqs", "40", "live", 2000),
+        ("msi_irqs", "", "live", 9000),
         ("vendor", "", "live", 9000),
         ("mlx5_core.eth.1", "40", "coming", 9000),
         ("mlx5_core.eth.1\nmlx5_core.rdma.1", "40", "live", 9000),

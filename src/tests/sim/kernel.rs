@@ -10,6 +10,8 @@ use super::wire::{self, ACK, Bytes, NESTED, Request, attribute, byte, long, nest
 pub struct Kernel {
     pub devices: Vec<Device>,
     pub has_core: bool,
+    /// `rdma_ucm` is loaded, or can be.
+    pub has_connection_manager: bool,
     pub is_privileged: bool,
     pub is_exclusive: bool,
     /// The room for entries in a datagram.
@@ -21,6 +23,7 @@ impl Kernel {
         Self {
             devices,
             has_core: true,
+            has_connection_manager: true,
             is_privileged: true,
             is_exclusive: false,
             table_size: 32_000,
@@ -70,6 +73,11 @@ impl Kernel {
             return Ok(());
         }
         let index = request.device();
+        if request.command == command::GET_CHARDEV && index.is_none() {
+            self.has_connection_manager.then_some(()).ok_or(Errno::OPNOTSUPP)?;
+            datagrams.push(request.reply(&[string(CHARDEV_NAME, "rdma_cm")]));
+            return Ok(());
+        }
         let device = self.devices.iter_mut().find(|device| Some(device.index) == index);
         let device = device.ok_or(Errno::INVAL)?;
         assert!(!(device.is_silent && asks_firmware(device, request)), "frmr has hung on a card");

@@ -56,7 +56,8 @@ pub struct Machine {
     lock_files: RefCell<BTreeMap<u32, File>>,
     /// Each thread's name, and its process.
     pub threads: BTreeMap<u32, (Bytes, u32)>,
-    /// The files, links and directories of `/proc` and `/sys`.
+    /// The files, links and directories of `/proc` and `/sys`. The text `rising` stands for a count
+    /// that goes up each second.
     pub files: BTreeMap<String, String>,
     pub has_debugfs: bool,
     pub can_lock: bool,
@@ -208,7 +209,7 @@ impl Facts for Machine {
                 .unwrap_or("granted".into()),
             kind::OWN_MEMLOCK => file("memlock").unwrap_or(u64::MAX.to_string()),
             kind::MEMLOCK_USERS => file("pinners")?,
-            _ => file(name)?,
+            _ => file(name)?.replace("rising", &(1 + self.uptime.get() / 1000).to_string()),
         };
         Some(text.into())
     }

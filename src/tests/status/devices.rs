@@ -3,6 +3,7 @@
 use super::*;
 
 const PCI: &str = "/sys/bus/pci/devices";
+const AUXILIARY: &str = "/sys/bus/auxiliary/devices";
 
 /// Adds a function with this driver and these children. One that ends in `+` has a driver too.
 fn with_function(machine: Machine, address: &str, driver: &str, children: &[&str]) -> Machine {
@@ -52,12 +53,79 @@ fn each_function_without_a_device_has_its_cause() {
 
 #[test]
 fn every_function_that_lacks_its_driver_is_named() {
-    let auxiliary = "/sys/bus/auxiliary/devices";
     let machine = machine([card()])
-        .with_file(auxiliary, "mlx5_core.sf.2\n")
-        .with_file(&format!("{auxiliary}/mlx5_core.sf.2"), "mlx5_core.rdma.2\n");
+        .with_file(AUXILIARY, "mlx5_core.sf.2\n")
+        .with_file(&format!("{AUXILIARY}/mlx5_core.sf.2"), "mlx5_core.rdma.2\n");
     let machine = with_function(machine, "0000:41:00.0", "mlx5_core", &["mlx5_core.rdma.1"]);
     assert_finds(&machine, "no-driver! no-driver!", "Likewise mlx5_core.sf.2.");
+}
+
+#[test]
+fn a_card_that_has_not_come_back_from_a_firmware_error() {
+    let with = |entries: &[&str], interrupts| {
+        with_function(machine([card()]), "0000:41:00.0", "mlx5_core", entries)
+            .with_file(&format!("{PCI}/0000:41:00.0/msi_irqs"), interrupts)
+    };
+    assert_finds(&with(&["vendor"], ""), "dead-card!", "0000:41:00.0");
+    assert_finds(&with(&["msi_irqs"], ""), "dead-card!", "has failed and not come back");
+    // RDMA is switched off, the function serves another one's port, or the driver is still loading.
+    assert_finds(&with(&["msi_irqs"], "40\n"), "", "");
+    assert_finds(&with(&["msi_irqs", "mlx5_core.multiport.1+"], "40\n"), "", "");
+    assert_finds(
+        &with(&["vendor"], "").with_file("/sys/module/mlx5_core/initstate", "coming"),
+        "",
+        "",
+    );
+    let new_sub_function = machine([card()])
+        .with_file(AUXILIARY, "mlx5_core.sf.2\n")
+        .with_file(&format!("{AUXILIARY}/mlx5_core.sf.2"), "sfnum\n");
+    assert_finds(&new_sub_function, "", "");
+}
+
+#[test]
+fn another_makers_card_without_its_module() {
+    for (child, module) in [
+        ("bnxt_en.rdma.0", "bnxt_re"),
+        ("ice.roce.0", "irdma"),
+        ("i40e.iwarp.3", "irdma"),
+        ("ionic.rdma.0", "ionic_rdma"),
+        ("mana.rdma.0", "mana_ib"),
+    ] {
+        let advice = format!("$ modprobe {module}");
+        assert_finds(&Machine::new([]).with_file(AUXILIARY, child), "no-driver!", &advice);
+        // Beside the cards for RDMA, it is likely to be for Ethernet alone.
+        assert_finds(&machine([card()]).with_file(AUXILIARY, child), "no-driver", &advice);
+    }
+    let one_rail_of_two = machine([card()])
+        .with_file("/sys/module", "bnxt_re")
+        .with_file(AUXILIARY, "bnxt_en.rdma.0\nbnxt_en.rdma.1\nmlx5_core.eth.0")
+        .with_file(&format!("{AUXILIARY}/bnxt_en.rdma.0/driver"), "../bnxt_re.rdma");
+    assert_finds(
+        &one_rail_of_two,
+        "no-driver!",
+        "bnxt_en.rdma.1 has no RDMA device: bnxt_re has failed",
+    );
+
+    let amazon = |id| {
+        with_function(Machine::new([]), "0000:41:00.0", "", &[])
+            .with_file(&format!("{PCI}/0000:41:00.0/vendor"), "0x1d0f\n")
+            .with_file(&format!("{PCI}/0000:41:00.0/device"), id)
+    };
+    assert_finds(&amazon("0xefa1\n"), "no-driver!", "$ modprobe efa");
+    assert_finds(&amazon("0xec20\n"), "no-device!", "");
+}
+
+#[test]
+fn libibverbs_without_the_cards_provider() {
+    let with = |providers, settings| {
+        machine([card()])
+            .with_file("/usr/lib64/libibverbs.so.1", "")
+            .with_file("/usr/lib64/libibverbs", providers)
+            .with_file("/etc/libibverbs.d", settings)
+    };
+    assert_finds(&with("libmlx5-rdmav34.so", "mlx5.driver"), "", "");
+    assert_finds(&with("librxe-rdmav34.so", "mlx5.driver"), "no-provider", "the provider mlx5");
+    assert_finds(&with("libmlx5-rdmav34.so", "rxe.driver"), "no-provider", "");
 }
 
 #[test]
@@ -79,14 +147,19 @@ fn a_device_that_is_elsewhere() {
 fn the_modules_and_files_that_programs_need() {
     let verbs = "/dev/infiniband/uverbs0";
     for (path, text, expected, phrase) in [
-        ("/sys/class", "infiniband\n", "no-uverbs!", "$ modprobe ib_uverbs"),
-        ("/sys/class/misc", "fuse\n", "no-rdma-cm", "$ modprobe rdma_ucm"),
+        // Modules that are not loaded yet come when the kernel is asked for them.
+        ("/sys/class", "infiniband\n", "", ""),
+        ("/sys/class/misc", "fuse\n", "", ""),
         ("/dev/infiniband/rdma_cm", "missing", "no-rdma-cm", "rdma_cm is missing"),
         (verbs, "missing", "device-file!", "uverbs0 is missing"),
         (verbs, "denied", "device-file!", "may not read and write"),
     ] {
         assert_finds(&machine([card()]).with_file(path, text), expected, phrase);
     }
+    let without = machine([Device { driver: None, ..card() }]);
+    without.kernel().has_connection_manager = false;
+    assert_finds(&without, "no-uverbs! no-rdma-cm", "$ modprobe ib_uverbs");
+    assert_finds(&machine([card(), Device { driver: None, ..Device::plain(1) }]), "", "");
     let given_one = machine([card(), card_at(1)]).with_file(verbs, "missing");
     assert_finds(&given_one, "device-file", "mlx5_0");
 }

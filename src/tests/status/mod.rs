@@ -1,9 +1,11 @@
 //! `status`, on built machines. The lab stages the findings that depend on the kernel.
 
+mod counters;
 mod devices;
 mod handles;
 mod ports;
 mod screen;
+mod state_file;
 
 use super::support::*;
 
@@ -11,7 +13,7 @@ const SETTINGS: &str = "/etc/rdma/frmr.conf";
 
 /// A port whose counters are mlx5's.
 fn port() -> Port {
-    Port::on("eth0").counting("rx_dct_connect", 9, None)
+    Port::on("eth0").counting("rx_write_requests", 9, None).counting("out_of_buffer", 0, None)
 }
 
 /// Its process holds one region, out of a pinned pool.
@@ -32,9 +34,27 @@ fn machine(devices: impl IntoIterator<Item = Device>) -> Machine {
         .with_process(70, "trainer")
         .with_file("/sys/class", "infiniband\ninfiniband_verbs\n")
         .with_file("/proc/self/ns/pid", "pid:[4026531836]")
+        .with_file("/proc/1/root", "/")
         .with_file("pinners", "70 4096 1073741824\n")
         .with_file("uverbs0", "70\n71\n")
         .with_file(SETTINGS, "dev pf pinned 0:10:0:0 5\n")
+}
+
+/// The files of `mlx5_INDEX` in `/sys`.
+fn with_files(machine: Machine, index: u32, files: &[(&str, &str)]) -> Machine {
+    files.iter().fold(machine, |machine, (name, text)| {
+        machine.with_file(&format!("/sys/class/infiniband/mlx5_{index}/{name}"), text)
+    })
+}
+
+/// What debugfs says of the commands that make a handle.
+fn with_commands(machine: Machine, files: &[(&str, &str)]) -> Machine {
+    files.iter().fold(machine, |machine, (name, text)| {
+        machine.with_file(
+            &format!("/sys/kernel/debug/mlx5/0000:08:00.0/commands/CREATE_MKEY/{name}"),
+            text,
+        )
+    })
 }
 
 /// Expects these findings and this phrase, live and from a capture alike. A problem is written

@@ -10,7 +10,7 @@ fn down(device: Device) -> Device {
 
 #[test]
 fn a_healthy_machine_gets_no_finding_and_no_dump_of_regions() {
-    assert_finds(&machine([card()]), "", "No problem found.");
+    assert_finds(&machine([card()]), "", "the fabric and the other end were not.");
     let run = machine([card()]).run("status");
     assert!(!run.ok().contains("Not seen"), "{run}");
     assert!(run.requests.iter().all(|request| request.command != command::MR_GET));
@@ -30,6 +30,12 @@ fn unused_devices_are_summed_up_and_their_finding_is_said_once() {
     assert_finds(&machine, &["port-down"; 23].join(" "), "Likewise rxe5, rxe6, rxe7 and 19 more.");
     let run = machine.run("status");
     assert!(run.ok().lines().count() <= 22 && run.ok().contains("23 devices that"), "{run}");
+}
+
+#[test]
+fn working_ports_are_shown_however_many_are_idle() {
+    let run = machine([card()].into_iter().chain((1..20).map(Device::plain))).run("status");
+    assert_eq!(run.ok().matches("ACTIVE").count(), 20, "{run}");
 }
 
 #[test]
@@ -86,6 +92,15 @@ fn it_says_what_it_could_not_see() {
     bare.has_debugfs = false;
     assert_eq!(json(bare.run("-j status").ok())["unseen"].len(), 4);
     assert_finds(&bare, "", "debugfs");
+}
+
+#[test]
+fn a_capture_keeps_a_settings_file_that_is_not_text() {
+    assert_finds(
+        &machine([card()]).with_file(SETTINGS, "a\0g\0i\0n\0g\0"),
+        "bad-settings!",
+        "UTF-16",
+    );
 }
 
 #[test]
