@@ -241,3 +241,25 @@ impl fmt::Display for Nanoseconds {
         }
     }
 }
+
+/// A number with at most one decimal, such as `2.5` or `400`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Tenths(pub u64);
+
+impl Tenths {
+    /// The number that starts a text such as `16.0 GT/s PCIe`.
+    pub fn leading(text: &[u8]) -> Option<Self> {
+        let (whole, decimal) = cut(cut(text, b' ').0, b'.');
+        let digits = [whole, decimal.map_or(Some(b"0".as_slice()), |it| it.get(..1))?].concat();
+        parse_digits(&digits, 10).ok().filter(|&tenths| tenths > 0).map(Self)
+    }
+}
+
+impl fmt::Display for Tenths {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match (self.0 / 10, self.0 % 10) {
+            (whole, 0) => write!(f, "{whole}"),
+            (whole, decimal) => write!(f, "{whole}.{decimal}"),
+        }
+    }
+}

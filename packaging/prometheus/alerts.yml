@@ -1,4 +1,4 @@
-# Example alerts for the output of "frmr metrics".
+# Example alerts for the output of "frmr metrics". What "frmr status" calls a problem is critical.
 groups:
   - name: frmr
     rules:
@@ -33,7 +33,7 @@ groups:
             )
           /
             sum without (type) (frmr_resources_limit{type="mr"} > 0)
-          ) > 0.9
+          ) >= 0.8
         for: 5m
         labels:
           severity: critical
@@ -56,27 +56,56 @@ groups:
 
       # The wait is longer than the window, so that one burst, such as a pin, does not count.
       - alert: FrmrDeviceKeepsCreatingKeys
-        expr: rate(frmr_firmware_keys_created_total[5m]) > 1
-        for: 15m
+        expr: increase(frmr_firmware_keys_created_total[30m]) > 1800
+        for: 45m
         labels:
           severity: info
         annotations:
-          summary: The device {{ $labels.device }} keeps creating {{ $value | humanize }} keys a second
+          summary: The device {{ $labels.device }} keeps creating keys
           description: Run "frmr status". Pins help only if registrations miss the pools, since other keys count too.
 
+      # Some programs provoke refusals on purpose, so only repeated ones for lack of room count.
       - alert: FrmrFirmwareRefusesKeys
-        expr: increase(frmr_firmware_keys_failed_total[15m]) > 0
+        expr: increase(frmr_firmware_keys_failed_total[10m]) > 0 and frmr_firmware_lacked_room == 1
+        for: 15m
         labels:
           severity: critical
         annotations:
-          summary: Firmware has refused keys on {{ $labels.device }}
-          description: Registrations or pins have failed. Run "frmr status" to see what holds the room.
+          summary: Firmware keeps refusing keys on {{ $labels.device }}
+          description: Registrations or pins fail. Run "frmr status" to see what holds the room.
+
+      - alert: FrmrPortCountsFailures
+        expr: increase(frmr_port_failures_total[5m]) > 0
+        labels:
+          severity: critical
+        annotations:
+          summary: "{{ $labels.counter }} is rising on {{ $labels.device }}/{{ $labels.port }}"
+          description: Check the link and the peers.
+
+      # A port that has never been active is likely to have no cable.
+      - alert: FrmrPortDown
+        expr: frmr_port_active == 0 and max_over_time(frmr_port_active[1d]) == 1
+        for: 2m
+        labels:
+          severity: critical
+        annotations:
+          summary: "{{ $labels.device }}/{{ $labels.port }} was active within the last day, and is not now"
+          description: Run "frmr status" to see why.
+
+      - alert: FrmrLinkRateFell
+        expr: frmr_port_rate_bytes_per_second < max_over_time(frmr_port_rate_bytes_per_second[1d])
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.device }}/{{ $labels.port }} is slower than it was within the last day"
+          description: Check the cable and the switch's port.
 
       - alert: FrmrDeviceUnreadable
         expr: frmr_device_up == 0
         for: 5m
         labels:
-          severity: warning
+          severity: critical
         annotations:
           summary: frmr cannot read {{ $labels.device }}
           description: Its card does not answer, or a query has failed. Run "frmr status" to see why.

@@ -10,11 +10,11 @@ use crate::card::no_answer;
 use crate::error::{Cause, Result};
 use crate::machine::Machine;
 use crate::output::Console;
-use crate::rdma::DumpRequest;
 use crate::rdma::device::Device;
 use crate::rdma::query::ABOUT_PORTS;
 use crate::rdma::table::{TABLES, Table};
 use crate::rdma::uapi::attr;
+use crate::rdma::{DumpRequest, gids};
 
 /// Prints a capture. It also keeps the facts that `examine` looks up, and the notes that it gives.
 pub fn take(
@@ -45,6 +45,9 @@ pub fn take(
     // The replies that this needs are saved already.
     noting(machine, &mut console.output, silent, |machine| {
         let devices = machine.identify(devices, &[]);
+        for device in &devices {
+            (1..=device.ports).for_each(|port| _ = gids::table(machine.facts, device, port));
+        }
         examine(machine, devices)
     });
     record::end(&mut console.output, machine.host);

@@ -4,8 +4,9 @@ use super::state::{CardState, PortState};
 use crate::error::Cause;
 use crate::host::Facts;
 use crate::rdma::device::Device;
+use crate::rdma::pcie::Slot;
 use crate::rdma::query::{self, Port};
-use crate::rdma::{Kernel, error_counters, gids, interface, sysfs};
+use crate::rdma::{Kernel, error_counters, gids, interface, link, sysfs};
 
 /// How much to ask of a card. Each step adds to what the earlier ones have read.
 #[derive(Clone, Copy)]
@@ -17,7 +18,10 @@ impl Depth {
         Self(&[|kernel, _, device, card| query_ports(kernel, device, 1, card)]);
     pub const PORTS: Self = Self(&[ports]);
     pub const ERRORS: Self = Self(&[ports, kinds, errors]);
-    pub const HEALTH: Self = Self(&[ports, kinds, errors, addresses]);
+    pub const LINKS: Self = Self(&[ports, kinds, links, partition_keys]);
+    pub const METRICS: Self = Self(&[ports, kinds, errors, links, traffic]);
+    pub const HEALTH: Self = Self(&[ports, kinds, errors, links, addresses]);
+    pub const ALL: Self = Self(&[ports, kinds, errors, links, addresses, partition_keys, traffic]);
 }
 
 pub fn read_card(
@@ -62,7 +66,7 @@ fn kinds(kernel: &mut Kernel, facts: &dyn Facts, device: &Device, card: &mut Car
             card.ports.last_mut().into_iter().for_each(|last| last.leads_to_network = true);
         }
     }
-    for state in card.ports.iter_mut().filter(|it| it.leads_to_network) {
+    for state in card.network_ports_mut() {
         let path = sysfs::port_path(device, state.port.number, "link_layer");
         state.link_layer = path.and_then(|path| facts.line(&path));
     }
@@ -88,10 +92,33 @@ fn errors(kernel: &mut Kernel, facts: &dyn Facts, device: &Device, card: &mut Ca
 }
 
 fn addresses(_: &mut Kernel, facts: &dyn Facts, device: &Device, card: &mut CardState) {
-    for state in card.ports.iter_mut().filter(|it| it.leads_to_network) {
+    for state in card.network_ports_mut() {
         state.bond = state.port.interface.as_ref().and_then(|it| interface::bond(facts, it));
         if device.is_roce() {
             state.addressing = gids::addressing(facts, device, &state.port);
+        } else if state.is_infiniband() && state.is_active() {
+            state.is_full_member = link::is_full_member(facts, device, state.port.number);
         }
+    }
+}
+
+fn links(_: &mut Kernel, facts: &dyn Facts, device: &Device, card: &mut CardState) {
+    let driver = card.verbs_node().and_then(|node| node.driver).filter(|_| device.is_roce());
+    card.slot = Slot::read(facts, device);
+    for state in card.network_ports_mut() {
+        state.rate = link::rate(facts, device, &state.port);
+        state.roce_mtu = driver.and_then(|driver| link::roce_mtu(facts, &state.port, driver));
+    }
+}
+
+fn partition_keys(_: &mut Kernel, facts: &dyn Facts, device: &Device, card: &mut CardState) {
+    for state in card.network_ports_mut().filter(|it| it.is_infiniband()) {
+        state.partition_keys = link::partition_keys(facts, device, state.port.number);
+    }
+}
+
+fn traffic(_: &mut Kernel, facts: &dyn Facts, device: &Device, card: &mut CardState) {
+    for state in card.network_ports_mut() {
+        state.traffic = link::traffic(facts, device, state.port.number);
     }
 }

@@ -6,6 +6,8 @@ use crate::rdma::drivers::Driver;
 use crate::rdma::error_counters::ErrorCount;
 use crate::rdma::gids::Addressing;
 use crate::rdma::interface::Bond;
+use crate::rdma::link::{Rate, Traffic};
+use crate::rdma::pcie::Slot;
 use crate::rdma::query::Port;
 use crate::rdma::uapi::PORT_ACTIVE;
 
@@ -20,6 +22,7 @@ pub struct CardState {
     /// It is in switchdev mode.
     pub is_switch: bool,
     pub verbs_node: Option<Result<CharacterDevice>>,
+    pub slot: Slot,
     /// Every counter of errors, also those at 0.
     pub errors: Vec<ErrorCount>,
     /// It may count errors under names that frmr does not know.
@@ -31,12 +34,21 @@ impl CardState {
         Self { is_silent: true, ..Self::default() }
     }
 
+    /// Why it is incomplete.
+    pub fn failures(&self) -> impl Iterator<Item = Error> {
+        self.failed_queries.iter().cloned().chain(self.is_silent.then(no_answer))
+    }
+
     pub fn interfaces(&self) -> Vec<Vec<u8>> {
         self.ports.iter().filter_map(|it| it.port.interface.clone()).collect()
     }
 
     pub fn network_ports(&self) -> impl Iterator<Item = &PortState> {
         self.ports.iter().filter(|it| it.leads_to_network)
+    }
+
+    pub fn network_ports_mut(&mut self) -> impl Iterator<Item = &mut PortState> {
+        self.ports.iter_mut().filter(|it| it.leads_to_network)
     }
 
     pub fn verbs_node(&self) -> Option<&CharacterDevice> {
@@ -52,12 +64,18 @@ pub fn no_answer() -> Error {
     Error::new(Cause::Silent, "the card does not answer; see the kernel's log")
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct PortState {
     pub port: Port,
     /// It does not just represent a function, as most ports of a switch do.
     pub leads_to_network: bool,
     pub link_layer: Option<Vec<u8>>,
+    pub rate: Option<Rate>,
+    pub roce_mtu: Option<u64>,
+    /// For an InfiniBand port.
+    pub partition_keys: Option<Vec<u16>>,
+    pub is_full_member: Option<bool>,
+    pub traffic: Traffic,
     pub bond: Option<Bond>,
     /// For a RoCE port, if its GIDs could be seen.
     pub addressing: Option<Addressing>,
@@ -65,7 +83,7 @@ pub struct PortState {
 
 impl PortState {
     pub fn new(port: Port) -> Self {
-        Self { port, leads_to_network: true, link_layer: None, bond: None, addressing: None }
+        Self { port, leads_to_network: true, ..Self::default() }
     }
 
     pub fn is_active(&self) -> bool {
@@ -79,7 +97,7 @@ impl PortState {
     /// Whether a job could connect through it or through its bond, as far as was seen.
     pub fn is_usable(&self) -> bool {
         self.is_active()
-            && (matches!(self.addressing, None | Some(Addressing::Addressed))
+            && (matches!(self.addressing, None | Some(Addressing::Addressed { .. }))
                 || self.bond.as_ref().is_some_and(|bond| bond.is_standby))
     }
 }

@@ -2,6 +2,7 @@
 
 use super::command::{Action, Command, OutputUse, action};
 use crate::capture;
+use crate::card::Depth;
 use crate::cli::{Flag, Flags, Options, Words};
 use crate::error::Result;
 use crate::rdma::selector::Selector;
@@ -32,7 +33,7 @@ fn parse(_: &mut Words, options: &Options) -> Result<Action> {
             machine.host.make_stdout_private();
         }
         capture::take(machine, console, |machine, devices| {
-            let state = observe(machine, devices, &Selector::all()).unwrap_or_default();
+            let state = observe(machine, devices, &Selector::all(), Depth::ALL).unwrap_or_default();
             state.devices.iter().filter_map(|it| it.totals.note(&state, &it.device)).collect()
         })
     })

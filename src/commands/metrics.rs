@@ -24,7 +24,7 @@ fn parse(words: &mut Words, _: &Options) -> Result<Action> {
     action(move |machine, console| {
         let mut devices = Vec::new();
         let meant = machine.devices(&selector, Need::Location)?;
-        let cards = machine.read_cards(&meant, Depth::PORTS);
+        let cards = machine.read_cards(&meant, Depth::METRICS);
         for (device, card) in meant.into_iter().zip(cards) {
             if card.is_silent {
                 console.fail(no_answer().at(&device));

@@ -1,7 +1,9 @@
 //! `show`, and the listings of the commands that are `rdma`'s.
 
+use std::iter::repeat;
+
 use super::command::{Action, Command, action};
-use crate::card::no_answer;
+use crate::card::{CardState, Depth, no_answer};
 use crate::cli::{Flags, Options};
 use crate::error::{Cause, ExitStatus, Result};
 use crate::listing::device_fields::OBJECTS;
@@ -23,6 +25,7 @@ pub static COMMAND: Command = Command {
         'frmr help OBJECT' lists an object's fields. The objects:\n",
     examples: &[
         ("frmr show", "the pools"),
+        ("frmr -t show port", "each port's rate, MTU and PCIe link"),
         ("frmr -t show mr mrlen 1M-", "regions from 1 MiB up, as a table"),
     ],
     options: Flags::LISTING,
@@ -55,11 +58,15 @@ pub fn list(listing: Listing, options: &Options) -> Result<Action> {
 /// What to list, and of which devices.
 fn subject(machine: &mut Machine, listing: &Listing) -> Result<(&'static Object, Vec<Device>)> {
     let Listing { object, device, lone_word, .. } = listing;
-    match (object.source, lone_word) {
-        (RowSource::System, _) => Ok((object, vec![Device::default()])),
-        (_, Some(word)) => listing.resolve(word, &machine.all_devices(&[device], Need::Name)?),
-        (RowSource::Devices, None) => Ok((object, machine.devices(device, Need::Description)?)),
-        (_, None) => Ok((object, machine.devices(device, Need::Name)?)),
+    let need = match object.source {
+        RowSource::System => return Ok((object, vec![Device::default()])),
+        RowSource::Devices => Need::Description,
+        RowSource::Cards | RowSource::Gids => Need::Location,
+        _ => Need::Name,
+    };
+    match lone_word {
+        Some(word) => listing.resolve(word, &machine.all_devices(&[device], need)?),
+        None => Ok((object, machine.devices(device, need)?)),
     }
 }
 
@@ -78,8 +85,11 @@ fn print_rows(
         console.output.make_room();
     }
     let mut lister = Lister::new(listing, object, style, machine.facts);
-    let listed =
-        devices.iter().try_for_each(|device| list_device(machine, console, &mut lister, device));
+    let is_of_cards = matches!(object.source, RowSource::Cards);
+    let cards = if is_of_cards { machine.read_cards(&devices, Depth::LINKS) } else { Vec::new() };
+    let unread = CardState::default();
+    let listed = (devices.iter().zip(cards.iter().chain(repeat(&unread))))
+        .try_for_each(|(device, card)| list_device(machine, console, &mut lister, device, card));
     let rows = lister.finish(&mut console.output);
     listed?;
     if rows > 0 {
@@ -130,9 +140,11 @@ fn list_device(
     console: &mut Console,
     lister: &mut Lister,
     device: &Device,
+    card: &CardState,
 ) -> Result {
+    card.failures().for_each(|error| console.fail(error.at(device)));
     for port in console.carry_on(device, lister.ports(device))?.into_iter().flatten() {
-        let listed = lister.list(&mut machine.kernel, &mut console.output, device, port);
+        let listed = lister.list(&mut machine.kernel, &mut console.output, device, card, port);
         if let RowSource::System = lister.object.source {
             return listed;
         }

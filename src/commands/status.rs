@@ -1,6 +1,7 @@
 //! `status`.
 
 use super::command::{Action, Command, action};
+use crate::card::Depth;
 use crate::cli::{Flag, Flags, Options, Words};
 use crate::error::{Cause, ExitStatus, Result};
 use crate::machine::Need;
@@ -41,6 +42,11 @@ fn parse(words: &mut Words, options: &Options) -> Result<Action> {
     let devices =
         if words.take("dev") || !words.is_empty() { words.device(None)? } else { Selector::all() };
     let (format, is_check) = (options.format(), options.has(Flag::Check));
+    let (view, depth) = if devices.is_wildcard() {
+        (View::Overview, Depth::HEALTH)
+    } else {
+        (View::Details, Depth::ALL)
+    };
     let state_path = options.state.clone();
     if state_path.is_some() && options.has(Flag::From) {
         return Err(usage!("--state does not go with --from, since a capture does not change"));
@@ -53,7 +59,7 @@ fn parse(words: &mut Words, options: &Options) -> Result<Action> {
         let mut file =
             state_path.as_ref().map(|it| StateFile::lock(machine.host, it)).transpose()?;
         let (mut state, mut errors) = match machine.all_devices(&[], Need::Location) {
-            Ok(all) => (observe(machine, all, &devices)?, Vec::new()),
+            Ok(all) => (observe(machine, all, &devices, depth)?, Vec::new()),
             Err(error) if error.cause() == Cause::Unsupported => {
                 (MachineState { lacks_core: true, ..MachineState::default() }, vec![error])
             }
@@ -65,7 +71,6 @@ fn parse(words: &mut Words, options: &Options) -> Result<Action> {
 
         console.begin_results(format);
         if format == Format::Text {
-            let view = if devices.is_wildcard() { View::Overview } else { View::Details };
             text::lines(&state, &findings, view).iter().for_each(|line| console.print_line(line));
         }
         errors.into_iter().for_each(|error| console.fail(error));

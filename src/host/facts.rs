@@ -1,6 +1,6 @@
 //! What netlink does not tell: `/proc` and `/sys`, or what a capture kept of them.
 
-use crate::text::{parse_digits, parts};
+use crate::text::{cut, parse_digits, parts};
 
 /// The kinds of [`Fact`]. A capture keeps each in a note of this type.
 pub mod kind {
@@ -20,6 +20,7 @@ pub mod kind {
     pub const OWN_MEMLOCK: u16 = 0x10f;
     /// Only a capture has these.
     pub const TOTALS: u16 = 0x111;
+    pub const TABLE: u16 = 0x112;
 }
 
 /// A long file is read in pieces of this size, and ends in an empty one.
@@ -133,6 +134,15 @@ impl dyn Facts + '_ {
     /// The names in a directory.
     pub fn directory(&self, path: &str) -> Option<Vec<Vec<u8>>> {
         self.list(Fact::at(kind::DIRECTORY, path))
+    }
+
+    /// A directory of files that are named 0, 1 and so on, without the entries that are all zeros.
+    pub fn table(&self, path: &str) -> Option<Vec<(u32, Vec<u8>)>> {
+        let entry = |line: &Vec<u8>| {
+            let (index, text) = cut(line, b' ');
+            Some((decimal(index)?, text?.to_vec()))
+        };
+        self.list(Fact::at(kind::TABLE, path))?.iter().map(entry).collect()
     }
 
     /// The parameters on the kernel's command line that start with `frmr.`.

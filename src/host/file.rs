@@ -8,6 +8,7 @@ use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use rustix::event::{PollFd, PollFlags, poll};
 use rustix::fs::{self, FileType, Mode, OFlags, Stat};
 use rustix::io::{self, Errno, retry_on_intr};
+use rustix::path::DecInt;
 
 const PRIVATE: Mode = Mode::RUSR.union(Mode::WUSR);
 
@@ -39,6 +40,24 @@ pub fn read_directory(path: &[u8]) -> Option<Vec<Vec<u8>>> {
     let mut names: Vec<_> = entries.map(|entry| entry.file_name().into_vec()).collect();
     names.sort();
     Some(names)
+}
+
+/// A line `INDEX TEXT` for each entry that is not all zeros. Most of a table of GIDs is.
+pub fn read_table(path: &[u8]) -> Option<Vec<u8>> {
+    let (directory, mut lines, mut entry) = (open(path, OFlags::PATH).ok()?, Vec::new(), [0; 64]);
+    for index in 0u32.. {
+        let flags = OFlags::CLOEXEC | OFlags::NONBLOCK;
+        let file = match rustix::fs::openat(&directory, DecInt::new(index), flags, Mode::empty()) {
+            Err(Errno::NOENT) => break,
+            file => file.ok()?,
+        };
+        let length = rustix::io::read(file, &mut entry).ok()?;
+        let text = entry.get(..length)?;
+        if text.iter().any(|byte| !matches!(byte, b'0' | b'x' | b':' | b'\n')) {
+            lines.extend([DecInt::new(index).as_bytes(), b" ", text].concat());
+        }
+    }
+    Some(lines)
 }
 
 /// Another program may have left a shared console or pipe non-blocking.

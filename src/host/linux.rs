@@ -88,6 +88,7 @@ impl Facts for Linux {
                 file.seek(SeekFrom::Start(u64::from(number) * PIECE_SIZE as u64)).ok()?;
                 file.take(PIECE_SIZE as u64).read_to_end(&mut piece).ok().map(|_| piece)
             }
+            kind::TABLE => file::read_table(path),
             kind::ACCESS => match rustix::fs::access(path, Access::READ_OK | Access::WRITE_OK) {
                 Ok(()) => Some(b"granted".into()),
                 Err(Errno::ACCESS | Errno::PERM) => Some(b"denied".into()),

@@ -3,10 +3,12 @@
 use super::cell::Cell;
 use super::holdings::Holdings;
 use super::names::Names;
+use crate::card::PortState;
+use crate::rdma::gids::GidEntry;
+use crate::rdma::pcie::Slot;
 use crate::rdma::pool::Pool;
 use crate::rdma::query::Query;
 use crate::rdma::table::{self, Table};
-use crate::rdma::uapi::attr;
 
 /// The most fields that an object may have.
 pub const MAX_FIELDS: usize = 12;
@@ -35,6 +37,10 @@ pub enum RowSource {
     Devices,
     /// The answer for each port.
     Ports(&'static Query),
+    /// Each port, with all that its card and `/sys` tell of its link.
+    Cards,
+    /// Each port's table of GIDs.
+    Gids,
     /// The answer for the whole machine.
     System,
 }
@@ -65,12 +71,12 @@ impl Object {
         }
     }
 
-    /// Whether its listing waits for the card.
+    /// Whether its listing waits for the card, with no limit.
     pub fn asks_firmware(&self, is_raw: bool) -> bool {
         match self.source {
             RowSource::Entries(table) => table.asks_firmware(is_raw),
             RowSource::Owners | RowSource::Ports(_) => true,
-            RowSource::Pools | RowSource::Summary | RowSource::Devices | RowSource::System => false,
+            _ => false,
         }
     }
 
@@ -104,6 +110,9 @@ pub enum FieldOrigin {
     Attribute(u16),
     Pool(fn(&Pool) -> Cell<'static>),
     Holdings(fn(&Holdings) -> Option<u64>),
+    Port(fn(&PortState) -> Option<Cell>),
+    Slot(fn(&Slot) -> Option<Cell>),
+    Gid(fn(&GidEntry) -> Option<Cell>),
     /// The process of the thread that the kernel names.
     Process,
     /// Several attributes of one reply.
@@ -133,10 +142,15 @@ impl Field {
 
     /// A table has no room for a name that is far longer than its values.
     pub fn heading(&self) -> &'static str {
-        match self.attribute() {
-            Some(attr::PATH_MIG_STATE) => "mig",
-            Some(attr::DEV_DIM) => "dim",
-            _ => self.name,
+        match self.name {
+            "path-mig-state" => "mig",
+            "adaptive-moderation" => "dim",
+            "link_layer" => "layer",
+            "pcie_speed" => "gt/s",
+            "pcie_width" => "lanes",
+            "pcie_max_speed" | "pcie_max_width" => "max",
+            "numa_node" => "numa",
+            name => name,
         }
     }
 }

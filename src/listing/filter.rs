@@ -153,6 +153,12 @@ impl Condition {
             (Accepted::Numbers(accepted), Cell::Ranges(ranges)) => {
                 ranges.iter().any(|range| range.meets(accepted))
             }
+            (Accepted::Numbers(accepted), Cell::Tenths(number)) => {
+                Range::only(number.0 / 10).meets(accepted)
+            }
+            (Accepted::Numbers(accepted), Cell::HexList(numbers)) => {
+                numbers.iter().any(|&number| Range::only(number.into()).meets(accepted))
+            }
             (Accepted::Flags(0), &Cell::Number(number)) => number == 0,
             (&Accepted::Flags(flags), &Cell::Number(number)) => number as u32 & flags == flags,
             (Accepted::Words(words), cell) => has_word(words, self.field.kind, cell),

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use rustix::io::Errno;
 
 use super::cell::Cell;
-use super::field::{Kind, List, Object, RowSource};
+use super::field::{FieldOrigin, Kind, List, Object, RowSource};
 use super::filter::Filter;
 use super::grammar::Listing;
 use super::held::Held;
@@ -15,6 +15,7 @@ use super::printer::Printer;
 use super::row::{Decoder, Row};
 use super::style::Style;
 use super::threads::Threads;
+use crate::card::CardState;
 use crate::error::{Cause, Result};
 use crate::host::Facts;
 use crate::netlink::Attributes;
@@ -22,7 +23,7 @@ use crate::output::Output;
 use crate::rdma::device::Device;
 use crate::rdma::table::{self, Table};
 use crate::rdma::uapi::attr;
-use crate::rdma::{DumpRequest, Kernel, query};
+use crate::rdma::{DumpRequest, Kernel, gids, query};
 
 const MAX_PORTS: usize = 1024;
 
@@ -76,10 +77,19 @@ impl<'a> Lister<'a> {
         }
     }
 
-    /// The ports to call [`Self::list`] for. Only [`RowSource::Ports`] takes more than one call.
+    /// The ports to call [`Self::list`] for. Objects on ports are listed in one call.
     pub fn ports(&self, device: &Device) -> Result<RangeInclusive<u32>> {
         let ports = device.ports_of(self.listing.port)?;
-        Ok(if matches!(self.object.source, RowSource::Ports(_)) { ports } else { 0..=0 })
+        Ok(
+            if matches!(
+                self.object.source,
+                RowSource::Ports(_) | RowSource::Cards | RowSource::Gids
+            ) {
+                ports
+            } else {
+                0..=0
+            },
+        )
     }
 
     pub fn list(
@@ -87,6 +97,7 @@ impl<'a> Lister<'a> {
         kernel: &mut Kernel,
         output: &mut Output,
         device: &Device,
+        card: &CardState,
         port: u32,
     ) -> Result {
         let source = self.object.source;
@@ -94,6 +105,8 @@ impl<'a> Lister<'a> {
         match source {
             RowSource::Devices => print_reply(device.description()),
             RowSource::Ports(query) => kernel.ask(query, Some(device.link(port)), &mut print_reply),
+            RowSource::Cards => self.list_link(output, device, card, port),
+            RowSource::Gids => self.list_gids(output, device, port),
             RowSource::System => self.list_system(kernel, output, device),
             RowSource::Entries(table) => self.list_entries(kernel, output, device, table),
             RowSource::Pools => self.list_entries(kernel, output, device, &table::POOLS),
@@ -139,6 +152,38 @@ impl<'a> Lister<'a> {
                 self.sink.print(output, device, row)
             })
         })
+    }
+
+    fn list_link(
+        &mut self,
+        output: &mut Output,
+        device: &Device,
+        card: &CardState,
+        port: u32,
+    ) -> Result {
+        let Some(state) = card.ports.iter().find(|it| it.port.number == port) else {
+            return Ok(());
+        };
+        let mut row = Row::on_port(self.object, port, |field| match field.origin {
+            FieldOrigin::Port(cell_of) => cell_of(state),
+            FieldOrigin::Slot(cell_of) => cell_of(&card.slot),
+            _ => None,
+        });
+        self.sink.print(output, device, &mut row)
+    }
+
+    fn list_gids(&mut self, output: &mut Output, device: &Device, port: u32) -> Result {
+        let entries = gids::table(self.facts, device, port);
+        for entry in
+            &entries.ok_or_else(|| failure!("port {port}: its GIDs cannot be read from /sys"))?
+        {
+            let mut row = Row::on_port(self.object, port, |field| match field.origin {
+                FieldOrigin::Gid(cell_of) => cell_of(entry),
+                _ => None,
+            });
+            self.sink.print(output, device, &mut row)?;
+        }
+        Ok(())
     }
 
     fn list_owners(&mut self, kernel: &mut Kernel, output: &mut Output, device: &Device) -> Result {

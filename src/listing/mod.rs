@@ -16,6 +16,7 @@ pub mod names;
 pub mod objects;
 pub mod owner;
 pub mod pool_table;
+mod port_fields;
 pub mod printer;
 pub mod ranges;
 pub mod row;

@@ -5,6 +5,7 @@ use super::field::Kind::*;
 use super::field::{Field, FieldOrigin, Layout, Object, RowSource, Shown, field};
 use super::holdings::Holdings;
 use super::names::Names;
+use super::port_fields::{GID, PORT};
 use crate::rdma::pool::Pool;
 use crate::rdma::table;
 use crate::rdma::uapi::attr;
@@ -13,8 +14,8 @@ use crate::rdma::uapi::attr;
 pub static DUMPED: [&Object; 8] = [&QP, &CM_ID, &CQ, &MR, &PD, &CTX, &SRQ, &POOLS];
 
 /// What `show` lists, in the order of its help.
-pub static SHOWN: [&Object; 10] =
-    [&POOLS, &SRQ, &CTX, &PD, &MR, &CQ, &CM_ID, &QP, &SUMMARY, &OWNER];
+pub static SHOWN: [&Object; 12] =
+    [&POOLS, &SRQ, &CTX, &PD, &MR, &CQ, &CM_ID, &QP, &SUMMARY, &OWNER, &PORT, &GID];
 
 const fn of_pool(
     name: &'static str,

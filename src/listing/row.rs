@@ -37,6 +37,14 @@ impl<'a> Row<'a> {
         row
     }
 
+    pub fn on_port(
+        object: &'static Object,
+        port: u32,
+        cell_of: impl Fn(&Field) -> Option<Cell<'a>>,
+    ) -> Self {
+        Self { port, ..Self::new(object, |field| cell_of(field).unwrap_or(Cell::Absent)) }
+    }
+
     pub fn of_pool(object: &'static Object, pool: &Pool) -> Self {
         Self::new(object, |field| pool_cell(field, pool))
     }

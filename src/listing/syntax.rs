@@ -72,6 +72,15 @@ impl Syntax {
             }
             (_, Cell::CounterMode(mode)) => self.put_string(text, mode.to_string().as_bytes()),
             (_, &Cell::Number(number)) => text.put_decimal(number),
+            (_, Cell::Tenths(number)) => put!(text, "{number}"),
+            (_, Cell::HexList(numbers)) => {
+                let (open, close) = self.brackets();
+                for (position, &number) in numbers.iter().enumerate() {
+                    text.put(if position > 0 { "," } else { open });
+                    self.put_cell(text, kind, &Cell::number(number), narrowing);
+                }
+                text.put(close);
+            }
             (_, Cell::Module(name)) if is_text => put!(text, "[{}]", Inert(name)),
             (_, Cell::Module(name) | Cell::Text(name)) => self.put_string(text, name),
             (_, Cell::Comm(name)) => self.put_string(text, name),

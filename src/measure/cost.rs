@@ -1,7 +1,6 @@
 //! What happened to each device between two readings. It is pure.
 
 use super::reading::{Keys, Pools, Reading};
-use crate::card::no_answer;
 use crate::error::{Error, Result};
 use crate::rdma::device::Device;
 use crate::rdma::error_counters::ErrorCount;
@@ -115,12 +114,8 @@ impl Cost {
             Ok(outcome) => cost.outcome = outcome,
             Err(error) => cost.errors.push(error.clone()),
         }
-        for card in [&before.card, &after.card] {
-            cost.errors.extend(card.failed_queries.iter().cloned());
-        }
-        if before.card.is_silent || after.card.is_silent {
-            cost.errors.push(no_answer());
-        }
+        cost.errors.extend(before.card.failures().chain(after.card.failures()));
+        cost.errors.dedup_by_key(|error| error.to_string());
         cost.risen = risen(&before.card.errors, &after.card.errors);
         cost.has_unknown_counters = after.card.has_unknown_counters;
         cost

@@ -3,13 +3,14 @@
 use std::borrow::Cow;
 use std::fmt::Display;
 
-use crate::text::{Quoting, Text, put};
+use crate::text::{Quoting, Tenths, Text, put};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Json {
     Null,
     Boolean(bool),
     Number(i128),
+    Tenths(Tenths),
     /// Names from the kernel need not be UTF-8.
     String(Vec<u8>),
     Array(Vec<Json>),
@@ -53,6 +54,7 @@ impl Json {
             Self::Null => text.put("null"),
             Self::Boolean(value) => put!(text, "{value}"),
             Self::Number(number) => put!(text, "{number}"),
+            Self::Tenths(number) => put!(text, "{number}"),
             Self::String(string) => {
                 text.push(b'"');
                 text.put_name(string, Quoting::Json);

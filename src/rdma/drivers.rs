@@ -118,3 +118,12 @@ pub static DRIVERS: [Driver; 12] = [
             resp_rx_outouf_seq,resp_rx_dup_request",
     },
 ];
+
+/// The bytes of an Ethernet frame that a driver keeps for RoCE's headers.
+pub fn roce_headers(id: u64) -> u64 {
+    match Driver::with_id(id).map(|driver| driver.name) {
+        Some("irdma" | "mana") => 0,
+        Some("rxe") => 80,
+        _ => 96,
+    }
+}

@@ -15,6 +15,12 @@ pub struct Bond {
     pub members_without_link: Vec<Vec<u8>>,
 }
 
+pub struct Subnet {
+    pub interface: Vec<u8>,
+    pub prefix: u32,
+    pub mask: u32,
+}
+
 /// The bond that `interface` is, or is a member of.
 pub fn bond(facts: &dyn Facts, interface: &[u8]) -> Option<Bond> {
     let master = facts.link(&path(interface, "master"));
@@ -32,6 +38,31 @@ pub fn bond(facts: &dyn Facts, interface: &[u8]) -> Option<Bond> {
 
 pub fn is_down(facts: &dyn Facts, interface: &[u8]) -> bool {
     facts.line(&path(interface, "operstate")).is_some_and(|state| state.ends_with(b"down"))
+}
+
+pub fn mtu(facts: &dyn Facts, interface: &[u8]) -> Option<u64> {
+    facts.number(&path(interface, "mtu"))
+}
+
+/// Whether it answers ARP requests for the addresses of other interfaces, as it does by default.
+pub fn answers_for_others(facts: &dyn Facts, interface: &[u8]) -> Option<bool> {
+    let setting = |name| {
+        let of = |it| facts.number(&format!("/proc/sys/net/ipv4/conf/{}/{name}", Inert(it)));
+        Some(of(b"all")?.max(of(interface)?))
+    };
+    Some(matches!(setting("arp_ignore")?, 0 | 3) && setting("arp_filter")? == 0)
+}
+
+/// The IPv4 subnets that are reached without a gateway.
+pub fn subnets(facts: &dyn Facts) -> Vec<Subnet> {
+    let subnet = |line: &str| {
+        let words = Vec::from_iter(line.split_whitespace());
+        let [interface, prefix, "00000000", _, _, _, _, mask, ..] = words[..] else { return None };
+        let number = |hex| u32::from_str_radix(hex, 16).ok().map(u32::from_be);
+        let mask = number(mask).filter(|&mask| mask != 0)?;
+        Some(Subnet { interface: interface.into(), prefix: number(prefix)?, mask })
+    };
+    table(facts, "route").unwrap_or_default().lines().filter_map(subnet).collect()
 }
 
 /// Whether it is a switch's uplink, such as `p0`, and not a representor, such as `pf0vf1`.

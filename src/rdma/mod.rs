@@ -14,6 +14,8 @@ mod glob;
 pub mod interface;
 mod kernel;
 pub mod key;
+pub mod link;
+pub mod pcie;
 pub mod pool;
 pub mod query;
 pub mod selector;

@@ -40,11 +40,13 @@ pub static SYSTEM: Query = Query {
     refusal: "this kernel is too old to tell its settings",
 };
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Port {
     pub number: u32,
     pub state: u8,
     pub physical_state: Option<u8>,
+    /// Its address on InfiniBand.
+    pub lid: Option<u64>,
     /// `None` if it has none in this network namespace.
     pub interface: Option<Vec<u8>>,
 }
@@ -55,6 +57,7 @@ impl Port {
             number: reply.number(attr::PORT_INDEX, 4)? as u32,
             state: reply.number(attr::PORT_STATE, 1)? as u8,
             physical_state: reply.optional_number(attr::PORT_PHYS_STATE, 1)?.map(|it| it as u8),
+            lid: reply.optional_number(attr::LID, 4)?,
             interface: reply
                 .find(attr::NDEV_NAME)?
                 .map(|it| it.string())

@@ -165,6 +165,7 @@ pub const PRINT_HEX: u8 = 1;
 /// The multicast group of events, as a bit.
 pub const EVENT_GROUP: u32 = 1 << 3;
 
+pub const PORT_DOWN: u8 = 1;
 pub const PORT_INIT: u8 = 2;
 pub const PORT_ARMED: u8 = 3;
 pub const PORT_ACTIVE: u8 = 4;

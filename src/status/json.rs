@@ -45,9 +45,10 @@ fn device(DeviceState { device, snapshot, card, firmware, .. }: &DeviceState) ->
         .with("firmware_bytes", firmware.held_bytes)
 }
 
-fn port(PortState { port, .. }: &PortState) -> JsonObject {
+fn port(PortState { port, rate, .. }: &PortState) -> JsonObject {
     JsonObject::new()
         .with("port", port.number)
         .with("state", Names::PortState.name(port.state.into()))
         .with("netdev", port.interface.as_deref())
+        .with("rate", rate.as_ref().map(|it| Json::Tenths(it.gigabits)))
 }

@@ -31,6 +31,7 @@ pub struct MachineState {
     /// `rdma_ucm` is not loaded, and the kernel could not load it.
     pub lacks_connection_manager: bool,
     pub connection_manager_file: Option<Access>,
+    pub shared_subnets: Vec<SharedSubnet>,
     pub memory: Option<u64>,
     /// The caller's limit on locked memory, which a job from its shell would inherit.
     pub own_memlock: Option<u64>,
@@ -89,6 +90,12 @@ pub struct DeviceState {
     pub largest_holders: BTreeMap<Vec<u8>, Holder>,
     /// If objects have outlived their creator, the processes that may be keeping them.
     pub keepers_of_orphans: Option<Vec<Process>>,
+}
+
+pub struct SharedSubnet {
+    pub interfaces: Vec<Vec<u8>>,
+    /// One of them answers ARP requests for the others.
+    pub has_lax_arp: bool,
 }
 
 pub struct DifferingPins {

@@ -1,11 +1,14 @@
 //! The state and the findings, on one screen.
 
+use super::capacity::is_short_of_room;
 use super::finding::{Finding, Subject, has_problem, some_of};
 use super::state::{DeviceState, MachineState, firmware_version};
 use crate::card::PortState;
 use crate::listing::names::Names;
 use crate::output::table::{Column, TextTable};
 use crate::output::{self, CONSOLE_WIDTH};
+use crate::rdma::gids::Addressing;
+use crate::rdma::pcie::Slot;
 use crate::text::{Inert, Nanoseconds, Size};
 
 const MAX_PORTS: usize = 4;
@@ -83,7 +86,11 @@ fn finding_lines(group: &[&Finding]) -> Vec<String> {
 
 /// Whether tuning is worth it, where no finding says so.
 fn saving(devices: &[DeviceState]) -> Option<String> {
-    let time = devices.iter().filter_map(DeviceState::cold_time).max()?;
+    let time = devices
+        .iter()
+        .filter(|it| !is_short_of_room(it))
+        .filter_map(DeviceState::cold_time)
+        .max()?;
     Some(format!("More pins would save the first job after a boot at most {time} on a device."))
 }
 
@@ -111,7 +118,7 @@ fn table(devices: &[&DeviceState]) -> Vec<String> {
     if devices.is_empty() {
         return Vec::new();
     }
-    let left = ["device", "address", "link", "netdev"].map(Column::left);
+    let left = ["device", "address", "link", "rate", "netdev"].map(Column::left);
     let right = ["regions", "handles", "idle", "tables"].map(Column::right);
     let mut table = TextTable::new(left.into_iter().chain(right).collect());
     let rows = Vec::from_iter(devices.iter().map(|it| row(it)));
@@ -127,11 +134,13 @@ fn row(state: &DeviceState) -> String {
     let (device, usage) = (&state.device, state.snapshot.usage());
     let address = device.location.function.map(|it| it.to_string()).unwrap_or_default();
     let link = Vec::from_iter(state.network_ports().take(MAX_PORTS).map(port_state)).join(",");
+    let rates = state.network_ports().take(MAX_PORTS).filter_map(|it| it.rate.as_ref());
+    let rates = Vec::from_iter(rates.map(|it| format!("{}G", it.gigabits))).join(",");
     let interface = state.network_ports().find_map(|it| it.port.interface.as_deref());
     let tables =
         if usage.table_bytes > 0 { Size(usage.table_bytes).to_string() } else { "".into() };
     format!(
-        "{device}\t{address}\t{link}\t{}\t{}\t{}\t{}\t{tables}",
+        "{device}\t{address}\t{link}\t{rates}\t{}\t{}\t{}\t{}\t{tables}",
         Inert(interface.unwrap_or_default()),
         usage.regions,
         usage.handles(),
@@ -146,6 +155,11 @@ fn port_state(state: &PortState) -> &'static str {
 fn details(state: &DeviceState) -> Vec<String> {
     let usage = state.snapshot.usage();
     let mut lines = wrap(&heading(state));
+    let links = state.network_ports().take(MAX_PORTS).filter_map(link_details);
+    let links = links.chain(slot_details(&state.card.slot));
+    lines.extend(
+        links.flat_map(|it| output::wrap(&it, CONSOLE_WIDTH - 2)).map(|it| format!("  {it}")),
+    );
     lines.push(format!("  {usage}"));
     if usage.table_bytes > 0 {
         lines.push(format!("  their tables take about {}", Size(usage.table_bytes)));
@@ -163,6 +177,28 @@ fn details(state: &DeviceState) -> Vec<String> {
         ));
     }
     lines
+}
+
+fn link_details(state: &PortState) -> Option<String> {
+    let mut facts = Vec::from_iter(state.link_layer.iter().map(|it| Inert(it).to_string()));
+    facts.extend(state.rate.iter().map(|it| Inert(&it.text).to_string()));
+    facts.extend(state.roce_mtu.map(|mtu| format!("RoCE MTU {mtu}")));
+    if let Some(Addressing::Addressed { address, .. }) = &state.addressing {
+        facts.push(format!("address {address}"));
+    }
+    facts.extend(state.port.lid.map(|lid| format!("LID {lid}")));
+    let keys = state.partition_keys.as_ref().filter(|keys| !keys.is_empty());
+    facts.extend(keys.map(|keys| {
+        format!("partition keys {}", some_of(keys.iter().map(|it| format!("{it:#06x}"))))
+    }));
+    (!facts.is_empty()).then(|| format!("port {}: {}", state.port.number, facts.join(", ")))
+}
+
+fn slot_details(slot: &Slot) -> Option<String> {
+    let mut facts = Vec::from_iter(slot.link.map(|link| format!("PCIe link {link}")));
+    facts.extend(slot.best_of_card.map(|best| format!("the card's best is {best}")));
+    facts.extend(slot.numa_node.map(|node| format!("NUMA node {node}")));
+    (!facts.is_empty()).then(|| facts.join(", "))
 }
 
 fn heading(state: &DeviceState) -> String {

@@ -68,7 +68,7 @@ fn the_gauges_have_rdmas_values() {
     }
     let run = replay("objects", "metrics");
     let mut found = series(run.ok());
-    found.retain(|name, _| !name.starts_with("frmr_port_active"));
+    found.retain(|name, _| !name.starts_with("frmr_port_"));
     assert_eq!(found, expected.iter().map(|(name, value)| (name.as_str(), *value)).collect());
 }
 
@@ -76,7 +76,14 @@ fn the_gauges_have_rdmas_values() {
 fn it_reads_only_pools_summaries_and_ports() {
     let run = recorded_machine("objects").run("metrics");
     run.ok();
-    let allowed = [command::GET, command::RES_GET, command::POOLS_GET, command::PORT_GET];
+    let allowed = [
+        command::GET,
+        command::RES_GET,
+        command::POOLS_GET,
+        command::PORT_GET,
+        command::GET_CHARDEV,
+        command::STAT_GET,
+    ];
     assert!(run.requests.iter().all(|request| allowed.contains(&request.command)));
 }
 

@@ -38,7 +38,7 @@ tests:
   - name: devices
     input_series:
       - { series: 'frmr_resources{device="full",type="mr"}', values: 500x10 }
-      - { series: 'frmr_pool_idle_handles{device="full",key="one"}', values: 400x10 }
+      - { series: 'frmr_pool_idle_handles{device="full",key="one"}', values: 290x10 }
       - { series: 'frmr_pool_idle_handles{device="full",key="two"}', values: 10x10 }
       - { series: 'frmr_resources_limit{device="full",type="mr"}', values: 1000x10 }
       - { series: 'frmr_pool_in_use_handles{device="full",key="one"}', values: 100x10 }
@@ -51,7 +51,7 @@ tests:
       - { series: 'frmr_resources_limit{device="no_pools",type="mr"}', values: 1000x10 }
       - { series: 'frmr_resources{device="roomy",type="mr"}', values: 500x10 }
       - { series: 'frmr_resources{device="roomy",type="qp"}', values: 999x10 }
-      - { series: 'frmr_pool_idle_handles{device="roomy",key="one"}', values: 400x10 }
+      - { series: 'frmr_pool_idle_handles{device="roomy",key="one"}', values: 290x10 }
       - { series: 'frmr_pool_in_use_handles{device="roomy",key="one"}', values: 500x10 }
       - { series: 'frmr_resources_limit{device="roomy",type="mr"}', values: 1000x10 }
       - { series: 'frmr_resources_limit{device="roomy",type="qp"}', values: 1000x10 }
@@ -63,7 +63,7 @@ tests:
         exp_alerts:
           - exp_labels: { severity: critical, device: full }
             exp_annotations:
-              summary: Handles use 91% of the limit on full
+              summary: Handles use 80% of the limit on full
               description: &flush Registrations fail at the limit. "frmr flush" frees the idle handles above each pin.
           - exp_labels: { severity: critical, device: implicit }
             exp_annotations:
@@ -76,7 +76,7 @@ tests:
       - eval_time: 6m
         alertname: FrmrDeviceUnreadable
         exp_alerts:
-          - exp_labels: { severity: warning, device: broken }
+          - exp_labels: { severity: critical, device: broken }
             exp_annotations:
               summary: frmr cannot read broken
               description: Its card does not answer, or a query has failed. Run "frmr status" to see why.
@@ -112,35 +112,75 @@ tests:
 
   - name: keys
     input_series:
-      - { series: 'frmr_firmware_keys_created_total{device="cold"}', values: 0+66x30 }
-      - { series: 'frmr_firmware_keys_created_total{device="slow"}', values: 0+54x30 }
-      - { series: 'frmr_firmware_keys_created_total{device="burst"}', values: 4x10 25004x20 }
-      - { series: 'frmr_firmware_keys_created_total{device="reloaded"}', values: 25004x10 4x20 }
+      - { series: 'frmr_firmware_keys_created_total{device="cold"}', values: 0+66x80 }
+      - { series: 'frmr_firmware_keys_created_total{device="jobs"}', values: 0x9 3000x9 6000x9 9000x9 12000x9 15000x9 18000x9 21000x9 }
+      - { series: 'frmr_firmware_keys_created_total{device="slow"}', values: 0+54x80 }
+      - { series: 'frmr_firmware_keys_created_total{device="burst"}', values: 4x20 25004x60 }
+      - { series: 'frmr_firmware_keys_created_total{device="reloaded"}', values: 25004x20 4x60 }
     alert_rule_test:
-      - { eval_time: 14m, alertname: FrmrDeviceKeepsCreatingKeys, exp_alerts: [] }
-      - eval_time: 27m
+      - { eval_time: 48m, alertname: FrmrDeviceKeepsCreatingKeys, exp_alerts: [] }
+      - eval_time: 75m
         alertname: FrmrDeviceKeepsCreatingKeys
         exp_alerts:
           - exp_labels: { severity: info, device: cold }
             exp_annotations:
-              summary: The device cold keeps creating 1.1 keys a second
-              description: Run "frmr status". Pins help only if registrations miss the pools, since other keys count too.
+              summary: The device cold keeps creating keys
+              description: &pins Run "frmr status". Pins help only if registrations miss the pools, since other keys count too.
+          - exp_labels: { severity: info, device: jobs }
+            exp_annotations:
+              summary: The device jobs keeps creating keys
+              description: *pins
 
   - name: refused keys
     input_series:
-      - { series: 'frmr_firmware_keys_failed_total{device="full"}', values: 0x20 1x30 }
-      - { series: 'frmr_firmware_keys_failed_total{device="long ago"}', values: 7x50 }
-      - { series: 'frmr_firmware_keys_failed_total{device="reloaded"}', values: 7x20 0x30 }
+      - { series: 'frmr_firmware_keys_failed_total{device="full"}', values: 0+1x30 }
+      - { series: 'frmr_firmware_lacked_room{device="full"}', values: 1x30 }
+      - { series: 'frmr_firmware_keys_failed_total{device="once"}', values: 0x5 1x25 }
+      - { series: 'frmr_firmware_lacked_room{device="once"}', values: 1x30 }
+      - { series: 'frmr_firmware_keys_failed_total{device="provoked"}', values: 0+9x30 }
+      - { series: 'frmr_firmware_lacked_room{device="provoked"}', values: 0x30 }
     alert_rule_test:
-      - { eval_time: 19m, alertname: FrmrFirmwareRefusesKeys, exp_alerts: [] }
-      - eval_time: 23m
+      - { eval_time: 10m, alertname: FrmrFirmwareRefusesKeys, exp_alerts: [] }
+      - eval_time: 22m
         alertname: FrmrFirmwareRefusesKeys
         exp_alerts:
           - exp_labels: { severity: critical, device: full }
             exp_annotations:
-              summary: Firmware has refused keys on full
-              description: Registrations or pins have failed. Run "frmr status" to see what holds the room.
-      - { eval_time: 45m, alertname: FrmrFirmwareRefusesKeys, exp_alerts: [] }
+              summary: Firmware keeps refusing keys on full
+              description: Registrations or pins fail. Run "frmr status" to see what holds the room.
+
+  - name: ports
+    input_series:
+      - { series: 'frmr_port_failures_total{device="new",port="1",counter="symbol_error"}', values: 7x10 8x20 }
+      - { series: 'frmr_port_failures_total{device="old",port="1",counter="symbol_error"}', values: 7x30 }
+      - { series: 'frmr_port_failures_total{device="reset",port="1",counter="symbol_error"}', values: 7x10 0x20 }
+      - { series: 'frmr_port_active{device="dead",port="1"}', values: 1x5 0x25 }
+      - { series: 'frmr_port_active{device="unused",port="1"}', values: 0x30 }
+      - { series: 'frmr_port_rate_bytes_per_second{device="fallen",port="1"}', values: 400x5 100x25 }
+      - { series: 'frmr_port_rate_bytes_per_second{device="risen",port="1"}', values: 100x5 400x25 }
+    alert_rule_test:
+      - eval_time: 13m
+        alertname: FrmrPortCountsFailures
+        exp_alerts:
+          - exp_labels: { severity: critical, device: new, port: 1, counter: symbol_error }
+            exp_annotations:
+              summary: symbol_error is rising on new/1
+              description: Check the link and the peers.
+      - { eval_time: 20m, alertname: FrmrPortCountsFailures, exp_alerts: [] }
+      - eval_time: 13m
+        alertname: FrmrPortDown
+        exp_alerts:
+          - exp_labels: { severity: critical, device: dead, port: 1 }
+            exp_annotations:
+              summary: dead/1 was active within the last day, and is not now
+              description: Run "frmr status" to see why.
+      - eval_time: 13m
+        alertname: FrmrLinkRateFell
+        exp_alerts:
+          - exp_labels: { severity: warning, device: fallen, port: 1 }
+            exp_annotations:
+              summary: fallen/1 is slower than it was within the last day
+              description: Check the cable and the switch's port.
 
   - name: a stale file
     input_series:

@@ -6,6 +6,7 @@ mod gaps;
 mod owners;
 mod pins;
 mod providers;
+mod subnets;
 
 use rustix::io::Errno;
 
@@ -31,9 +32,10 @@ pub fn observe(
     machine: &mut Machine,
     mut all: Vec<Device>,
     asked: &Selector,
+    depth: Depth,
 ) -> Result<MachineState> {
     let facts = machine.facts;
-    let cards = read_chosen_cards(machine, &mut all, asked)?;
+    let cards = read_chosen_cards(machine, &mut all, asked, depth)?;
     let is_exclusive = machine.kernel.is_exclusive();
     let manager = (!cards.is_empty()).then(|| machine.kernel.character_device(b"rdma_cm", None));
     let mut state = MachineState {
@@ -57,6 +59,7 @@ pub fn observe(
         }
     }
     providers::find_missing(facts, &mut state.devices);
+    state.shared_subnets = subnets::shared(facts, &state.devices);
 
     let is_in_use = state.devices.iter().any(DeviceState::is_in_use);
     let memlock_users = if is_in_use { facts.memlock_users() } else { Some(Vec::new()) };
@@ -120,12 +123,13 @@ fn read_chosen_cards(
     machine: &mut Machine,
     all: &mut [Device],
     asked: &Selector,
+    depth: Depth,
 ) -> Result<Vec<(Device, CardState)>> {
     let mut candidates = Vec::from_iter(asked.select(&*all).into_iter().cloned());
     if candidates.is_empty() {
         candidates = all.to_vec();
     }
-    let states = machine.read_cards(&candidates, Depth::HEALTH);
+    let states = machine.read_cards(&candidates, depth);
     let mut cards = Vec::from_iter(candidates.into_iter().zip(states));
     for (device, card) in &mut cards {
         device.interfaces = card.interfaces();

@@ -6,11 +6,11 @@ use crate::cli::FLAGS;
 use crate::commands::help::commands;
 use crate::listing::device_fields;
 use crate::listing::field::{MAX_FIELDS, Object};
-use crate::listing::objects::{DUMPED, OWNER, SUMMARY};
+use crate::listing::objects::SHOWN;
 use crate::tests::support::*;
 
 fn objects() -> Vec<&'static Object> {
-    [&DUMPED[..], &[&OWNER, &SUMMARY]].concat()
+    SHOWN.to_vec()
 }
 
 fn page(name: &str) -> String {
@@ -87,14 +87,20 @@ fn the_manual_has_every_field_under_its_object() {
     let (own, as_rdma) = (page("frmr.8"), page("frmr-rdma.8"));
     for object in objects().into_iter().chain(device_fields::OBJECTS) {
         let part = match object.name {
-            "pools" | "owner" => section(&own, ".Ss show", ".Ss"),
+            "pools" | "owner" | "port" | "gid" => section(&own, ".Ss show", ".Ss"),
             _ => section(&as_rdma, ".Sh COMMANDS", ".Sh"),
         };
         let item = section(part, &format!(".It Cm {}", object.name), ".It");
         for field in object.fields {
             // Every object with an owner has it, so it is described once.
             let item = if field.name == "process" { &own } else { item };
-            assert!(has_words(item, &[".Cm", field.name]), "{} {}", object.name, field.name);
+            let mut marked = item.lines().filter(|line| line.starts_with(".Cm "));
+            assert!(
+                marked.any(|line| has_words(line, &[field.name])),
+                "{} {}",
+                object.name,
+                field.name
+            );
         }
     }
 }

@@ -203,6 +203,13 @@ impl Facts for Machine {
                     text.as_bytes().chunks(PIECE_SIZE).nth(number as usize).unwrap_or(b"").into(),
                 );
             }
+            kind::TABLE => {
+                file(&format!("{name}/0"))?;
+                let entries =
+                    (0..).map_while(|index| Some((index, file(&format!("{name}/{index}"))?)));
+                let used = entries.filter(|(_, text)| text.contains(|it| !"0x:\n".contains(it)));
+                used.map(|(index, text)| format!("{index} {}\n", text.trim())).collect()
+            }
             kind::PARAMETERS => file("parameters")?,
             kind::ACCESS => file(name)
                 .filter(|it| it == "denied" || it == "missing")

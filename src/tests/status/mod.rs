@@ -3,6 +3,7 @@
 mod counters;
 mod devices;
 mod handles;
+mod links;
 mod ports;
 mod screen;
 mod state_file;

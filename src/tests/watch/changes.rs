@@ -16,7 +16,7 @@ fn device(index: u32, name: &str) -> Device {
 }
 
 fn port(state: u8) -> Port {
-    Port { number: 1, state, physical_state: None, interface: None }
+    Port { lid: None, number: 1, state, physical_state: None, interface: None }
 }
 
 fn pool(queue: u32, in_use: u64) -> Pool {

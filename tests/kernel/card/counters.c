@@ -4,14 +4,18 @@
 
 #define PACKET_BYTES 4096
 
-static unsigned int writes, ack_timeouts;
+static unsigned int writes, ack_timeouts, symbol_errors, link_downs;
 static unsigned long packets;
 module_param(writes, uint, 0644);
 MODULE_PARM_DESC(writes, "rx_write_requests in every set of queue counters");
 module_param(ack_timeouts, uint, 0644);
 MODULE_PARM_DESC(ack_timeouts, "local_ack_timeout_err in every set of queue counters");
+module_param(symbol_errors, uint, 0644);
+MODULE_PARM_DESC(symbol_errors, "symbol_error on every link");
+module_param(link_downs, uint, 0644);
+MODULE_PARM_DESC(link_downs, "link_downed on every link");
 module_param(packets, ulong, 0644);
-MODULE_PARM_DESC(packets, "packets in every flow counter");
+MODULE_PARM_DESC(packets, "packets in every flow counter, and sent by every port");
 
 u8 query_q_counter(struct function *fn, void *in, void *out)
 {
@@ -19,6 +23,24 @@ u8 query_q_counter(struct function *fn, void *in, void *out)
 		return MLX5_CMD_STAT_BAD_RES_ERR;
 	MLX5_SET(query_q_counter_out, out, rx_write_requests, writes);
 	MLX5_SET(query_q_counter_out, out, local_ack_timeout_err, ack_timeouts);
+	return MLX5_CMD_STAT_OK;
+}
+
+void query_link_counters(void *counters)
+{
+	MLX5_SET(ib_port_cntrs_grp_data_layout, counters, symbol_error_counter, symbol_errors);
+	MLX5_SET(ib_port_cntrs_grp_data_layout, counters, link_downed_counter, link_downs);
+}
+
+/* A port has received half as much as it has sent. */
+u8 query_vport_counter(struct function *fn, void *in, void *out)
+{
+	MLX5_SET64(query_vport_counter_out, out, transmitted_ib_unicast.packets, packets);
+	MLX5_SET64(query_vport_counter_out, out, transmitted_ib_unicast.octets,
+		   packets * PACKET_BYTES);
+	MLX5_SET64(query_vport_counter_out, out, received_ib_unicast.packets, packets / 2);
+	MLX5_SET64(query_vport_counter_out, out, received_ib_unicast.octets,
+		   packets / 2 * PACKET_BYTES);
 	return MLX5_CMD_STAT_OK;
 }
 

@@ -30,7 +30,8 @@ test_only_pools_ports_and_summaries_are_read() {
     devices rocep0 plain1
     start rocep0 mr=3,4096 srq=2
     succeeds traced frmr metrics
-    equal "$GET_DEVICES $GET_PORT $GET_SUMMARY $GET_POOLS" "$(requests | sort -u | xargs)"
+    # 0f asks for the driver, and 11 for a port's counters.
+    equal "$GET_DEVICES $GET_PORT $GET_SUMMARY 0f 11 $GET_POOLS" "$(requests | sort -u | xargs)"
 }
 
 test_a_device_that_cannot_be_read_is_down() {

@@ -146,12 +146,16 @@ test_status_finds_a_busy_device_healthy() {
 }
 
 # Software RoCE needs ib_uverbs, so only rdma_ucm can be missing beside a device.
-test_status_gives_the_command_that_loads_a_missing_module() {
+test_a_module_is_only_missed_if_the_kernel_cannot_load_it() {
     ulimit -l unlimited
     devices plain0
     rmmod rdma_ucm
+    echo /bin/false >/proc/sys/kernel/modprobe
     diagnoses no-rdma-cm
     holds bash -c "$(reported '.findings[0].next')"
+    diagnoses ""
+    rmmod rdma_ucm
+    bash -c 'command -v modprobe' >/proc/sys/kernel/modprobe
     diagnoses ""
 }
 

@@ -23,6 +23,16 @@ test_a_row_for_each_process_module_and_nobody() {
     holds [ "$(rdma resource show mr dev rocep0 | grep -vc " pid $FIRST ")" -eq 3 ]
 }
 
+test_a_region_whose_thread_has_ended_keeps_its_process() {
+    devices rocep0
+    start rocep0 name=leaky mr=1,4096 thread ends mr=3,4096
+    sleep 1
+    equal 3 "$(rdma resource show mr | grep -vc ' pid ')"
+    succeeds frmr -j show owner mr 1-
+    json_is "[[$PID,4]]" 'map([.pid, .mr])'
+    equal 4 "$(frmr show mr process "$PID" | wc -l)"
+}
+
 test_filters_json_and_tables() {
     set_the_scene
     succeeds frmr -j show owner bytes 1-100

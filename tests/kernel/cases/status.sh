@@ -42,8 +42,8 @@ test_what_each_device_is_agrees_with_rdma_and_sysfs() {
     equal "$(rdma -j link | jq -c 'map([.port, .state, .netdev])')" \
         "$(reported '[.devices[].ports[] | [.port, .state, .netdev]] | tojson')"
     equal "0000:08:00.0 0000:08:00.1 null" "$(reported '.devices[].address' | xargs)"
-    out_has '^mlx5_1 +0000:08:00.1 +ACTIVE '
-    out_has '^rocep0 +- +ACTIVE +dummy_1 '
+    out_has '^mlx5_1 +0000:08:00.1 +ACTIVE +200G '
+    out_has '^rocep0 +- +ACTIVE +2.5G +dummy_1 '
     succeeds frmr status mlx5_1
     out_has "^mlx5_1 at 0000:08:00.1, firmware $(cat /sys/class/infiniband/mlx5_1/fw_ver), port 1 ACTIVE$"
     succeeds frmr status rocep0
@@ -73,7 +73,7 @@ test_the_drivers_counters_agree_with_debugfs_and_the_card() {
     healthy_card create_us=2000 budget=30
     start mlx5_0 mr=30,65536,odp
     exits 1 workload mlx5_0 mr=1,65536,odp
-    finds 'handles-refused!@mlx5_0'
+    finds handles-refused@mlx5_0
     for pair in keys_created=n key_mean_ns=average key_failures=failed; do
         for function in 0 1; do
             equal "$(debugfs "0000:08:00.$function" "commands/CREATE_MKEY/${pair#*=}")" \
@@ -107,7 +107,8 @@ test_nobody_gets_all_but_the_drivers_counters() {
     finds_as_nobody ""
     equal "$figures" "$(reported .devices)"
     misses debugfs
-    equal 1 "$(reported '.unseen | length')"
+    misses 'other users'
+    equal 2 "$(reported '.unseen | length')"
 }
 
 test_it_says_what_each_missing_file_system_hides() {

@@ -75,6 +75,103 @@ test_a_roce_port_without_an_address_here() {
     finds ""
 }
 
+test_a_pod_with_a_macvlan_is_healthy_from_both_sides() {
+    ulimit -l unlimited
+    devices plain0
+    ip address flush dev dummy_1
+    ip netns add pod
+    ip link add net1 link dummy_1 netns pod type macvlan
+    ip -n pod address add 192.0.2.9/24 dev net1
+    ip -n pod link set net1 up
+    eventually frmr status --check >/dev/null
+    finds ""
+    finds "" /usr/bin/ip netns exec pod
+    ip netns delete pod
+}
+
+test_a_pod_that_holds_the_interface_is_healthy_on_the_host() {
+    ip netns add pod
+    ip -n pod link add net1 up type dummy
+    ip -n pod address add 198.51.100.9/24 dev net1
+    nsenter -n/run/netns/pod rdma link add plain0 type rxe netdev net1
+    eventually frmr status --check >/dev/null
+    finds ""
+    equal null "$(reported '.devices[0].ports[0].netdev')"
+    rdma link delete plain0
+    ip netns delete pod
+}
+
+test_the_only_address_is_on_a_vlan_that_is_down() {
+    devices plain0
+    ip address flush dev dummy_1
+    ip link add vlan7 link dummy_1 up type vlan id 7
+    ip address add 192.0.2.1/24 dev vlan7
+    eventually frmr status --check >/dev/null
+    finds ""
+    ip link set vlan7 down
+    eventually not frmr status --check >/dev/null
+    finds 'no-gid!@plain0'
+    tells no-gid 'vlan7, which is down'
+}
+
+test_a_bond_with_a_standby_and_then_without_its_link() {
+    devices plain0 plain1
+    ip link add bond7 type bond mode active-backup miimon 100
+    for member in dummy_1 dummy_2; do
+        ip address flush dev $member
+        ip link set $member down
+        ip link set $member master bond7
+    done
+    ip link set bond7 up
+    ip address add 192.0.2.1/24 dev bond7
+    eventually frmr status --check >/dev/null
+    equal "" "$(frmr show gid plain1 address 192.0.2.1)"
+    finds ""
+    ip link set dummy_2 carrier off
+    eventually not frmr status --check >/dev/null
+    finds 'bond-degraded!@plain0 bond-degraded!@plain1 port-down@plain1'
+    tells bond-degraded 'bond7 has no link on dummy_2'
+    ip link delete bond7
+}
+
+test_libibverbs_without_the_provider() {
+    healthy_card
+    # shellcheck disable=SC2016
+    says 255 'No IB devices' unshare -m sh -c 'mount -t tmpfs empty "$0" && exec ibv_devinfo' /etc/libibverbs.d
+    finds_without /etc/libibverbs.d 'no-provider@mlx5_0 no-provider@mlx5_1'
+    finds_without /usr/lib ""
+}
+
+test_an_old_error_is_history_and_a_new_one_a_problem() {
+    healthy_card link_downs=1
+    finds "error-counters@mlx5_0 error-counters@mlx5_1"
+    succeeds frmr status --check --state state
+    card link_downs 2
+    rdma dev set mlx5_0 name renamed
+    succeeds frmr status --check
+    # Two checks at once take turns, so just one of them sees the rise.
+    { frmr status --check --state state || echo $?; } >first &
+    { frmr status --check --state state || echo $?; } >second
+    wait $!
+    equal 1 "$(cat first second | grep -cx 3)"
+    holds grep -q 'problem: renamed: Port 1 has counted new failures since the last check' first second
+    reload_mlx5 link_downs=9
+    succeeds frmr status --check --state state
+}
+
+test_errors_that_keep_coming_are_a_problem_also_in_a_capture() {
+    healthy_card
+    (count=0 && while usleep 50000; do card symbol_errors $((count += 1)); done) &
+    eventually grep -qvx 0 "$CARD/symbol_errors"
+    exits 3 frmr status --check
+    out_has 'new failures within a second'
+    succeeds frmr capture --output state.pcap
+    kill $!
+    finish $!
+    exits 3 frmr status --check --from state.pcap
+    succeeds frmr status --check
+}
+
 test_a_port_in_each_state() {
     healthy_card
     for state in 1=DOWN 2=INIT 3=ARMED; do
@@ -124,7 +221,7 @@ test_handles_near_the_limit_and_who_holds_most() {
     start mlx5_0 name=last mr=1,65536,odp
     finds 'near-limit!@mlx5_0'
     tells near-limit "52 .*64.* greater \(pid $greater\) holds most"
-    equal "$GET_REGIONS $GET_CONTEXTS" "$(dumps)"
+    equal "$GET_REGIONS 0e $GET_CONTEXTS" "$(dumps)"
     follow near-limit
     out_has "$greater greater .* 40 "
 }

@@ -38,7 +38,7 @@ test_settings_for_all_ask_nothing_of_a_device_without_pools() {
 test_settings_that_do_not_parse() {
     healthy_card
     settings '# A key lacks its count.' 'dev all pinned 0:10:0:0'
-    finds bad-settings
+    finds bad-settings!
     tells bad-settings "$SETTINGS:2"
 }
 
@@ -46,7 +46,7 @@ test_settings_that_pin_without_a_device() {
     healthy_card
     settings 'pinned 0:10:0:0 50'
     says 2 "needs 'dev DEV'" frmr apply
-    finds bad-settings
+    finds bad-settings!
 }
 
 test_settings_that_only_root_may_read() {
@@ -70,11 +70,11 @@ test_a_pool_that_firmware_left_short() {
     pin mlx5_0 0:10:0:0 20
     card budget 20
     exits 1 pin mlx5_0 0:10:0:0 21
-    finds 'handles-refused!@mlx5_0 short-pool@mlx5_0'
+    finds 'handles-refused@mlx5_0 short-pool@mlx5_0'
     tells short-pool "0:10:0:0 .* $(card live) of its 21 "
     follow short-pool
     equal 0:10:0:0=20 "$(pins mlx5_0)"
-    finds 'handles-refused!@mlx5_0'
+    finds 'handles-refused@mlx5_0'
 }
 
 test_cold_registrations_count_from_a_hundred() {
@@ -130,6 +130,6 @@ test_a_pin_that_must_wait_for_a_reload_gets_no_apply() {
     settings 'dev mlx5_0 pinned 0:c:0:0 100'
     exits 1 frmr apply
     finds pins-differ@mlx5_0
-    tells pins-differ reloaded
+    tells pins-differ dry-run
     out_lacks '\$ frmr apply'
 }

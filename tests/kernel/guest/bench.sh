@@ -45,6 +45,18 @@ machine() {
     done
 }
 
+ports() {
+    local number object ours theirs
+    for number in $(seq 64); do add_device "bench$number"; done
+    [ "$(frmr show port | grep -c ' rate .* mtu ')" = 64 ]
+    [ "$(frmr show gid | wc -l)" = "$(ibv_devinfo -v | grep -c 'GID\[')" ]
+    theirs=$(microseconds 3 'ibv_devinfo -v')
+    for object in port gid; do
+        ours=$(microseconds 3 "frmr show $object")
+        echo "show $object of 64 devices: frmr $ours us, ibv_devinfo -v $theirs us: $(ratio "$theirs" "$ours") times as fast"
+    done
+}
+
 status() {
     local number
     for number in $(seq 8); do
@@ -53,6 +65,9 @@ status() {
     done
     [ "$(frmr -j status | jq '[.devices[] | select(.regions == 50 and .ports != [])] | length')" = 8 ]
     echo "status of 8 devices in use: $(microseconds 20 'frmr status') us"
+    for number in $(seq 8); do rdma link delete "bench$number"; done
+    plug_card port_state=4,4
+    echo "status of the card's 2 functions: $(microseconds 20 'frmr status') us"
 }
 
 # compare_regions COUNT
