@@ -12,6 +12,7 @@ const MAX_LENGTH: usize = 60_000;
 pub mod kind {
     pub const BEGIN: u16 = 0x100;
     pub const END: u16 = 0x101;
+    /// The card of the device with this index gave no answer.
     pub const SILENT: u16 = 0x110;
 }
 

@@ -4,22 +4,30 @@ use crate::text::{cut, parse_digits, parts};
 
 /// The kinds of [`Fact`]. A capture keeps each in a note of this type.
 pub mod kind {
+    /// For the thread with the fact's number: its name, and its process's id.
     pub const THREAD_NAME: u16 = 0x102;
     pub const PROCESS: u16 = 0x103;
+    /// For the device with that index, the name of its parent in sysfs.
     pub const PARENT: u16 = 0x104;
+    /// The machine's, in bytes.
     pub const MEMORY: u16 = 0x105;
+    /// For the fact's path: its text, its target, or the names in it.
     pub const FILE: u16 = 0x106;
     pub const LINK: u16 = 0x107;
     pub const DIRECTORY: u16 = 0x108;
+    /// The piece of a long file that has the fact's number.
     pub const PIECE: u16 = 0x109;
+    /// A line `PID PINNED LIMIT` for each.
     pub const MEMLOCK_USERS: u16 = 0x10a;
     pub const HOLDERS: u16 = 0x10b;
     pub const PARAMETERS: u16 = 0x10c;
+    /// It has no text.
     pub const EXISTS: u16 = 0x10d;
     pub const ACCESS: u16 = 0x10e;
     pub const OWN_MEMLOCK: u16 = 0x10f;
-    /// Only a capture has these.
+    /// A line `COUNT NAME` for each of a device's counts of errors. Only a capture has these.
     pub const TOTALS: u16 = 0x111;
+    /// A line `INDEX TEXT` for each entry.
     pub const TABLE: u16 = 0x112;
 }
 

@@ -3,11 +3,7 @@
 # The regions use on-demand paging, so that they land in the same pools at every boot.
 
 # steady: takes out of stdin what differs from run to run.
-# A line of "watch" loses its time and the counts that grow, but keeps their signs.
-steady() {
-    sed -E 's/ *$//; s/[0-9.]+ m?s spent/N spent/; s/ pid [0-9]+/ pid N/
-        /^[0-9-]+T[0-9:.]+Z /{ s/^[^ ]+/TIME/; s/ (mr|bytes) [0-9]+/ \1 N/g; s/\(\+[0-9]+\)/(+N)/g; }'
-}
+steady() { sed -E 's/ *$//; /^@@/d; s/[0-9.]+ m?s spent/N spent/; s/ (pid|lqpn|pdn) [0-9]+/ \1 N/g'; }
 
 # section HEADING: the section whose blocks come next. The one before must have none left.
 section() {
@@ -56,7 +52,6 @@ tune_one_machine() {
     card created 0
     start mlx5_0 mr=400,65536,odp
     equal 0 "$(card created)"
-    next_block
 }
 
 describe_a_workload() {
@@ -97,46 +92,41 @@ boot_an_appliance() {
     start mlx5_0 mr=300,1048576,odp
     stop "$PID"
     next_block
+    equal 1000 "$(card live)"
 }
 
 rescue_a_machine() {
     section 'A rescue'
     fresh_mlx5_boot
+    card port_state 4,4
+    card link_width 4,1
+    next_block
+    start mlx5_0 name=trainer qp=1 qp=1,error
+    next_block
     start mlx5_0 mr=300,1048576,odp
     stop "$PID"
     start mlx5_0 name=leaky mr=900,65536,odp
     next_block
     next_block
-    # A serial console ends its lines in CRLF.
-    sed -i 's/$/\r/' state.txt
+    # The log of a serial console has the prompts, the typed line and carriage returns.
+    { sed -n 's/^\$ //p' "$RECORD/shown" && echo exit; } | PS1='root@rescue:~# ' terminal sh -i | sed 's/$/\r/' >console.log
+    holds grep -q root@rescue console.log
     next_block
 }
 
-holds_a_region() { [ -n "$(rdma resource show mr dev mlx5_0)" ]; }
-
-# Slow firmware draws the registrations out, so the process gains regions for as long as it is watched.
-find_a_leak() {
-    section 'Finding a leak'
-    reboot_card
-    card create_us 25000
-    workload mlx5_0 name=leaky mr=900,65536,odp >leaky.pid &
-    eventually holds_a_region
-    next_block
-    card create_us 0
-    wait $!
-    PID=$(cat leaky.pid)
-}
-
-untangle_two_pools() {
-    section 'Two pools that overlap'
-    reboot_card
-    start mlx5_0 mr=10,49152,odp mr=10,65536,odp
-    next_block
-    next_block
-    reboot_card
-    next_block
-    start mlx5_0 mr=10,49152,odp mr=10,65536,odp
-    next_block
+check_health() {
+    section 'A health check'
+    # shellcheck disable=SC2016
+    lines '#!/bin/sh' 'echo "$*" >>drained' >scontrol
+    chmod +x scontrol
+    awk '/^```/ { inside = /sh/; next } inside' "$RECORD/section" >check
+    ulimit -l unlimited
+    silent env PATH=".:$PATH" sh check
+    holds [ ! -e drained ]
+    card link_downs 1
+    silent env PATH=".:$PATH" sh check
+    holds grep -q 'State=DRAIN Reason=problem: mlx5_0: Port 1 has counted new failures' drained
+    rm /run/frmr.state
 }
 
 # Each section starts from what the one before has left, as it does for a reader.
@@ -148,8 +138,7 @@ test_every_command_prints_what_the_guide_shows() {
     tune_a_fleet_and_roll_back
     boot_an_appliance
     rescue_a_machine
-    find_a_leak
-    untangle_two_pools
+    check_health
     no_block_is_left
     equal "$(grep '^## ' "$SUITE/guide.md")" "$(cat "$RECORD/headings")"
 }
