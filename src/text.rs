@@ -247,11 +247,17 @@ impl fmt::Display for Nanoseconds {
 pub struct Tenths(pub u64);
 
 impl Tenths {
-    /// The number that starts a text such as `16.0 GT/s PCIe`.
+    pub fn parse(word: &[u8]) -> Result<Self, BadNumber> {
+        match cut(word, b'.') {
+            (whole @ [_, ..], None) => parse_digits(&[whole, b"0"].concat(), 10).map(Self),
+            (whole, Some(decimal @ [_])) => parse_digits(&[whole, decimal].concat(), 10).map(Self),
+            _ => Err(BadNumber::Malformed),
+        }
+    }
+
+    /// The number that starts a text such as `16.0 GT/s PCIe`. 0 stands for none.
     pub fn leading(text: &[u8]) -> Option<Self> {
-        let (whole, decimal) = cut(cut(text, b' ').0, b'.');
-        let digits = [whole, decimal.map_or(Some(b"0".as_slice()), |it| it.get(..1))?].concat();
-        parse_digits(&digits, 10).ok().filter(|&tenths| tenths > 0).map(Self)
+        Self::parse(cut(text, b' ').0).ok().filter(|tenths| tenths.0 > 0)
     }
 }
 

@@ -20,8 +20,8 @@ impl Depth {
     pub const ERRORS: Self = Self(&[ports, kinds, errors]);
     pub const LINKS: Self = Self(&[ports, kinds, links, partition_keys]);
     pub const METRICS: Self = Self(&[ports, kinds, errors, links, traffic]);
-    pub const HEALTH: Self = Self(&[ports, kinds, errors, links, addresses]);
-    pub const ALL: Self = Self(&[ports, kinds, errors, links, addresses, partition_keys, traffic]);
+    pub const HEALTH: Self = Self(&[ports, kinds, errors, links, health]);
+    pub const ALL: Self = Self(&[ports, kinds, errors, links, health, partition_keys, traffic]);
 }
 
 pub fn read_card(
@@ -84,14 +84,21 @@ fn errors(kernel: &mut Kernel, facts: &dyn Facts, device: &Device, card: &mut Ca
         }
     }
     card.has_unknown_counters = has_counters && (errors.is_empty() || card.driver().is_none());
-    // On Ethernet the link's counters count the network interface's events.
-    for state in card.network_ports().filter(|it| it.is_infiniband()) {
-        errors.extend(error_counters::of_infiniband_link(facts, device, state.port.number));
+    errors.extend(error_counters::of_pcie_link(facts, device));
+    for state in card.network_ports() {
+        match state.is_infiniband() {
+            true => {
+                errors.extend(error_counters::of_infiniband_link(facts, device, state.port.number))
+            }
+            false => errors.extend(error_counters::of_ethernet_link(facts, &state.port)),
+        }
     }
     card.errors = errors;
 }
 
-fn addresses(_: &mut Kernel, facts: &dyn Facts, device: &Device, card: &mut CardState) {
+/// What only `status` judges.
+fn health(_: &mut Kernel, facts: &dyn Facts, device: &Device, card: &mut CardState) {
+    card.temperature = sysfs::temperature(facts, device);
     for state in card.network_ports_mut() {
         state.bond = state.port.interface.as_ref().and_then(|it| interface::bond(facts, it));
         if device.is_roce() {

@@ -9,6 +9,7 @@ use crate::rdma::interface::Bond;
 use crate::rdma::link::{Rate, Traffic};
 use crate::rdma::pcie::Slot;
 use crate::rdma::query::Port;
+use crate::rdma::sysfs::Temperature;
 use crate::rdma::uapi::PORT_ACTIVE;
 
 /// What was not asked for is empty.
@@ -23,6 +24,7 @@ pub struct CardState {
     pub is_switch: bool,
     pub verbs_node: Option<Result<CharacterDevice>>,
     pub slot: Slot,
+    pub temperature: Option<Temperature>,
     /// Every counter of errors, also those at 0.
     pub errors: Vec<ErrorCount>,
     /// It may count errors under names that frmr does not know.

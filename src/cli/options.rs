@@ -156,7 +156,10 @@ impl Options {
         }
         self.given = self.given.and(&[name.flag]);
         let mut value = || match parser.value() {
-            Ok(value) if !value.is_empty() => Ok(value.into_vec()),
+            // An empty variable in a script must not make the next option a value.
+            Ok(value) if !value.is_empty() && !matches!(value.as_bytes(), [b'-', b'-', _, ..]) => {
+                Ok(value.into_vec())
+            }
             _ => Err(usage!("{option} needs a value after it")),
         };
         let count = |value: Vec<u8>| quantity::count(option, &value, 1, u64::MAX);

@@ -56,8 +56,7 @@ fn parse(words: &mut Words, options: &Options) -> Result<Action> {
         return Err(usage!("--state needs a file of its own"));
     }
     action(move |machine, console| {
-        let mut file =
-            state_path.as_ref().map(|it| StateFile::lock(machine.host, it)).transpose()?;
+        let file = state_path.as_ref().map(|path| StateFile::lock(machine.host, path));
         let (mut state, mut errors) = match machine.all_devices(&[], Need::Location) {
             Ok(all) => (observe(machine, all, &devices, depth)?, Vec::new()),
             Err(error) if error.cause() == Cause::Unsupported => {
@@ -66,7 +65,8 @@ fn parse(words: &mut Words, options: &Options) -> Result<Action> {
             Err(error) => return Err(error),
         };
         errors.extend(state.unread.iter().map(|(device, error)| error.clone().at(device)));
-        file.iter_mut().for_each(|file| file.compare(&mut state, console));
+        let file = file.map(|file| file?.compare(&mut state, console)).transpose();
+        errors.extend(file.as_ref().err().cloned());
         let findings = checks::findings(&state);
 
         console.begin_results(format);
@@ -77,11 +77,14 @@ fn parse(words: &mut Words, options: &Options) -> Result<Action> {
         if let Format::Json { pretty } = format {
             console.print_results(json::object(&state, &findings), pretty);
         }
+        // The report comes first, so that no rise is forgotten before it has been told.
+        console.output.flush();
+        if let Ok(Some(file)) = file {
+            file.commit().unwrap_or_else(|error| console.fail(error));
+        }
         if is_check && has_problem(&findings) {
             console.status = ExitStatus::CheckFailed;
         }
-        // The report comes first, so that no rise is forgotten before it has been told.
-        console.output.flush();
-        file.map_or(Ok(()), StateFile::commit)
+        Ok(())
     })
 }

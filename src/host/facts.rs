@@ -29,6 +29,9 @@ pub mod kind {
     pub const TOTALS: u16 = 0x111;
     /// A line `INDEX TEXT` for each entry.
     pub const TABLE: u16 = 0x112;
+    pub const DEVICE_NUMBER: u16 = 0x113;
+    /// The PCI addresses that have had a device in the boot whose id is the path. Only a state file has it.
+    pub const FUNCTIONS: u16 = 0x114;
 }
 
 /// A long file is read in pieces of this size, and ends in an empty one.
@@ -63,6 +66,8 @@ pub enum Access {
     Granted,
     Denied,
     Missing,
+    /// It is the file of another device.
+    Stale,
 }
 
 /// A process under a limit, which has a device open. The amounts are in bytes.
@@ -158,9 +163,14 @@ impl dyn Facts + '_ {
         self.list(Fact::numbered(kind::PARAMETERS, 0))
     }
 
-    /// Whether the caller may read and write this file.
-    pub fn access(&self, path: &str) -> Option<Access> {
+    /// Whether the caller can open the device with this `number` through this file.
+    pub fn access(&self, path: &str, number: Option<u64>) -> Option<Access> {
+        let found =
+            self.look_up(Fact::at(kind::DEVICE_NUMBER, path)).and_then(|it| decimal::<u64>(&it));
         match self.look_up(Fact::at(kind::ACCESS, path))?.as_slice() {
+            _ if found.zip(number).is_some_and(|(found, number)| found != number) => {
+                Some(Access::Stale)
+            }
             b"granted" => Some(Access::Granted),
             b"denied" => Some(Access::Denied),
             b"missing" => Some(Access::Missing),

@@ -88,6 +88,7 @@ impl Facts for Linux {
                 file.seek(SeekFrom::Start(u64::from(number) * PIECE_SIZE as u64)).ok()?;
                 file.take(PIECE_SIZE as u64).read_to_end(&mut piece).ok().map(|_| piece)
             }
+            kind::DEVICE_NUMBER => Some(rustix::fs::stat(path).ok()?.st_rdev.to_string().into()),
             kind::TABLE => file::read_table(path),
             kind::ACCESS => match rustix::fs::access(path, Access::READ_OK | Access::WRITE_OK) {
                 Ok(()) => Some(b"granted".into()),

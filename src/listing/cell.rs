@@ -10,15 +10,13 @@ use crate::netlink::{Attributes, Checked};
 use crate::rdma::key::PoolKey;
 use crate::rdma::query::Counter;
 use crate::rdma::uapi::{COUNTER_MODE_AUTO, attr};
-use crate::text::{InlineBytes, Tenths};
+use crate::text::InlineBytes;
 
 #[derive(Clone, Copy)]
 pub enum Cell<'a> {
     /// Not the same as 0: it neither prints nor matches.
     Absent,
     Number(u64),
-    /// A filter goes by its whole part.
-    Tenths(Tenths),
     HexList(&'a [u16]),
     Text(&'a [u8]),
     /// The name of a thread.

@@ -167,6 +167,8 @@ pub enum Kind {
     /// With `0x` in text, and a bare string in JSON.
     Hex(u8),
     Named(Names),
+    /// Tenths of a billion for each second, which print as a number such as 2.5.
+    GigaRate,
     /// Access flags, which print as a number and match by their names too.
     Access,
     /// `on` or `off` in text, and a boolean in JSON.

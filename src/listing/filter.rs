@@ -11,7 +11,7 @@ use crate::cli::quantity::parse_size;
 use crate::error::Result;
 use crate::rdma::access;
 use crate::rdma::key::PoolKey;
-use crate::text::{BadNumber, Inert, cut, parse_number, parts};
+use crate::text::{BadNumber, Inert, Tenths, cut, parse_number, parts};
 
 /// No enumeration has a name for this value or a higher one.
 const FIRST_UNNAMED: u64 = 0x140;
@@ -55,11 +55,13 @@ impl Filter {
             }
             Kind::Decimal(_)
             | Kind::Hex(_)
+            | Kind::GigaRate
             | Kind::Access
             | Kind::AddressPort
             | Kind::Ranges
             | Kind::List(List::QueuePairs) => {
-                let ranges = parse_ranges(value, tool).map_err(|error| error.at(field.name))?;
+                let ranges =
+                    parse_ranges(value, field.kind, tool).map_err(|error| error.at(field.name))?;
                 // A field has one list of numbers, so that narrowing has one list to follow.
                 for condition in self.0.iter_mut().filter(|it| it.column == column) {
                     if let Accepted::Numbers(both) = &mut condition.accepted {
@@ -153,9 +155,6 @@ impl Condition {
             (Accepted::Numbers(accepted), Cell::Ranges(ranges)) => {
                 ranges.iter().any(|range| range.meets(accepted))
             }
-            (Accepted::Numbers(accepted), Cell::Tenths(number)) => {
-                Range::only(number.0 / 10).meets(accepted)
-            }
             (Accepted::Numbers(accepted), Cell::HexList(numbers)) => {
                 numbers.iter().any(|&number| Range::only(number.into()).meets(accepted))
             }
@@ -217,11 +216,17 @@ fn parse_flags(names: &[u8]) -> Result<u32> {
 }
 
 /// `1,5-7,0x10,4K,1M-`
-fn parse_ranges(list: &[u8], tool: Tool) -> Result<Vec<Range>> {
+fn parse_ranges(list: &[u8], kind: Kind, tool: Tool) -> Result<Vec<Range>> {
     let mut ranges = Vec::new();
     for item in parts(list, b',') {
         let number = |word: &[u8]| {
-            let number = if tool == Tool::Rdma { parse_number(word, 10) } else { parse_size(word) };
+            let number = match (kind, tool) {
+                (Kind::GigaRate, _) => {
+                    Tenths::parse(word.strip_suffix(b"G").unwrap_or(word)).map(|it| it.0)
+                }
+                (_, Tool::Rdma) => parse_number(word, 10),
+                (_, Tool::Frmr) => parse_size(word),
+            };
             number.map_err(|problem| match problem {
                 BadNumber::TooLarge => usage!("{} does not fit in 64 bits", Inert(word)),
                 BadNumber::Malformed => {

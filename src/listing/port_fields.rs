@@ -17,8 +17,13 @@ const fn of_port(
     Field::new(name, help, FieldOrigin::Port(cell), kind)
 }
 
-const fn of_slot(name: &'static str, help: &'static str, cell: fn(&Slot) -> Option<Cell>) -> Field {
-    Field::new(name, help, FieldOrigin::Slot(cell), Decimal(8))
+const fn of_slot(
+    name: &'static str,
+    kind: Kind,
+    help: &'static str,
+    cell: fn(&Slot) -> Option<Cell>,
+) -> Field {
+    Field::new(name, help, FieldOrigin::Slot(cell), kind)
 }
 
 const fn of_gid(
@@ -42,8 +47,8 @@ pub static PORT: Object = Object {
         &of_port("link_layer", Text, "InfiniBand or Ethernet", |it| {
             it.link_layer.as_deref().map(Cell::Text)
         }),
-        &of_port("rate", Decimal(8), "in Gb/s, if it has a link", |it| {
-            Some(Cell::Tenths(it.rate.as_ref()?.gigabits))
+        &of_port("rate", GigaRate, "in Gb/s, if it has a link", |it| {
+            Some(Cell::Number(it.rate.as_ref()?.gigabits.0))
         }),
         &of_port("netdev", Text, "its network interface", |it| {
             it.port.interface.as_deref().map(Cell::Text)
@@ -57,17 +62,19 @@ pub static PORT: Object = Object {
         &of_port("pkeys", Hex(2), "partition keys; from 0x8000 on, full membership", |it| {
             it.partition_keys.as_deref().filter(|keys| !keys.is_empty()).map(Cell::HexList)
         }),
-        &of_slot("pcie_speed", "of the card's PCIe link, in GT/s", |it| {
-            Some(Cell::Tenths(it.link?.speed))
+        &of_slot("pcie_speed", GigaRate, "of the card's PCIe link, in GT/s", |it| {
+            Some(Cell::Number(it.link?.speed.0))
         }),
-        &of_slot("pcie_width", "its lanes", |it| Some(Cell::Number(it.link?.lanes))),
-        &of_slot("pcie_max_speed", "the best that the card can do", |it| {
-            Some(Cell::Tenths(it.best_of_card?.speed))
+        &of_slot("pcie_width", Decimal(8), "its lanes", |it| Some(Cell::Number(it.link?.lanes))),
+        &of_slot("pcie_max_speed", GigaRate, "the best that the card can do", |it| {
+            Some(Cell::Number(it.best_of_card?.speed.0))
         }),
-        &of_slot("pcie_max_width", "the most lanes that it can use", |it| {
+        &of_slot("pcie_max_width", Decimal(8), "the most lanes that it can use", |it| {
             Some(Cell::Number(it.best_of_card?.lanes))
         }),
-        &of_slot("numa_node", "the node nearest to the card", |it| it.numa_node.map(Cell::Number)),
+        &of_slot("numa_node", Decimal(8), "the node nearest to the card", |it| {
+            it.numa_node.map(Cell::Number)
+        }),
     ],
 };
 

@@ -5,7 +5,7 @@ use super::driver;
 use super::field::{Kind, List};
 use super::list::{self, Narrowing};
 use crate::rdma::address::Guid;
-use crate::text::{Inert, Quoting, Text, put};
+use crate::text::{Inert, Quoting, Tenths, Text, put};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Syntax {
@@ -51,6 +51,7 @@ impl Syntax {
             (Kind::Named(names), &Cell::Number(value)) => {
                 self.put_string(text, names.name(value).as_bytes())
             }
+            (Kind::GigaRate, &Cell::Number(tenths)) => put!(text, "{}", Tenths(tenths)),
             (Kind::Switch, Cell::Number(0)) => text.put(if is_text { "off" } else { "false" }),
             (Kind::Switch, Cell::Number(_)) => text.put(if is_text { "on" } else { "true" }),
             (Kind::Hex(_), &Cell::Number(number)) => {
@@ -72,7 +73,6 @@ impl Syntax {
             }
             (_, Cell::CounterMode(mode)) => self.put_string(text, mode.to_string().as_bytes()),
             (_, &Cell::Number(number)) => text.put_decimal(number),
-            (_, Cell::Tenths(number)) => put!(text, "{number}"),
             (_, Cell::HexList(numbers)) => {
                 let (open, close) = self.brackets();
                 for (position, &number) in numbers.iter().enumerate() {

@@ -1,15 +1,16 @@
-//! The counters of errors, of the driver and of an InfiniBand link.
+//! The counters of errors, of the driver and of the links.
 
 use rustix::io::Errno;
 
 use super::device::Device;
 use super::drivers::{DRIVERS, FLUSHES};
 use super::kernel::Kernel;
+use super::query::{self, Port};
 use super::uapi::attr;
-use super::{query, sysfs};
+use super::{interface, sysfs};
 use crate::error::{Cause, Result};
 use crate::host::Facts;
-use crate::text::Inert;
+use crate::text::{Inert, parse_digits, parts};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Meaning {
@@ -27,8 +28,25 @@ pub struct ErrorCount {
     pub meaning: Meaning,
     /// Without the events that the counter includes and that are no errors.
     pub count: u64,
-    /// For a counter of the link, the value at which it stops.
-    pub limit: Option<u64>,
+    pub source: CounterSource,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CounterSource {
+    Driver,
+    /// An InfiniBand link's, which stops at this value.
+    Link {
+        limit: u64,
+    },
+    /// The PCIe link's or the network interface's. A healthy boot leaves some counts in these.
+    Host,
+}
+
+impl ErrorCount {
+    /// Its count, if that says anything without an earlier one.
+    pub fn telling_total(&self) -> u64 {
+        if self.source == CounterSource::Host { 0 } else { self.count }
+    }
 }
 
 /// Each has its width in bits.
@@ -40,6 +58,12 @@ const LINK_COUNTERS: [(&str, Meaning, u32); 7] = [
     ("excessive_buffer_overrun_errors", Meaning::Failure, 4),
     ("link_error_recovery", Meaning::Loss, 8),
     ("port_xmit_discards", Meaning::Loss, 16),
+];
+
+const PCIE_COUNTERS: [(&str, Meaning); 3] = [
+    ("aer_dev_fatal", Meaning::Failure),
+    ("aer_dev_nonfatal", Meaning::Failure),
+    ("aer_dev_correctable", Meaning::Loss),
 ];
 
 /// The driver's counters of errors on a port, also those at 0. `None` if it has no counters at all.
@@ -78,9 +102,32 @@ pub fn of_device(facts: &dyn Facts, device: &Device) -> Vec<ErrorCount> {
 pub fn of_infiniband_link(facts: &dyn Facts, device: &Device, port: u32) -> Vec<ErrorCount> {
     let read = |(name, meaning, bits): (&'static str, Meaning, u32)| {
         let count = facts.number(&sysfs::port_path(device, port, &format!("counters/{name}"))?)?;
-        Some(ErrorCount { port, name, meaning, count, limit: Some((1 << bits) - 1) })
+        Some(ErrorCount {
+            port,
+            name,
+            meaning,
+            count,
+            source: CounterSource::Link { limit: (1 << bits) - 1 },
+        })
     };
     LINK_COUNTERS.into_iter().filter_map(read).collect()
+}
+
+/// Each file of PCIe's error reporting ends in its total.
+pub fn of_pcie_link(facts: &dyn Facts, device: &Device) -> Vec<ErrorCount> {
+    let read = |(name, meaning): (&'static str, Meaning)| {
+        let text = facts
+            .line(&sysfs::path(device, &format!("device/{name}")).filter(|_| device.is_pf())?)?;
+        let count = parse_digits(parts(&text, b' ').last()?, 10).ok()?;
+        Some(ErrorCount { port: 0, name, meaning, count, source: CounterSource::Host })
+    };
+    PCIE_COUNTERS.into_iter().filter_map(read).collect()
+}
+
+pub fn of_ethernet_link(facts: &dyn Facts, port: &Port) -> Option<ErrorCount> {
+    let (name, meaning) = ("carrier_down_count", Meaning::Failure);
+    let count = interface::number(facts, port.interface.as_ref()?, name)?;
+    Some(ErrorCount { port: port.number, name, meaning, count, source: CounterSource::Host })
 }
 
 fn of_driver(port: u32, value: &dyn Fn(&str) -> Option<u64>) -> Vec<ErrorCount> {
@@ -93,7 +140,13 @@ fn of_driver(port: u32, value: &dyn Fn(&str) -> Option<u64>) -> Vec<ErrorCount> 
                 let Some(count) = value(name) else { continue };
                 let flushes = FLUSHES.iter().find(|it| it.0 == name).and_then(|it| value(it.1));
                 let count = count.saturating_sub(flushes.unwrap_or(0));
-                errors.push(ErrorCount { port, name, meaning, count, limit: None });
+                errors.push(ErrorCount {
+                    port,
+                    name,
+                    meaning,
+                    count,
+                    source: CounterSource::Driver,
+                });
             }
         }
     }

@@ -40,8 +40,8 @@ pub fn is_down(facts: &dyn Facts, interface: &[u8]) -> bool {
     facts.line(&path(interface, "operstate")).is_some_and(|state| state.ends_with(b"down"))
 }
 
-pub fn mtu(facts: &dyn Facts, interface: &[u8]) -> Option<u64> {
-    facts.number(&path(interface, "mtu"))
+pub fn number(facts: &dyn Facts, interface: &[u8], file: &str) -> Option<u64> {
+    facts.number(&path(interface, file))
 }
 
 /// Whether it answers ARP requests for the addresses of other interfaces, as it does by default.

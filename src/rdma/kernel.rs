@@ -80,6 +80,8 @@ impl DumpRequest {
 #[derive(Clone)]
 pub struct CharacterDevice {
     pub name: Vec<u8>,
+    /// Its major and minor numbers, as `stat` gives them.
+    pub number: Option<u64>,
     pub driver: Option<u64>,
 }
 
@@ -251,7 +253,8 @@ impl<'a> Kernel<'a> {
         self.exchange(request, &mut |reply| {
             let driver = reply.optional_number(attr::UVERBS_DRIVER_ID, 4)?;
             let name = reply.require(attr::CHARDEV_NAME)?.string()?.to_vec();
-            node = Some(CharacterDevice { name, driver });
+            let number = reply.optional_number(attr::CHARDEV, 8)?;
+            node = Some(CharacterDevice { name, number, driver });
             Ok(())
         })?;
         node.ok_or_else(malformed)

@@ -38,7 +38,7 @@ pub fn rate(facts: &dyn Facts, device: &Device, port: &Port) -> Option<Rate> {
 
 /// No file has it, so it is worked out as the driver does.
 pub fn roce_mtu(facts: &dyn Facts, port: &Port, driver: u64) -> Option<u64> {
-    let room = interface::mtu(facts, port.interface.as_ref()?)?
+    let room = interface::number(facts, port.interface.as_ref()?, "mtu")?
         .checked_sub(drivers::roce_headers(driver))?;
     [4096, 2048, 1024, 512, 256].into_iter().find(|&mtu| mtu <= room)
 }

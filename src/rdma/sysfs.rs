@@ -89,3 +89,19 @@ pub fn model(facts: &dyn Facts, device: &Device) -> Option<Vec<u8>> {
             .concat(),
     )
 }
+
+/// In degrees Celsius.
+#[derive(Clone, Copy)]
+pub struct Temperature {
+    pub now: u64,
+    pub critical: u64,
+}
+
+/// That of the card's first sensor, which is on its chip.
+pub fn temperature(facts: &dyn Facts, device: &Device) -> Option<Temperature> {
+    let directory = path(device, "device/hwmon").filter(|_| device.is_pf())?;
+    let monitor = facts.directory(&directory)?.pop()?;
+    let degrees =
+        |name| Some(facts.number(&format!("{directory}/{}/temp1_{name}", Inert(&monitor)))? / 1000);
+    Some(Temperature { now: degrees("input")?, critical: degrees("crit").filter(|&it| it > 0)? })
+}

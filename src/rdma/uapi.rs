@@ -108,6 +108,7 @@ pub mod attr {
     pub const NET_NS_FD: u16 = 68;
     pub const CHARDEV_TYPE: u16 = 69;
     pub const CHARDEV_NAME: u16 = 70;
+    pub const CHARDEV: u16 = 72;
     pub const UVERBS_DRIVER_ID: u16 = 73;
     pub const STAT_MODE: u16 = 74;
     pub const STAT_RES: u16 = 75;

@@ -31,6 +31,8 @@ pub struct MachineState {
     /// `rdma_ucm` is not loaded, and the kernel could not load it.
     pub lacks_connection_manager: bool,
     pub connection_manager_file: Option<Access>,
+    /// The physical functions that an earlier run has seen, and that are no longer on the bus.
+    pub vanished: Vec<String>,
     pub shared_subnets: Vec<SharedSubnet>,
     pub memory: Option<u64>,
     /// The caller's limit on locked memory, which a job from its shell would inherit.

@@ -27,7 +27,7 @@ impl<'a> Columns<'a> {
         let mut columns = vec![Column::left(if object.on_port() { "link" } else { "dev" })];
         for field in object.fields.iter().filter(|field| writer.style.shows(field)) {
             columns.push(match field.kind {
-                Kind::Decimal(_) | Kind::Hex(_) => Column::right(field.heading()),
+                Kind::Decimal(_) | Kind::Hex(_) | Kind::GigaRate => Column::right(field.heading()),
                 _ => Column::left(field.heading()),
             });
             if field.kind == Kind::List(List::Counters) {

@@ -45,10 +45,10 @@ fn no_connection_manager(machine: &MachineState) -> Option<Finding> {
 pub fn device_file(state: &DeviceState, machine: &MachineState) -> Option<Finding> {
     let (path, access) = state.file.as_ref()?;
     let can_open = |it: &DeviceState| matches!(it.file, Some((_, Access::Granted)));
-    let is_denied = *access == Access::Denied;
-    let level = Level::problem_if(is_denied || !machine.devices.iter().any(can_open));
+    let is_given = *access != Access::Missing;
+    let level = Level::problem_if(is_given || !machine.devices.iter().any(can_open));
     let message = format!("Programs cannot open it: {}.", obstacle(path, *access)?);
-    Some(Finding::new("device-file", level, message).because(if is_denied { "mode" } else { "" }))
+    Some(Finding::new("device-file", level, message).because(if is_given { "given" } else { "" }))
 }
 
 fn obstacle(path: &str, access: Access) -> Option<String> {
@@ -57,6 +57,9 @@ fn obstacle(path: &str, access: Access) -> Option<String> {
         Access::Missing => {
             Some(format!("{path} is missing. Give the container that file, or mount devtmpfs"))
         }
+        Access::Stale => Some(format!(
+            "{path} has another device's number. Make it again, or restart the container"
+        )),
         Access::Denied => Some(format!(
             "this user may not read and write {path}. Have root give it the mode 666, or allow \
              the container that device"

@@ -113,3 +113,14 @@ pub fn absent_devices(machine: &MachineState) -> impl Iterator<Item = Finding> {
         finding.about(Subject::Other(name.to_string()))
     })
 }
+
+pub fn vanished(machine: &MachineState) -> impl Iterator<Item = Finding> {
+    machine.vanished.iter().map(|address| {
+        let message = format!(
+            "The card at {address} was here at an earlier check, and has left the PCI bus. If it \
+             was taken out on purpose, delete the file of --state."
+        );
+        let finding = Finding::new("dead-card", Level::Problem, message).because("vanished");
+        finding.next("dmesg | tail -n 20").about(Subject::Other(address.clone()))
+    })
+}

@@ -1,7 +1,8 @@
-//! A card that is silent, slow, or out of room.
+//! A card that is silent, hot, slow, or out of room.
 
 use crate::error::Error;
 use crate::rdma::device::Device;
+use crate::rdma::sysfs::Temperature;
 use crate::status::capacity::{self, MkeyHolder, Shortage};
 use crate::status::finding::{AT_SOME_TIME, Finding, Level, Subject, some_of};
 use crate::status::state::{DeviceState, MachineState};
@@ -32,6 +33,15 @@ pub fn unanswered(DeviceState { card, .. }: &DeviceState) -> Option<Finding> {
         return Some(Finding::new("no-answer", Level::Problem, message).next(SHOW_LOG));
     }
     (!card.failed_queries.is_empty()).then(|| failed_query(&some_of(&card.failed_queries)))
+}
+
+pub fn heat(state: &DeviceState) -> Option<Finding> {
+    let Temperature { now, critical } =
+        state.card.temperature.filter(|it| it.now >= it.critical)?;
+    let message = format!(
+        "The card's temperature is {now} C, and {critical} C is critical. Check the fans and the airflow."
+    );
+    Some(Finding::new("too-hot", Level::Problem, message))
 }
 
 pub fn slowness(state: &DeviceState) -> Option<Finding> {

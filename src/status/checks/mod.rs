@@ -17,8 +17,10 @@ use super::state::{DeviceState, MachineState};
 pub fn findings(machine: &MachineState) -> Vec<Finding> {
     let mut findings = drivers::missing_devices(machine);
     findings.extend(drivers::absent_devices(machine));
+    findings.extend(drivers::vanished(machine));
     findings.extend(firmware::unread_devices(machine));
     findings.extend(on_each(machine, firmware::unanswered));
+    findings.extend(on_each(machine, firmware::heat));
     findings.extend(access::missing_modules(machine));
     findings.extend(on_each(machine, |state| access::device_file(state, machine)));
     findings.extend(on_each(machine, access::no_provider));

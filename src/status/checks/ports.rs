@@ -89,9 +89,13 @@ pub fn unaddressed(state: &DeviceState, machine: &MachineState) -> Vec<Finding> 
             (Some(Addressing::OnlyOn(name)), _) => {
                 ("down", format!("its address is on the interface {}, which is down", Inert(name)))
             }
-            (_, Some(name)) => {
-                ("address", format!("its interface {} has no IP address. Give it one", Inert(name)))
-            }
+            (_, Some(name)) => (
+                "address",
+                format!(
+                    "its interface {} has no IP address beyond a link-local one. Give it one",
+                    Inert(name)
+                ),
+            ),
             (_, None) => (
                 "interface",
                 "it has no interface with an address in this network namespace. A container needs \

@@ -38,13 +38,14 @@ pub fn observe(
     let cards = read_chosen_cards(machine, &mut all, asked, depth)?;
     let is_exclusive = machine.kernel.is_exclusive();
     let manager = (!cards.is_empty()).then(|| machine.kernel.character_device(b"rdma_cm", None));
+    let manager_number = manager.as_ref().and_then(|it| it.as_ref().ok()?.number);
     let mut state = MachineState {
         is_exclusive,
         boot_id: facts.line("/proc/sys/kernel/random/boot_id").unwrap_or_default(),
         bare_functions: functions::bare_functions(facts, &all, is_exclusive),
         lacks_connection_manager: manager
             .is_some_and(|it| it.is_err_and(|it| it.errno() == Some(Errno::OPNOTSUPP))),
-        connection_manager_file: facts.access("/dev/infiniband/rdma_cm"),
+        connection_manager_file: facts.access("/dev/infiniband/rdma_cm", manager_number),
         memory: facts.memory(),
         own_memlock: facts.own_memlock(),
         all,
@@ -93,7 +94,7 @@ pub fn observe(
 /// Only a second reading tells whether failures are still being counted.
 fn look_again(machine: &mut Machine, state: &mut MachineState) {
     let has_failures = |it: &&DeviceState| {
-        it.card.errors.iter().any(|it| it.meaning == Meaning::Failure && it.count > 0)
+        it.card.errors.iter().any(|it| it.meaning == Meaning::Failure && it.telling_total() > 0)
             || it.firmware.failures.is_some_and(|failures| failures > 0)
     };
     let devices =
@@ -152,11 +153,14 @@ fn observe_device(
 ) -> Result<DeviceState> {
     let facts = machine.facts;
     let firmware = FirmwareCounters::read(facts, device);
-    let path = card.verbs_node().map(|it| format!("/dev/infiniband/{}", Inert(&it.name)));
+    let file = card.verbs_node().and_then(|node| {
+        let path = format!("/dev/infiniband/{}", Inert(&node.name));
+        facts.access(&path, node.number).map(|access| (path, access))
+    });
     let mut state = DeviceState {
         device: device.clone(),
         snapshot: Snapshot::read(&mut machine.kernel, device)?,
-        file: path.and_then(|path| facts.access(&path).map(|access| (path, access))),
+        file,
         model: sysfs::model(facts, device),
         totals: Totals::of(&card, &firmware),
         card,

@@ -22,7 +22,9 @@ fn sample(field: &Field, which: u8) -> Bytes {
         Kind::DriverText => odp(["explicit", "implicit"][usize::from(which)]),
         // These come with another field's attribute.
         Kind::Owner | Kind::AddressPort | Kind::Key | Kind::Access => Vec::new(),
-        Kind::Guid | Kind::CounterMode | Kind::List(_) => panic!("no resource has such a field"),
+        Kind::Guid | Kind::GigaRate | Kind::CounterMode | Kind::List(_) => {
+            panic!("no resource has such a field")
+        }
     }
 }
 

@@ -46,9 +46,14 @@ fn a_port_has_its_link_and_its_cards() {
         let port = &json(machine.run(&format!("{form} show port")).ok())[0];
         assert!(port["rate"] == 2.5 && port["pkeys"][1] == "8005", "{port}");
     }
-    for (filter, is_shown) in
-        [("rate 2", true), ("rate 3-", false), ("pkeys 0x8000-", true), ("pkeys 0xffff", false)]
-    {
+    for (filter, is_shown) in [
+        ("rate 2.5", true),
+        ("rate 2", false),
+        ("rate 1-200G", true),
+        ("rate 3-", false),
+        ("pkeys 0x8000-", true),
+        ("pkeys 0xffff", false),
+    ] {
         assert_eq!(machine.run(&format!("show port {filter}")).ok() == row, is_shown, "{filter}");
     }
     let replayed =

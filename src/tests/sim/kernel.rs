@@ -97,7 +97,7 @@ impl Kernel {
             command::GET_CHARDEV => {
                 let driver = word(UVERBS_DRIVER_ID, device.driver.ok_or(Errno::OPNOTSUPP)?);
                 let name = string(CHARDEV_NAME, format!("uverbs{}", device.index));
-                datagrams.push(request.reply(&[name, driver]));
+                datagrams.push(request.reply(&[name, driver, long(CHARDEV, 231 << 8 | 192)]));
                 return Ok(());
             }
             command::RES_GET => {

@@ -210,6 +210,7 @@ impl Facts for Machine {
                 let used = entries.filter(|(_, text)| text.contains(|it| !"0x:\n".contains(it)));
                 used.map(|(index, text)| format!("{index} {}\n", text.trim())).collect()
             }
+            kind::DEVICE_NUMBER => file(name).filter(|it| it.parse::<u64>().is_ok())?,
             kind::PARAMETERS => file("parameters")?,
             kind::ACCESS => file(name)
                 .filter(|it| it == "denied" || it == "missing")

@@ -152,6 +152,9 @@ fn the_modules_and_files_that_programs_need() {
         ("/sys/class/misc", "fuse\n", "", ""),
         ("/dev/infiniband/rdma_cm", "missing", "no-rdma-cm", "rdma_cm is missing"),
         (verbs, "missing", "device-file!", "uverbs0 is missing"),
+        // The device is 231:192.
+        (verbs, "59328", "", ""),
+        (verbs, "59335", "device-file!", "another device's number"),
         (verbs, "denied", "device-file!", "may not read and write"),
     ] {
         assert_finds(&machine([card()]).with_file(path, text), expected, phrase);
@@ -183,4 +186,18 @@ fn a_context_without_its_creator_is_no_problem() {
     let machine = machine([card().with("ctx", &[word(CTXN, 2)])]);
     assert_finds(&machine, "orphans", "kept by a process (pid 71).");
     assert!(follow(&machine, "orphans").contains("trainer"));
+}
+
+#[test]
+fn a_card_at_its_critical_temperature() {
+    for (now, critical, expected) in
+        [("104000", "105000", ""), ("105000", "105000", "too-hot!"), ("50000", "0", "")]
+    {
+        let files = [
+            ("device/hwmon", "hwmon3"),
+            ("device/hwmon/hwmon3/temp1_input", now),
+            ("device/hwmon/hwmon3/temp1_crit", critical),
+        ];
+        assert_finds(&with_files(machine([card()]), 0, &files), expected, "");
+    }
 }

@@ -101,14 +101,17 @@ fn a_device_that_is_not_read_keeps_its_reading() {
 }
 
 #[test]
-fn a_damaged_file_is_started_again() {
+fn a_damaged_or_foreign_file_is_set_aside() {
     let checker = Checker::new();
     checker.run("").ok();
     let whole = fs::read(&checker.path).unwrap();
-    for (count, damaged) in (6..).step_by(2).zip([&whole[..whole.len() / 2], b"garbage"]) {
+    let capture = checker.machine.run("capture").stdout;
+    for (count, damaged) in (6..).step_by(2).zip([&whole[..whole.len() / 2], b"garbage", &capture])
+    {
         fs::write(&checker.path, damaged).unwrap();
         checker.count(0, count);
-        checker.run("").says(0, &["holds no earlier reading"]);
+        checker.run("").says(0, &["was no state file"]);
+        assert_eq!(fs::read(checker.path.with_extension("old")).unwrap(), damaged);
         checker.count(0, count + 1);
         checker.sees(1);
     }
@@ -117,8 +120,48 @@ fn a_damaged_file_is_started_again() {
 #[test]
 fn a_file_that_cannot_be_kept_is_an_error() {
     let machine = machine([card()]);
-    machine.run("status --state /absent/state").says(1, &["cannot write /absent/state"]);
+    let run = machine.run("status --state /absent/state");
+    assert!(run.says(1, &["cannot write /absent/state"]).out().contains("ACTIVE"));
+    machine.run("status --state --check").is_misuse(&["--state needs a value"]);
     machine.run("status --state -").is_misuse(&["a file of its own"]);
     machine.run("status --state a --output a").is_misuse(&["a file of its own"]);
     machine.run("status --state a --from b").is_misuse(&["--from"]);
+}
+
+#[test]
+fn a_card_that_has_left_the_bus_stays_missed_until_a_boot() {
+    let mut checker = Checker::new();
+    for path in ["", "/0000:08:00.0", "/0000:08:00.1"] {
+        checker.machine.files.insert(format!("/sys/bus/pci/devices{path}"), "".into());
+    }
+    checker.run("").ok();
+    // It may have gone to a virtual machine.
+    checker.machine.kernel().devices.pop();
+    checker.run("").ok();
+    checker.machine.files.remove("/sys/bus/pci/devices/0000:08:00.1");
+    for _ in 0..2 {
+        assert!(checker.run("").says(3, &[]).out().contains("0000:08:00.1 was here"));
+    }
+    checker.machine.files.insert(BOOT_ID.into(), "second".into());
+    checker.run("").ok();
+}
+
+#[test]
+fn counts_that_a_healthy_boot_leaves_only_matter_once_they_rise() {
+    for (path, before, after) in [
+        ("/sys/class/net/eth0/carrier_down_count", "2", "3"),
+        (
+            "/sys/class/infiniband/mlx5_0/device/aer_dev_nonfatal",
+            "UnsupReq 2\nTOTAL_ERR_NONFATAL 2\n",
+            "UnsupReq 2\nTOTAL_ERR_NONFATAL 3\n",
+        ),
+    ] {
+        let mut checker =
+            Checker { machine: machine([card()]).with_file(path, before), ..Checker::new() };
+        assert_finds(&checker.machine, "", "");
+        checker.run("").ok();
+        assert_eq!(checker.machine.uptime.get(), 0);
+        checker.machine.files.insert(path.into(), after.into());
+        assert!(checker.run("").says(3, &[]).out().contains(path.rsplit('/').next().unwrap()));
+    }
 }

@@ -58,6 +58,29 @@ test_the_device_files_as_the_caller_sees_them() {
     says 1 mlx5_1 unprivileged workload mlx5_1 mr=1,4096
     finds_as_nobody 'device-file!@mlx5_1'
     finds ""
+    rm /dev/infiniband/uverbs1
+    mknod /dev/infiniband/uverbs1 c 231 199
+    says 1 mlx5_1 workload mlx5_1 mr=1,4096
+    finds 'device-file!@mlx5_1'
+    rm /dev/infiniband/uverbs1
+}
+
+test_a_link_that_has_flapped_between_two_checks() {
+    devices plain0
+    succeeds frmr status --check --state state
+    ip link set dummy_1 carrier off
+    ip link set dummy_1 carrier on
+    eventually frmr status --check >/dev/null
+    exits 3 frmr status --check --state state
+    out_has 'carrier_down_count 1'
+}
+
+test_a_function_that_has_left_the_bus_between_two_checks() {
+    healthy_card
+    succeeds frmr status --check --state state
+    echo 1 >/sys/bus/pci/devices/0000:08:00.1/remove
+    exits 3 frmr status --check --state state
+    out_has '0000:08:00.1 was here'
 }
 
 test_a_roce_port_without_an_address_here() {

@@ -103,21 +103,21 @@ large() {
 grow() {
     local number
     for number in $(seq "$((devices + 1))" "$1"); do add_device "bench$number"; done
-    for number in $(seq "$((pools + 1))" "$2"); do
+    mkdir "$4"
+    for number in $(seq "$2"); do
         echo "dev bench1 pinned 0:$(printf %x "$((number + 1))"):0:0 1"
-    done >more.conf
-    frmr apply more.conf >/dev/null
-    cat more.conf >>all.conf
-    mkdir "$4" && cp all.conf "$4/frmr.conf"
+    done >"$4/frmr.conf"
+    reset_device bench1
+    frmr apply "$4/frmr.conf" >/dev/null
     # Spread out, because the kernel's time for a dump grows with the square of its rows.
     for number in 2 3 4 5; do workload "bench$number" "mr=$((($3 - regions) / 4)),4096" >/dev/null; done
     frmr capture --output "$4/capture"
-    devices=$1 pools=$2 regions=$3
+    devices=$1 regions=$3
 }
 
 # Replaying captures leaves the kernel's time out.
 scale() {
-    local devices=0 pools=0 regions=0 command small large
+    local devices=0 regions=0 command small large
     grow 6 1000 16000 small
     grow 64 10000 160000 large
     echo "frmr's own time for 6 devices, 1000 pools, 16000 regions; and for 64, 10000, 160000:"
