@@ -86,11 +86,11 @@ fn errors(kernel: &mut Kernel, facts: &dyn Facts, device: &Device, card: &mut Ca
     card.has_unknown_counters = has_counters && (errors.is_empty() || card.driver().is_none());
     errors.extend(error_counters::of_pcie_link(facts, device));
     for state in card.network_ports() {
-        match state.is_infiniband() {
-            true => {
-                errors.extend(error_counters::of_infiniband_link(facts, device, state.port.number))
-            }
-            false => errors.extend(error_counters::of_ethernet_link(facts, &state.port)),
+        if state.is_infiniband() {
+            errors.extend(error_counters::of_infiniband_link(facts, device, state.port.number));
+        } else if device.is_pf() || device.location.function.is_none() {
+            // A virtual function loses its carrier whenever it moves to a pod.
+            errors.extend(error_counters::of_ethernet_link(facts, &state.port));
         }
     }
     card.errors = errors;

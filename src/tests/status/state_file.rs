@@ -165,3 +165,14 @@ fn counts_that_a_healthy_boot_leaves_only_matter_once_they_rise() {
         assert!(checker.run("").says(3, &[]).out().contains(path.rsplit('/').next().unwrap()));
     }
 }
+
+#[test]
+fn a_virtual_function_loses_its_carrier_in_ordinary_use() {
+    let machine = machine([card(), card_at(1).with_port(1, Port::on("eth1"))])
+        .with_file("/sys/bus/pci/devices/0000:08:00.1/physfn", "../0000:08:00.0")
+        .with_file("/sys/class/net/eth1/carrier_down_count", "rising");
+    let checker = Checker { machine, ..Checker::new() };
+    checker.run("").ok();
+    checker.machine.uptime.set(60_000);
+    checker.run("").ok();
+}
