@@ -10,7 +10,9 @@ use crate::rdma::{Kernel, error_counters, gids, interface, link, sysfs};
 
 /// How much to ask of a card. Each step adds to what the earlier ones have read.
 #[derive(Clone, Copy)]
-pub struct Depth(&'static [fn(&mut Kernel, &dyn Facts, &Device, &mut CardState)]);
+pub struct Depth(&'static [ReadStep]);
+
+type ReadStep = fn(&mut Kernel, &dyn Facts, &Device, &mut CardState);
 
 impl Depth {
     /// Enough to see that it answers.

@@ -22,7 +22,7 @@ use sim::numbers::{LQPN, PID, PORT_INDEX, SRQN, command};
 use sim::ports::Port;
 use sim::wire::{Bytes, HEADER_SIZE, u32_at, word};
 
-const READING_COMMANDS: [&str; 36] = [
+const READING_COMMANDS: [&str; 40] = [
     "show",
     "-ddj show",
     "-t show",
@@ -44,6 +44,10 @@ const READING_COMMANDS: [&str; 36] = [
     "-t show srq",
     "-j show owner",
     "metrics",
+    "-j status",
+    "status rocep8s0f1",
+    "-t show port",
+    "-j show gid",
     "suggest --headroom 20",
     "save",
     "set dev all pinned 0:10:1:0 5 --dry-run",
@@ -203,10 +207,13 @@ pub fn settings(input: &[u8]) {
 pub fn arguments(input: &[u8]) {
     detach();
     let words: Vec<Bytes> = input.split(|byte| b"\0 ".contains(byte)).map(Bytes::from).collect();
-    // `--output` is the one way to write a file. Without a path, the files that can be read
+    // Only `--output` and `--state` write a file. Without a path, the files that can be read
     // are those of the working directory, which `run` has made for the purpose.
     let is_path = |word: &Bytes| word.contains(&b'/') && !word.starts_with(b"mlx5_");
-    if words.iter().any(|word| word.starts_with(b"--ou") || is_path(word)) {
+    if words
+        .iter()
+        .any(|word| word.starts_with(b"--ou") || word.starts_with(b"--st") || is_path(word))
+    {
         return;
     }
     let mut machine = busy_machine();
