@@ -42,7 +42,7 @@ pack_modules() {
 # Sets $image and $guest.
 use_prebuilt() {
     local dir=${build_dir%/*}/prebuilt-$prebuilt_suite with_modules
-    with_modules=$dir/$(checksum prebuilt.sh)-${guest##*/}
+    with_modules=$dir/$(checksum system/prebuilt.sh)-${guest##*/}
     mkdir -p "$dir"
     exec 9>"$dir/lock" && flock 9
     [ -d "$dir/package" ] || unpack_prebuilt "$dir"
