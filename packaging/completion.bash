@@ -21,7 +21,7 @@ _frmr() {
         return 0
     fi
 
-    local takes_file='^(--from|--output|--batch|-b)$'
+    local takes_file='^(--from|--output|--state|--batch|-b)$'
     local takes_value='^--(wait|interval|count|headroom|as|max-memory|max-handles|page-size|huge-page-size)$'
     frmr=("${line[0]/#\~\//$HOME/}")
     for word in "${line[@]:1}"; do

@@ -20,7 +20,7 @@ completes() {
 completes "s" "save set show statistic status suggest system"
 completes "-t sh" "show"
 completes "help c" "capture cm_id cq ctx"
-completes "show p" "pd pinned pools"
+completes "show p" "pd pinned pools port"
 completes "show dev " "all pf rocep8s0f0 rocep8s0f1"
 completes "show dev rocep8s0f1 in" "in_use"
 completes "show rocep8s0f1 in" "in_use"
