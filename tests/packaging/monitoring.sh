@@ -31,8 +31,10 @@ exporter_serves() {
     same "$(samples <"$root$textfiles/frmr.prom")" "$(samples <<<"$served")"
 }
 
-# The exporter writes large numbers with an exponent.
-samples() { awk '/^frmr_/ { $NF = sprintf("%.0f", $NF); print }' | sort; }
+# The exporter writes large numbers with an exponent, and sorts the labels.
+samples() {
+    awk '/^frmr_/ { $NF = sprintf("%.0f", $NF); print }' | sed -E 's/\{(counter="[^"]*"),(.*)\}/{\2,\1}/' | sort
+}
 
 for capture in tests/captures/*.pcap; do
     check "promtool accepts the metrics of ${capture##*/}" promtool_accepts "$capture"
