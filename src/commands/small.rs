@@ -27,8 +27,10 @@ pub fn lacks(words: &Words) -> Error {
 
 fn parse(words: &mut Words, _: &Options) -> Result<Action> {
     words.take_any(&["pools", "frmr_pools"]);
-    let typo = lacks(words);
-    let selector = words.optional_device()?.unwrap_or_else(Selector::all);
+    // A word that is no device may be one of the full build's.
+    let (typo, is_bare) = (lacks(words), !words.is_next("dev"));
+    let device = words.optional_device().map_err(|it| if is_bare { typo.clone() } else { it })?;
+    let selector = device.unwrap_or_else(Selector::all);
     words.bare_device.iter_mut().for_each(|it| it.typo = typo.clone());
     if !words.is_empty() {
         return Err(lacks(words));
