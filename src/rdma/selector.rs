@@ -1,7 +1,6 @@
 //! Which devices a `DEV` word means.
 
 use std::fmt;
-use std::mem::discriminant;
 
 use super::address::{Function, Guid};
 use super::device::Device;
@@ -19,6 +18,15 @@ pub struct Selector {
     word: Vec<u8>,
     /// As for `rdma`, the word is a device's name, whatever it looks like.
     is_only_a_name: bool,
+}
+
+/// How a word names its devices.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Notation {
+    Address,
+    Guid,
+    Wildcard,
+    Name,
 }
 
 impl Selector {
@@ -71,9 +79,13 @@ impl Selector {
         &self.word
     }
 
-    /// Whether both are names, or addresses, or GUIDs.
-    pub fn has_the_form_of(&self, other: &Self) -> bool {
-        discriminant(&self.kind()) == discriminant(&other.kind())
+    pub fn notation(&self) -> Notation {
+        match self.kind() {
+            SelectorKind::Function(_) => Notation::Address,
+            SelectorKind::Guid(_) => Notation::Guid,
+            SelectorKind::Wildcard => Notation::Wildcard,
+            SelectorKind::Name(_) => Notation::Name,
+        }
     }
 
     pub fn is_all(&self) -> bool {

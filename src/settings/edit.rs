@@ -8,7 +8,7 @@ use super::statement::{Change, Clause, Origin, Statement};
 use crate::cli::script::{BYTE_ORDER_MARK, Line};
 use crate::error::Result;
 use crate::rdma::key::PoolKey;
-use crate::rdma::selector::Selector;
+use crate::rdma::selector::{Notation, Selector};
 
 /// The words of a pin: `pinned KEY COUNT`.
 const PIN_WORDS: usize = 3;
@@ -19,7 +19,7 @@ pub struct Document {
     line_end: &'static [u8],
     entries: BTreeMap<Position, Entry>,
     /// frmr's lines for one device each, of which a fleet has many.
-    by_device: BTreeMap<Selector, Vec<Position>>,
+    by_device: BTreeMap<Notation, BTreeMap<Selector, Vec<Position>>>,
     /// The other lines that have pins or a remark.
     shared: Vec<Position>,
     added: u32,
@@ -75,14 +75,15 @@ impl Document {
         self.entries.iter()
     }
 
-    /// The words for single devices in frmr's lines.
-    pub fn devices(&self) -> impl Iterator<Item = &Selector> {
-        self.by_device.keys()
+    /// The words for single devices in frmr's lines, except those in this `notation`.
+    pub fn devices_not_in(&self, notation: Notation) -> impl Iterator<Item = &Selector> {
+        let others = self.by_device.iter().filter(move |(it, _)| **it != notation);
+        others.flat_map(|(_, devices)| devices.keys())
     }
 
     /// In their order, all lines with pins or a remark, except frmr's for a device that is none of `ids`.
     pub fn entries_for(&self, ids: &[&Selector]) -> Vec<(&Position, &Entry)> {
-        let own = ids.iter().filter_map(|id| self.by_device.get(id)).flatten();
+        let own = ids.iter().filter_map(|id| self.by_device.get(&id.notation())?.get(id)).flatten();
         let mut positions = Vec::from_iter(own.chain(&self.shared));
         positions.sort();
         positions.dedup();
@@ -114,7 +115,8 @@ impl Document {
     fn insert(&mut self, position: Position, entry: Entry) {
         match entry.device.as_ref().filter(|device| entry.is_marked && !device.is_wildcard()) {
             Some(device) => {
-                self.by_device.entry(device.clone()).or_default().push(position.clone())
+                let devices = self.by_device.entry(device.notation()).or_default();
+                devices.entry(device.clone()).or_default().push(position.clone())
             }
             None if entry.is_marked || !entry.pins.is_empty() => self.shared.push(position.clone()),
             None => {}
@@ -125,7 +127,10 @@ impl Document {
     /// Takes out a line's pins and frmr's comment. An aging period and a person's comment stay.
     pub fn strip(&mut self, position: &Position) {
         let Some(old) = self.entries.remove(position) else { return };
-        if let Some(positions) = old.device.as_ref().and_then(|it| self.by_device.get_mut(it)) {
+        let device = old.device.as_ref();
+        if let Some(positions) =
+            device.and_then(|it| self.by_device.get_mut(&it.notation())?.get_mut(it))
+        {
             positions.retain(|it| it != position);
         }
         if !old.remainder.is_empty() {

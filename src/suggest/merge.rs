@@ -129,7 +129,7 @@ impl<'s> Merge<'s> {
             None if audience.is_group() => self.document.entries().collect(),
             // A name and an address may be two words for one device.
             None => {
-                let others = self.document.devices().filter(|it| !it.has_the_form_of(id));
+                let others = self.document.devices_not_in(id.notation());
                 self.document.entries_for(&Vec::from_iter(others.chain([id])))
             }
         };
