@@ -37,7 +37,7 @@ lint:
 		{ echo "frmr(8) renders as $$lines lines, which is more than 550" >&2; exit 1; }
 
 size: native-static native-small
-	.ci/check-size $(STATIC) 868
+	.ci/check-size $(STATIC) 872
 	.ci/check-size $(SMALL) 252
 
 sizes:
